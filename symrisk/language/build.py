@@ -1,0 +1,187 @@
+"""Constructors for terms. They check shapes and simplify nothing: (XᵀX)⁻¹XᵀX stays as written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from symrisk.errors import LimitError, ShapeError
+from symrisk.language.shapes import SHAPE_RULES
+from symrisk.language.term import ONE, SCALAR, ZERO, Domain, Op, Shape, Term
+
+MOST_DEPTH = 100
+
+
+def node(op: Op, *args: Term, data: Any = None, shape: Shape = SCALAR) -> Term:
+    """Any node. `shape` counts only for the kinds that have no shape rule."""
+    rule = SHAPE_RULES.get(op)
+    term = Term(op, args, data, rule(args, data) if rule else shape)
+    if term.depth > MOST_DEPTH:
+        raise LimitError(f"a formula may nest {MOST_DEPTH} levels deep, definitions included")
+    return term
+
+
+def number(value: int | Fraction) -> Term:
+    return Term(Op.NUMBER, (), Fraction(value), SCALAR)
+
+
+TWO, MINUS_ONE = number(2), number(-1)
+E, PI, INFINITY = (node(Op.CONSTANT, data=name) for name in ("e", "pi", "infinity"))
+
+
+def symbol(name: str, rows: Term = ONE, columns: Term = ONE, domain: Domain = Domain.REAL) -> Term:
+    return Term(Op.SYMBOL, (), (name, domain), Shape(rows, columns))
+
+
+def size(name: str) -> Term:
+    return symbol(name, domain=Domain.SIZE)
+
+
+def family(name: str, count: Term, shape: Shape = SCALAR, domain: Domain = Domain.REAL) -> Term:
+    return Term(Op.FAMILY, (count,), (name, domain), shape)
+
+
+def member(of: Term, index: Term) -> Term:
+    return node(Op.MEMBER, of, index)
+
+
+def named(name: str, value: Term, arguments: Sequence[Term] = (), style: str = "plain") -> Term:
+    """A defined name: y, or R(a) in style "call", or y_i in style "subscript"."""
+    return node(Op.NAMED, value, *arguments, data=(name, style))
+
+
+def identity(rows: Term) -> Term:
+    return ONE if rows is ONE else node(Op.IDENTITY, shape=Shape(rows, rows))
+
+
+def zeros(shape: Shape) -> Term:
+    return ZERO if shape == SCALAR else node(Op.ZEROS, shape=shape)
+
+
+def ones(rows: Term) -> Term:
+    return ONE if rows is ONE else node(Op.ONES, shape=Shape(rows, ONE))
+
+
+def matrix(rows: Sequence[Sequence[Term]]) -> Term:
+    if not rows or not rows[0] or any(len(row) != len(rows[0]) for row in rows):
+        raise ShapeError(f"the rows of a matrix need one length, not {[len(row) for row in rows]}")
+    blocks = [block for row in rows for block in row]
+    return blocks[0] if len(blocks) == 1 else node(Op.MATRIX, *blocks, data=len(rows[0]))
+
+
+def entry(of: Term, row: Term, column: Term = ONE) -> Term:
+    return node(Op.ENTRY, of, row, column)
+
+
+def add(*terms: Term) -> Term:
+    return terms[0] if len(terms) == 1 else node(Op.ADD, *terms)
+
+
+def negate(term: Term) -> Term:
+    return node(Op.NEGATE, term)
+
+
+def subtract(left: Term, right: Term) -> Term:
+    return add(left, negate(right))
+
+
+def multiply(*factors: Term) -> Term:
+    return factors[0] if len(factors) == 1 else node(Op.MULTIPLY, *factors)
+
+
+def divide(numerator: Term, denominator: Term) -> Term:
+    return node(Op.DIVIDE, numerator, denominator)
+
+
+def power(base: Term, exponent: Term | int) -> Term:
+    return node(Op.POWER, base, number(exponent) if isinstance(exponent, int) else exponent)
+
+
+def inverse(term: Term) -> Term:
+    return power(term, MINUS_ONE)
+
+
+def transpose(term: Term) -> Term:
+    return node(Op.TRANSPOSE, term)
+
+
+def pseudoinverse(term: Term) -> Term:
+    return node(Op.PSEUDOINVERSE, term)
+
+
+def trace(term: Term) -> Term:
+    return node(Op.TRACE, term)
+
+
+def determinant(term: Term) -> Term:
+    return node(Op.DETERMINANT, term)
+
+
+def rank(term: Term) -> Term:
+    return node(Op.RANK, term)
+
+
+def norm(term: Term) -> Term:
+    return node(Op.NORM, term)
+
+
+def function(name: str, *arguments: Term) -> Term:
+    return node(Op.FUNCTION, *arguments, data=name)
+
+
+def expectation(body: Term, given: Sequence[Term] = (), subscript: str | None = None) -> Term:
+    """E[body | given]. E_D is conditioning on every other random variable, with the subscript "D"."""
+    return node(Op.EXPECTATION, body, *given, data=subscript)
+
+
+def covariance(left: Term, right: Term, given: Sequence[Term] = ()) -> Term:
+    return node(Op.COVARIANCE, left, right, *given)
+
+
+def variance(term: Term, given: Sequence[Term] = (), spelling: str = "Var") -> Term:
+    return node(Op.COVARIANCE, term, term, *given, data=spelling)
+
+
+def summation(variable: Term, body: Term, first: Term, last: Term) -> Term:
+    return node(Op.SUM, variable, body, first, last)
+
+
+def derivative(variable: Term, body: Term, order: int = 1) -> Term:
+    return node(Op.DERIVATIVE, variable, body, variable, data=order)
+
+
+def limit(variable: Term, body: Term, target: Term, side: str = "") -> Term:
+    return node(Op.LIMIT, variable, body, target, data=side)
+
+
+def optimum(kind: str, variable: Term, objective: Term, constraints: Sequence[Term] = ()) -> Term:
+    return node(Op.OPTIMUM, variable, objective, *constraints, data=kind)
+
+
+def relation(left: Term, sign: str, right: Term) -> Term:
+    return node(Op.RELATION, left, right, data=sign)
+
+
+def equation(left: Term, right: Term) -> Term:
+    return relation(left, "=", right)
+
+
+def all_of(*statements: Term) -> Term:
+    return statements[0] if len(statements) == 1 else node(Op.ALL, *statements)
+
+
+def for_all(variable: Term, statement: Term, first: Term, last: Term, guards: Sequence[Term] = ()) -> Term:
+    return node(Op.FOR_ALL, variable, statement, first, last, *guards)
+
+
+def law(subject: Term, mean: Term, covariance: Term, kind: str = "any") -> Term:
+    return node(Op.LAW, subject, mean, covariance, data=kind)
+
+
+def iid(subject: Term, mean: Term, covariance: Term, kind: str = "any") -> Term:
+    return node(Op.IID, subject, mean, covariance, data=kind)
+
+
+def independent(*groups: Term) -> Term:
+    return node(Op.INDEPENDENT, *groups)

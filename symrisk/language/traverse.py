@@ -1,0 +1,91 @@
+"""Walking and rewriting terms. Shared subterms are visited once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+
+from symrisk.language.build import node
+from symrisk.language.shapes import size_sum
+from symrisk.language.term import BINDERS, Op, Shape, Term
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Each distinct subterm, parents first, from the left."""
+    seen: set[Term] = set()
+    pending = list(reversed(roots))
+    while pending:
+        term = pending.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            pending.extend(reversed(term.args))
+
+
+def rebuild(term: Term, args: Sequence[Term]) -> Term:
+    """The same node over other arguments."""
+    return term if tuple(args) == term.args else node(term.op, *args, data=term.data, shape=term.shape)
+
+
+def transform(root: Term, change: Callable[[Term], Term]) -> Term:
+    """Apply `change` to every subterm, from the leaves up. It takes no notice of binders."""
+    done: dict[Term, Term] = {}
+
+    def visit(term: Term) -> Term:
+        if term not in done:
+            done[term] = change(rebuild(term, [visit(arg) for arg in term.args]))
+        return done[term]
+
+    return visit(root)
+
+
+def unfold(root: Term) -> Term:
+    """Write out every defined name."""
+    return transform(root, lambda term: term.args[0] if term.op is Op.NAMED else term)
+
+
+def fresh(like: Term, taken: Collection[Term]) -> Term:
+    """A symbol like the given one, primed until its name is not taken."""
+    names = {term.name for term in taken}
+    name = like.name
+    while name in names:
+        name += "'"
+    return Term(Op.SYMBOL, (), (name, like.domain), like.shape)
+
+
+def substitute(root: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free symbols, in sizes too, without capture. A name whose value changes is written out."""
+    done: dict[Term, Term] = {}
+
+    def visit(term: Term) -> Term:
+        if term in values:
+            return values[term]
+        if term.free.isdisjoint(values):
+            return term
+        if term not in done:
+            args = _substitute_bound(term, values) if term.op in BINDERS else list(map(visit, term.args))
+            if term.op is Op.NAMED and not _only_arguments_change(term, values):
+                done[term] = args[0]
+            else:
+                shape = Shape(*(size_sum([visit(size)]) for size in term.shape))
+                done[term] = node(term.op, *args, data=term.data, shape=shape)
+        return done[term]
+
+    return visit(root)
+
+
+def _only_arguments_change(named: Term, values: Mapping[Term, Term]) -> bool:
+    in_arguments = {symbol for argument in named.args[1:] for symbol in argument.free}
+    return all(symbol in in_arguments for symbol in named.free if symbol in values)
+
+
+def _substitute_bound(term: Term, values: Mapping[Term, Term]) -> list[Term]:
+    count, outside = BINDERS[term.op]
+    inner = {old: new for old, new in values.items() if old in term.free and old not in term.args[:count]}
+    arriving = {symbol for new in inner.values() for symbol in new.free}
+    for variable in term.args[:count]:
+        if variable in arriving:
+            taken = arriving.union(*(arg.free for arg in term.args))
+            inner[variable] = fresh(substitute(variable, inner), taken)
+    return [
+        substitute(arg, values if position in outside else inner) for position, arg in enumerate(term.args)
+    ]
