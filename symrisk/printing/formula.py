@@ -1,0 +1,364 @@
+"""Terms as a lecturer would write them, with the brackets that are needed and no others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from symrisk.budget import spend
+from symrisk.errors import LimitError
+from symrisk.language import ONE, Domain, Op, Term, build, substitute
+from symrisk.printing.notation import Latex, Notation, Text
+from symrisk.printing.structure import factors, signed_summands
+
+MOST_CHARACTERS = 20_000_000
+
+
+class Level(IntEnum):
+    """How tightly a piece holds together."""
+
+    LOOSE = 0  # statements, and operators that reach to the relation sign
+    SUM = 1
+    QUOTIENT = 2  # a/b
+    OPEN = 3  # ends in an operator such as Σ, which would take in a factor after it
+    PRODUCT = 4
+    POWER = 5  # has a superscript, or is a built-up fraction
+    CALL = 6  # tr(A), whose square could be misread
+    ATOM = 7
+
+
+class Piece(NamedTuple):
+    written: str
+    level: Level = Level.ATOM
+
+
+def latex(term: Term) -> str:
+    """LaTeX for math mode. It needs amsmath and amssymb only."""
+    return Printer(Latex()).show(term)
+
+
+def text(term: Term) -> str:
+    """One line of Unicode text: ‖y − Xβ‖²."""
+    return Printer(Text()).show(term)
+
+
+def declaration(symbol: Term, form: str = "latex") -> str:
+    """What a symbol or family ranges over, in the form "latex" or "text"."""
+    return Printer(_NOTATIONS[form]).declaration(symbol)
+
+
+def definition(named: Term, form: str = "latex") -> str:
+    """A defined name with its value, or a recurrence with its start, in the form "latex" or "text"."""
+    return Printer(_NOTATIONS[form]).definition(named)
+
+
+_NOTATIONS: dict[str, Notation] = {"latex": Latex(), "text": Text()}
+_SETS = {Domain.INTEGER: "integers", Domain.NATURAL: "naturals", Domain.SIZE: "naturals"}
+_OPERATORS = {
+    Op.TRACE: "tr",
+    Op.DETERMINANT: "det",
+    Op.RANK: "rank",
+    Op.DIAGONAL: "diag",
+    Op.DIAGONAL_MATRIX: "diag",
+}
+
+
+class Printer:
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self.spell = notation.spell
+        self._done: dict[Term, Piece] = {}
+
+    def show(self, term: Term, least: Level = Level.LOOSE) -> str:
+        """The term, in brackets if it holds together less tightly than `least`."""
+        written, level = self._piece(term)
+        return written if level >= least else self.notation.fence("round", written)
+
+    def signed(self, term: Term) -> list[tuple[str, str]]:
+        """The sign and the writing of each top-level summand."""
+        parts = signed_summands(term)
+        if parts == [(False, term)]:
+            return [(self.spell("+"), self.show(term))]
+        return [(self.spell("-" if minus else "+"), self.show(part, Level.QUOTIENT)) for minus, part in parts]
+
+    def joined(self, parts: Sequence[tuple[str, str]]) -> str:
+        (sign, first), *rest = parts
+        return sign.strip("+") + first + "".join(f" {sign} {part}" for sign, part in rest)
+
+    def declaration(self, symbol: Term) -> str:
+        shown = self.show(symbol)
+        verb = "are" if symbol.op is Op.FAMILY else "is"
+        random = f"{shown} {self.notation.words(f'{verb} random')}"
+        if symbol.domain is Domain.RANDOM and symbol.is_scalar:
+            return random
+        space = self.spell(_SETS.get(symbol.domain, "reals"))
+        if not symbol.is_scalar:
+            sizes = self._sizes(symbol)
+            space += f"^{{{sizes}}}" if self.spell("times") in sizes else self.notation.script("^", sizes)
+        member = f"{shown} {self.spell('in')} {space}"
+        if symbol.domain is Domain.SIZE:
+            return f"{member}, {shown} {self.spell('>=')} 1"
+        return random.replace(shown, member, 1) if symbol.domain is Domain.RANDOM else member
+
+    def definition(self, named: Term) -> str:
+        if named.op is Op.NAMED:
+            return f"{self.show(named)} := {self.show(named.args[0])}"
+        state, counter, following, start, first, _ = named.args
+
+        def at(index: Term) -> Term:
+            return build.named(named.data, state, [index], "subscript")
+
+        step = build.named(
+            named.data, substitute(following, {state: at(counter)}), [build.add(counter, ONE)], "subscript"
+        )
+        return f"{self.show(at(first))} := {self.show(start)}, {self.definition(step)}"
+
+    def _piece(self, term: Term) -> Piece:
+        if term not in self._done:
+            piece = self._done[term] = _RULES[term.op](self, term)
+            spend(5 + len(piece.written) // 100)
+            if len(piece.written) > MOST_CHARACTERS:
+                raise LimitError(f"a printed formula may be {MOST_CHARACTERS} characters long")
+        return self._done[term]
+
+    def _small(self, term: Term, least: Level = Level.LOOSE) -> str:
+        """The term as it stands in a subscript or an exponent."""
+        flat = self if self.notation.slashes else Printer(replace(self.notation, slashes=True))
+        return flat.show(term, least)
+
+    def _list(self, terms: Iterable[Term]) -> str:
+        return ", ".join(map(self.show, terms))
+
+    def _sizes(self, term: Term) -> str:
+        if term.is_column:
+            return self._small(term.shape.rows)
+        return self.spell("times").join(self._small(size, Level.PRODUCT) for size in term.shape)
+
+    def _name(self, name: str) -> Piece:
+        return Piece(self.notation.name(name), Level.POWER if re.search("['^]", name) else Level.ATOM)
+
+    def _subscripted(self, base: Piece, indices: Sequence[str], labelled: bool = False) -> Piece:
+        tight = all(len(index) == 1 for index in indices)
+        written = self.notation.fence("round", base.written) if labelled else base.written
+        return Piece(written + self.notation.script("_", ("" if tight else ",").join(indices)), base.level)
+
+    def _indexed_name(self, name: str, indices: Iterable[Term]) -> Piece:
+        return self._subscripted(self._name(name), [*map(self._small, indices)], "_" in name)
+
+    def _picked(self, of: Term, indices: Sequence[str]) -> Piece:
+        plain = of.op is Op.SYMBOL or (of.op is Op.NAMED and of.data[1] == "plain")
+        bare = plain and not re.search("['^_]", of.name)
+        return self._subscripted(Piece(self.show(of)), indices, not bare)
+
+    def _call(self, head: str, inside: str, level: Level = Level.CALL, fence: str = "round") -> Piece:
+        return Piece(head + self.notation.fence(fence, inside), level)
+
+    def _conditioned(self, inside: str, given: Sequence[Term]) -> str:
+        return f"{inside} {self.spell('given')} {self._list(given)}" if given else inside
+
+    def _number(self, term: Term) -> Piece:
+        if term.data < 0:
+            return self._sum(term)
+        if term.data.denominator == 1:
+            return Piece(str(Decimal(term.data.numerator)))  # str() of an int refuses long numbers
+        return self._quotient(build.number(term.data.numerator), build.number(term.data.denominator))
+
+    def _quotient(self, top: Term, bottom: Term) -> Piece:
+        if self.notation.slashes:
+            return Piece(f"{self.show(top, Level.PRODUCT)}/{self.show(bottom, Level.POWER)}", Level.QUOTIENT)
+        return Piece(self.notation.fraction(self.show(top), self.show(bottom)), Level.POWER)
+
+    def _family(self, term: Term) -> Piece:
+        first, last = (self._indexed_name(term.name, [index]).written for index in (ONE, term.args[0]))
+        return Piece(f"{first}, {self.spell('dots')}, {last}", Level.SUM)
+
+    def _named(self, term: Term) -> Piece:
+        name, style = term.data
+        if style == "call":
+            return self._call(self.notation.name(name), self._list(term.args[1:]), Level.ATOM)
+        return self._indexed_name(name, term.args[1:]) if style == "subscript" else self._name(name)
+
+    def _matrix(self, term: Term) -> Piece:
+        blocks, width = [self.show(block) for block in term.args], term.data
+        return Piece(self.notation.matrix([blocks[at : at + width] for at in range(0, len(blocks), width)]))
+
+    def _entry(self, term: Term) -> Piece:
+        of, row, column = term.args
+        indices = [row] if of.is_column and column is ONE else [row, column]
+        return self._picked(of, [*map(self._small, indices)])
+
+    def _sum(self, term: Term) -> Piece:
+        return Piece(self.joined(self.signed(term)), Level.SUM)
+
+    def _product(self, term: Term) -> Piece:
+        if signed_summands(term)[0][0]:
+            return self._sum(term)
+        *leading, last = factors(term)
+        shown = [self._factor(factor, Level.POWER) for factor in leading]
+        is_open = self._piece(last).level is Level.OPEN and last.op is not Op.MULTIPLY
+        shown.append(self._factor(last, Level.OPEN if is_open else Level.POWER))
+        written = shown[0] + "".join(self.notation.beside(*pair) + pair[1] for pair in pairwise(shown))
+        return Piece(written, Level.OPEN if is_open else Level.PRODUCT)
+
+    def _factor(self, term: Term, least: Level) -> str:
+        """Nothing beside a zero matrix in a product need show its size."""
+        if term.op is Op.ZEROS:
+            return "0" + self.notation.script("_", self._sizes(term))
+        return self.show(term, least)
+
+    def _power(self, term: Term) -> Piece:
+        base, exponent = term.args
+        return self._raised(base, self.notation.script("^", self._small(exponent)), Level.ATOM)
+
+    def _raised(self, base: Term, superscript: str, least: Level = Level.CALL) -> Piece:
+        return Piece(self._factor(base, least) + superscript, Level.POWER)
+
+    def _norm(self, term: Term) -> Piece:
+        (inside,) = term.args
+        kind = "" if ONE in inside.shape else self.notation.script("_", "F")
+        return Piece(self.notation.fence("norm", self.show(inside)) + kind)
+
+    def _function(self, term: Term) -> Piece:
+        inside = self._list(term.args)
+        if term.data == "sqrt":
+            return Piece(self.notation.root(inside), Level.CALL)
+        if term.data == "abs":
+            return self._call("", inside, Level.ATOM, "abs")
+        return self._call(self.spell(term.data), inside)
+
+    def _expectation(self, term: Term) -> Piece:
+        body, *given = term.args
+        if term.data is None:
+            return self._call(self.spell("E"), self._conditioned(self.show(body), given), fence="square")
+        head = self.spell("E") + self.notation.script("_", self.notation.name(term.data))
+        return self._call(head, self.show(body), fence="square")
+
+    def _covariance(self, term: Term) -> Piece:
+        inside = self._list(term.args[: 1 if term.data else 2])
+        return self._call(self.spell(term.data or "Cov"), self._conditioned(inside, term.args[2:]))
+
+    def _big_operator(self, term: Term) -> Piece:
+        variable, body, first, last = term.args
+        below = self.notation.script("_", f"{self.show(variable)}={self._small(first)}")
+        above = self.notation.script("^", self._small(last))
+        return Piece(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
+
+    def _derivative(self, term: Term) -> Piece:
+        variable, body, point = term.args
+        order, by = "" if term.data == 1 else self.notation.script("^", str(term.data)), self.show(variable)
+        if variable.is_scalar:
+            head = self.notation.fraction(f"d{order}", f"d{by}{order}")
+        elif variable.is_column:
+            head = self.spell("nabla") + order + self.notation.script("_", by)
+        else:
+            head = self.notation.fraction(self.spell("partial").strip(), self.spell("partial") + by)
+        written = f"{head} {self.show(body, Level.POWER)}"
+        if point is variable:
+            return Piece(written, Level.OPEN)
+        at = self.notation.script("_", f"{by} = {self._small(point)}")
+        return Piece(self.notation.fence("at", written) + at, Level.POWER)
+
+    def _limit(self, term: Term) -> Piece:
+        variable, body, target = term.args
+        side = self.notation.script("^", term.data) if term.data else ""
+        goal = self._small(target, Level.ATOM if side else Level.SUM) + side
+        below = self.notation.script("_", f"{self.show(variable)} {self.spell('to')} {goal}")
+        return Piece(f"{self.spell('lim')}{below} {self.show(body, Level.QUOTIENT)}", Level.LOOSE)
+
+    def _optimum(self, term: Term) -> Piece:
+        variable, objective, *constraints = term.args
+        below = ", ".join(map(self._small, constraints))
+        is_bound = len(constraints) == 1 and constraints[0].op is Op.RELATION and constraints[0].data != "="
+        if not (is_bound and constraints[0].args[0] is variable):
+            below = self.show(variable) + (f" : {below}" if below else "")
+        head = self.spell(term.data) + self.notation.script("_", below)
+        return Piece(f"{head} {self.show(objective)}", Level.LOOSE)
+
+    def _statement(self, *parts: str) -> Piece:
+        return Piece(" ".join(parts), Level.LOOSE)
+
+    def _relation(self, term: Term) -> Piece:
+        return self._statement(self.show(term.args[0]), self.spell(term.data), self.show(term.args[1]))
+
+    def _all(self, term: Term) -> Piece:
+        parts = [self.show(term.args[0])] if term.args else [self.notation.words("true")]
+        for before, after in pairwise(term.args):
+            if before.op is after.op is Op.RELATION and before.args[1] is after.args[0]:
+                parts += [self.spell(after.data), self.show(after.args[1])]
+            else:
+                parts += [self.notation.words("and"), self.show(after)]
+        return self._statement(*parts)
+
+    def _for_all(self, term: Term) -> Piece:
+        ranges, guards = [], []
+        while term.op is Op.FOR_ALL:
+            variable, term, first, last, *more = term.args
+            ranges.append(
+                f"{self.show(variable)} = {self.show(first)}, {self.spell('dots')}, {self.show(last)}"
+            )
+            guards += map(self.show, more)
+        scope = f" {self.notation.words('and')} ".join([*ranges, *guards])
+        return self._statement(self.show(term), self.notation.words("for"), scope)
+
+    def _law(self, term: Term) -> Piece:
+        subject, *moments = term.args
+        entrywise = term.op is Op.IID and subject.op is not Op.FAMILY
+        indices = "i" if subject.is_column else "ij"
+        shown = self._picked(subject, indices).written if entrywise else self.show(subject)
+        law = self._call(self.spell(term.data), self._list(moments)).written
+        return self._statement(shown, self.spell("iid" if term.op is Op.IID else "~"), law)
+
+    def _independent(self, term: Term) -> Piece:
+        if len(term.args) == 1:
+            return self._statement(self.show(term.args[0]), self.notation.words("are independent"))
+        groups = (self.show(group, Level.OPEN) for group in term.args)
+        return self._statement(f" {self.spell('independent')} ".join(groups))
+
+
+_RULES: dict[Op, Callable[[Printer, Term], Piece]] = {
+    Op.NUMBER: Printer._number,
+    Op.CONSTANT: lambda p, t: Piece(p.spell(t.data)),
+    Op.SYMBOL: lambda p, t: p._name(t.name),
+    Op.FAMILY: Printer._family,
+    Op.MEMBER: lambda p, t: p._indexed_name(t.args[0].name, t.args[1:]),
+    Op.APPLY: lambda p, t: p._call(p.notation.name(t.data), p._list(t.args), Level.ATOM),
+    Op.NAMED: Printer._named,
+    Op.IDENTITY: lambda p, t: p._indexed_name("I", [t.shape.rows]),
+    Op.ZEROS: lambda p, t: Piece("0"),
+    Op.ONES: lambda p, t: p._subscripted(Piece(p.spell("ones")), [p._sizes(t)]),
+    Op.MATRIX: Printer._matrix,
+    Op.ENTRY: Printer._entry,
+    Op.ROW: lambda p, t: p._picked(t.args[0], [p._small(t.args[1]) + ",:"]),
+    Op.COLUMN: lambda p, t: p._picked(t.args[0], [":," + p._small(t.args[1])]),
+    Op.ADD: Printer._sum,
+    Op.NEGATE: Printer._sum,
+    Op.MULTIPLY: Printer._product,
+    Op.DIVIDE: lambda p, t: p._quotient(*t.args),
+    Op.POWER: Printer._power,
+    Op.TRANSPOSE: lambda p, t: p._raised(t.args[0], p.spell("transposed")),
+    Op.PSEUDOINVERSE: lambda p, t: p._raised(t.args[0], p.spell("pseudoinverted"), Level.ATOM),
+    **dict.fromkeys(_OPERATORS, lambda p, t: p._call(p.spell(_OPERATORS[t.op]), p._list(t.args))),
+    Op.NORM: Printer._norm,
+    Op.INNER: lambda p, t: p._call("", p._list(t.args), Level.ATOM, "angle"),
+    Op.FUNCTION: Printer._function,
+    Op.EXPECTATION: Printer._expectation,
+    Op.COVARIANCE: Printer._covariance,
+    Op.SUM: Printer._big_operator,
+    Op.PRODUCT: Printer._big_operator,
+    Op.DERIVATIVE: Printer._derivative,
+    Op.LIMIT: Printer._limit,
+    Op.OPTIMUM: Printer._optimum,
+    Op.ITERATE: lambda p, t: p._indexed_name(t.data, t.args[5:]),
+    Op.RELATION: Printer._relation,
+    Op.ALL: Printer._all,
+    Op.FOR_ALL: Printer._for_all,
+    Op.LAW: Printer._law,
+    Op.IID: Printer._law,
+    Op.INDEPENDENT: Printer._independent,
+    Op.GROUP: lambda p, t: p._call("", p._list(t.args), Level.ATOM),
+}

@@ -1,0 +1,159 @@
+"""How each construct is spelt, in LaTeX and in plain text. Where brackets go is decided in `formula`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from symrisk.printing.names import script, unicode_name
+
+# Each entry is (LaTeX, text).
+_SPELLINGS = {
+    "e": ("e", "e"),
+    "pi": (r"\pi", "π"),
+    "infinity": (r"\infty", "∞"),
+    "+": ("+", "+"),
+    "-": ("-", "−"),
+    "=": ("=", "="),
+    ":=": (":=", ":="),
+    "!=": (r"\neq", "≠"),
+    "<": ("<", "<"),
+    "<=": (r"\le", "≤"),
+    ">": (">", ">"),
+    ">=": (r"\ge", "≥"),
+    "prec": (r"\prec", "≺"),
+    "preceq": (r"\preceq", "⪯"),
+    "succ": (r"\succ", "≻"),
+    "succeq": (r"\succeq", "⪰"),
+    "~": (r"\sim", "∼"),
+    "iid": (r"\overset{\text{iid}}{\sim}", "∼ iid"),
+    "in": (r"\in", "∈"),
+    "to": (r"\to", "→"),
+    "given": (r"\mid", "|"),
+    "independent": (r"\perp", "⊥"),
+    "times": (r" \times ", "×"),
+    "dot": (r"\cdot", "·"),
+    "dots": (r"\dots", "…"),
+    "transposed": (r"^\top", "ᵀ"),
+    "pseudoinverted": ("^+", "⁺"),
+    "ones": (r"\mathbf{1}", "𝟏"),
+    "normal": (r"\mathcal{N}", "N"),
+    "any": ("", ""),
+    "reals": (r"\mathbb{R}", "ℝ"),
+    "integers": (r"\mathbb{Z}", "ℤ"),
+    "naturals": (r"\mathbb{N}", "ℕ"),
+    "E": (r"\mathbb{E}", "E"),
+    "sum": (r"\sum", "∑"),
+    "product": (r"\prod", "∏"),
+    "nabla": (r"\nabla", "∇"),
+    "partial": (r"\partial ", "∂"),
+    "argmin": (r"\arg\min", "argmin"),
+    "argmax": (r"\arg\max", "argmax"),
+    **{name: (f"\\{name}", name) for name in ("exp", "log", "det", "min", "max", "inf", "sup", "lim")},
+    **{name: (rf"\operatorname{{{name}}}", name) for name in ("tr", "rank", "diag", "Var", "Cov")},
+}
+_FENCES = {
+    "round": (("(", ")"), "()"),
+    "square": (("[", "]"), "[]"),
+    "norm": ((r"\|", r"\|"), "‖‖"),
+    "abs": (("|", "|"), "||"),
+    "angle": ((r"\langle ", r"\rangle"), "⟨⟩"),
+    "at": ((".", "|"), "[]"),
+}
+_TALL = re.compile(r"\\(frac|sum|prod|begin|lim|min_|max_|inf_|sup_)")
+_MOST_PMATRIX_COLUMNS = 10
+
+
+@dataclass(frozen=True)
+class Latex:
+    slashes: bool = False  # a/b in place of a built-up fraction
+    most_entries: int | None = None  # rows and columns of a matrix to show before dots take over
+
+    def spell(self, key: str) -> str:
+        return _SPELLINGS[key][0]
+
+    def name(self, name: str) -> str:
+        return name
+
+    def words(self, words: str) -> str:
+        return rf"\text{{ {words} }}"
+
+    def script(self, mark: str, content: str) -> str:
+        return mark + (content if len(content) == 1 else f"{{{content}}}")
+
+    def fence(self, kind: str, content: str) -> str:
+        opening, closing = _FENCES[kind][0]
+        # Plain bars neither nest nor tell TeX that a minus after them is a sign.
+        unclear = opening == closing and ("|" in content or content.startswith("-"))
+        if unclear or kind == "at" or _TALL.search(content):
+            return rf"\left{opening.strip()} {content} \right{closing}"
+        return f"{opening}{content}{closing}"
+
+    def fraction(self, top: str, bottom: str) -> str:
+        return rf"\frac{{{top}}}{{{bottom}}}"
+
+    def root(self, content: str) -> str:
+        return rf"\sqrt{{{content}}}"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        rows = _abridged(rows, self.most_entries) if self.most_entries else rows
+        gap = r" \\[3pt] " if any(r"\frac" in entry for row in rows for entry in row) else r" \\ "
+        body = gap.join(" & ".join(row) for row in rows)
+        if len(rows[0]) > _MOST_PMATRIX_COLUMNS:
+            return rf"\left( \begin{{array}}{{{'c' * len(rows[0])}}} {body} \end{{array}} \right)"
+        return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
+
+    def beside(self, left: str, right: str) -> str:
+        """What goes between two factors."""
+        mixed_number = left[-1].isdigit() and re.match(r"\\frac\{\d+\}\{\d+\}", right)
+        return r" \cdot " if right[0].isdigit() or mixed_number else " "
+
+
+def _abridged(rows: Sequence[Sequence[str]], most: int) -> Sequence[Sequence[str]]:
+    if len(rows[0]) > most:
+        rows = [[*row[: most - 1], r"\cdots", row[-1]] for row in rows]
+    if len(rows) > max(most, _MOST_PMATRIX_COLUMNS):
+        dots = [r"\ddots" if entry == r"\cdots" else r"\vdots" for entry in rows[0]]
+        rows = [*rows[: max(most - 1, 1)], dots, rows[-1]]
+    return rows
+
+
+@dataclass(frozen=True)
+class Text:
+    slashes: bool = True
+
+    def spell(self, key: str) -> str:
+        return _SPELLINGS[key][1]
+
+    def name(self, name: str) -> str:
+        return unicode_name(name)
+
+    def words(self, words: str) -> str:
+        return words
+
+    def script(self, mark: str, content: str) -> str:
+        return script(mark, content)
+
+    def fence(self, kind: str, content: str) -> str:
+        opening, closing = _FENCES[kind][1][0], _FENCES[kind][1][1]
+        return f"{opening}{content}{closing}"
+
+    def fraction(self, top: str, bottom: str) -> str:
+        return f"{top}/{bottom}"
+
+    def root(self, content: str) -> str:
+        return f"√{content}" if len(content) == 1 or content.isdigit() else f"√({content})"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        return "[" + "; ".join(", ".join(row) for row in rows) + "]"
+
+    def beside(self, left: str, right: str) -> str:
+        if right[0] in "0123456789":
+            return "·"
+        ends_in_label = re.search(r"[_^]\w+$|√\w+$|[A-Za-z]{3}$", left)
+        starts_with_word = re.match(r"[∑∏∇]|E[\[_]|(tr|det|rank|diag|Var|Cov|exp|log|min|max)\(|d/d", right)
+        return " " if ends_in_label or starts_with_word else ""
+
+
+Notation = Latex | Text
