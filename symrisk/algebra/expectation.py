@@ -1,0 +1,173 @@
+"""Expectation: linearity, the tower rule, stated independence, and then the stated laws."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, factorial
+
+from symrisk.algebra import wishart
+from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.calculus import directional
+from symrisk.algebra.moments import Variables, degree, moment, pull, termwise
+from symrisk.algebra.poly import Poly, constant, of, of_scalars, product, total, trace, unit
+from symrisk.algebra.scalars import exp
+from symrisk.algebra.substitution import needs, nested_atoms, substitute
+from symrisk.algebra.sums import fresh_unit, sum_over
+from symrisk.errors import Undecided
+
+
+@dataclass(frozen=True)
+class Law:
+    """Of a matrix whose columns are independent and share one covariance. A vector is one column."""
+
+    is_normal: bool
+    mean: Poly
+    covariance: Poly
+    entry: tuple[Poly, Poly] | None = None  # the mean and variance of each entry, if all are iid
+
+
+@dataclass(frozen=True)
+class Randomness:
+    law: Callable[[Atom], Law | None]
+    independences: tuple[tuple[Variables, ...], ...]  # in each, the groups are mutually independent
+    entails: Callable[[Poly], bool]  # whether an integer is known to be 0 or more
+
+    def blocks(self, variables: Variables) -> list[Variables]:
+        """The finest split into mutually independent sets that the statements give."""
+        for groups in self.independences:
+            parts = [part for group in groups if (part := group & variables)]
+            if len(parts) > 1 and sum(map(len, parts)) == len(variables) == len(frozenset().union(*parts)):
+                return sorted((block for part in parts for block in self.blocks(part)), key=sorted)
+        return [variables]
+
+    def expect(self, poly: Poly, given: Variables = frozenset()) -> Poly:
+        return termwise(
+            poly, lambda atom: not atom.randoms <= given, lambda term: self._of_monomial(term, given)
+        )
+
+    def _of_monomial(self, term: Poly, given: Variables) -> Poly:
+        if term.randoms <= given:
+            return term
+        simpler = self._by_tower_rule(term, given)
+        if simpler is not None:
+            return self.expect(simpler, given)
+        blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
+        laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
+        for method in (_by_cumulants, _by_tilting, self._by_rotation):
+            for variable, law in laws.items():
+                result = method(term, variable, law)
+                if result is not None:
+                    return self.expect(result, given)
+        self._refuse_if_it_may_diverge(term, given)
+        for block in _joined_by_functions(blocks, term):
+            term = moment(term, block - given, block & given)
+        return term
+
+    def _by_tower_rule(self, term: Poly, given: Variables) -> Poly | None:
+        """Condition on what the conditional means in a monomial condition on; then drop a lone one."""
+        parts = [
+            a.upright for atom in term.atoms() for a in (atom.data if atom.kind is Kind.TRACE else [atom])
+        ]
+        means = sorted({atom for atom in parts if atom.kind is Kind.MOMENT and not atom.randoms <= given})
+        finest = frozenset().union(*(atom.randoms for atom in means))
+        if not means or not given <= finest:
+            return None
+        if not term.randoms <= finest:
+            return self.expect(term, finest)
+        lone = means[0]
+        if len(means) == 1 and degree(term, lambda a: a.upright == lone, lambda a: lone in a) == 1:
+            return pull(term, lone)(lone.args[0])
+        return None
+
+    def _by_rotation(self, term: Poly, variable: Atom, law: Law) -> Poly | None:
+        if law.is_normal and law.entry and not law.entry[0]:
+            return wishart.integrate(term, variable, law.entry[1], self.entails)
+        return None
+
+    def _refuse_if_it_may_diverge(self, term: Poly, given: Variables) -> None:
+        """Moments are taken to be finite only where no law settles the matter."""
+        unbounded = [a for a in nested_atoms(term) if a.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)]
+        for atom in (*needs(term), *unbounded):
+            for variable in sorted(atom.randoms - given):
+                if (law := self.law(variable)) and law.is_normal:
+                    raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
+
+
+def _joined_by_functions(blocks: list[Variables], term: Poly) -> list[Variables]:
+    """Merge the blocks that meet inside a function, where they cannot be integrated one by one."""
+    for outer, power in (
+        item for scalars, word in term.terms for item in (*scalars, *((a, 1) for a in word))
+    ):
+        for atom in outer.data if outer.kind is Kind.TRACE and power > 0 else [outer]:
+            met = [block for block in blocks if block & atom.randoms]
+            if len(met) > 1:
+                blocks = [frozenset().union(*met), *(block for block in blocks if block not in met)]
+    return blocks
+
+
+def _degree_in(poly: Poly, variable: Atom) -> int | None:
+    return degree(poly, lambda atom: atom.upright == variable, lambda atom: variable in atom.randoms)
+
+
+def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """Integration by parts: E[v F(v)] is the sum over k of κ_(k+1) E[F^(k)(v)] / k!.
+
+    A normal law has two cumulants, which gives Isserlis' theorem; up to degree two so has every law.
+    """
+    order = _degree_in(term, variable)
+    if order is None or (order > 2 and not law.is_normal and not law.entry):
+        return None
+    cumulants = [] if law.is_normal or not law.entry else _higher_cumulants(variable, *law.entry, order)
+
+    def lowered(monomial: Poly) -> Poly:
+        if variable not in monomial.randoms:
+            return monomial
+        at = pull(monomial, variable)
+        (row, rows), (column, columns) = fresh_unit(variable.shape.rows), fresh_unit(variable.shape.columns)
+        basis = row * column.T
+        parts = [directional(at(basis), variable, law.covariance * basis)]
+        slope = directional(at(basis), variable, basis) if cumulants else basis
+        for times, cumulant in enumerate(cumulants, 2):
+            slope = directional(slope, variable, basis)
+            parts.append(slope * cumulant * Fraction(1, factorial(times)))
+        return at(law.mean) + sum_over(total(parts, term.shape), rows + columns)
+
+    while variable in term.randoms:
+        term = termwise(term, lambda atom: variable in atom.randoms, lowered)
+    return term
+
+
+def _higher_cumulants(variable: Atom, mean: Poly, variance: Poly, order: int) -> list[Poly]:
+    """κ_3, ..., κ_order of one entry, from its moments."""
+    first = (
+        unit(constant(1), variable.shape.rows).T * of(variable) * unit(constant(1), variable.shape.columns)
+    )
+    moments, cumulants = [constant(1), mean, variance + mean**2], [constant(0), mean, variance]
+    for k in range(3, order + 1):
+        moments.append(moment(first**k, variable.randoms, frozenset()))
+        cumulants.append(
+            moments[k] - total(cumulants[j] * moments[k - j] * comb(k - 1, j - 1) for j in range(1, k))
+        )
+    return cumulants[3:]
+
+
+def _by_tilting(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """For normal v, E[exp(aᵀv) F(v)] is exp(aᵀμ + aᵀΣa/2) E[F(v + Σa)]."""
+    (((scalars, word), number),) = term.terms.items()
+    tilts = [(atom, power) for atom, power in scalars if atom.kind is Kind.EXP and variable in atom.randoms]
+    exponent = total(atom.args[0] * power for atom, power in tilts)
+    rest = of_scalars(item for item in scalars if item not in tilts) * Poly({((), word): number}, term.shape)
+    if (
+        not law.is_normal
+        or not tilts
+        or _degree_in(exponent, variable) != 1
+        or _degree_in(rest, variable) is None
+    ):
+        return None
+    (row, rows), (column, columns) = fresh_unit(variable.shape.rows), fresh_unit(variable.shape.columns)
+    slope = sum_over(directional(exponent, variable, row * column.T) * row * column.T, rows + columns)
+    shift = law.covariance * slope
+    scale = exp(substitute(exponent, {variable: law.mean}) + trace(slope.T * shift) * Fraction(1, 2))
+    return product([scale, substitute(rest, {variable: of(variable) + shift})])

@@ -1,0 +1,292 @@
+"""From terms to the normal form. The caller knows that the term is defined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+
+from symrisk.algebra import matrices, ranges, scalars, sums
+from symrisk.algebra.atoms import Atom, Kind, Sign, make_atom
+from symrisk.algebra.calculus import derivative
+from symrisk.algebra.expectation import Law, Randomness
+from symrisk.algebra.fractions import cancel, reciprocal
+from symrisk.algebra.moments import Variables
+from symrisk.algebra.poly import (
+    Poly,
+    constant,
+    identity,
+    of,
+    ones,
+    product,
+    total,
+    trace,
+    unit,
+    variable,
+    zeros,
+)
+from symrisk.algebra.setting import Setting, is_random
+from symrisk.algebra.substitution import applied, nested_atoms, substitute
+from symrisk.budget import spend
+from symrisk.errors import Undecided
+from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, subterms, unfold
+from symrisk.language.term import VARIABLES
+
+PI = make_atom(Kind.APPLY, data=build.PI, label="pi", sign=Sign.POSITIVE)
+
+
+class Translator:
+    """With `entrywise`, matrices of a known size and diag(v) are written out; without, each is one letter."""
+
+    def __init__(
+        self, setting: Setting, entrywise: bool = False, bound: Mapping[Term, Poly] | None = None
+    ) -> None:
+        self.setting = setting
+        self.entrywise = entrywise
+        self.bound = dict(bound or {})
+        self._known: dict[Term, Poly] = dict(self.bound)
+        self._laws: dict[Atom, Law | None] = {}
+        self.randomness = Randomness(self._law, setting.independences, self.entails)
+
+    def __call__(self, term: Term) -> Poly:
+        if term not in self._known:
+            spend(5)
+            if term.op not in _RULES:
+                raise Undecided(f"a {term.op} cannot stand here")
+            self._known[term] = sums.settle(_RULES[term.op](self, term))
+        return self._known[term]
+
+    def binding(self, symbol: Term, value: Poly) -> Translator:
+        inner = Translator(self.setting, self.entrywise, {**self.bound, symbol: value})
+        if symbol not in self.setting.in_laws:
+            inner._known.update((term, poly) for term, poly in self._known.items() if symbol not in term.free)
+        return inner
+
+    def entails(self, integer: Poly) -> bool:
+        """Whether an integer is 0 or more, by at most two of the hypotheses about integers."""
+        gaps = [constant(0), constant(0), *self._integer_gaps]
+        return any(scalars.is_counting(integer - one - other) for one, other in combinations(gaps, 2))
+
+    def is_within(self, position: Poly, count: Poly) -> bool:
+        """Whether a position is known to be one of 1, ..., count."""
+        atom = position.atom
+        highest = atom.args[0] if atom is not None and atom.kind is Kind.INDEX else position
+        return self.entails(position - 1) and self.entails(count - highest)
+
+    @cached_property
+    def _integer_gaps(self) -> list[Poly]:
+        plain, gaps = Translator(Setting(())), []
+        for left, sign, right in self.setting.about_integers:
+            if all(term.op in _ARITHMETIC for term in subterms(left, right)):
+                gap = plain(left) - plain(right)
+                if scalars.is_integer(gap):
+                    gaps += {">": [gap - 1], ">=": [gap], "=": [gap, -gap]}.get(sign, [])
+        return gaps
+
+    def _law(self, atom: Atom) -> Law | None:
+        if atom not in self._laws:
+            statement = self.setting.laws.get(atom.data)
+            self._laws[atom] = self._read_law(atom, statement) if statement else None
+        return self._laws[atom]
+
+    def _read_law(self, atom: Atom, statement: Term) -> Law:
+        is_normal, mean, covariance = (
+            statement.data == "normal",
+            self(statement.args[1]),
+            self(statement.args[2]),
+        )
+        rows, columns = atom.shape
+        if statement.op is Op.LAW:
+            return Law(is_normal, mean, covariance)
+        if not mean.is_scalar:
+            return Law(is_normal, mean * ones(columns).T, covariance)
+        return Law(
+            is_normal, mean * ones(rows) * ones(columns).T, covariance * identity(rows), (mean, covariance)
+        )
+
+    def written_out(self, poly: Poly) -> Poly:
+        """In entrywise mode, insert the sum of e_i e_iᵀ on each side whose size is a number."""
+        rows, columns = (self.entrywise and s.op is Op.NUMBER and s is not ONE for s in poly.shape)
+        if rows:
+            poly = matrices.written_identity(poly.shape.rows) * poly
+        return poly * matrices.written_identity(poly.shape.columns) if columns else poly
+
+    def conditioning(self, terms: tuple[Term, ...]) -> Variables:
+        variables = [symbol for term in terms for symbol in (term.args if term.op is Op.GROUP else [term])]
+        if any(is_random(term) and term.op not in VARIABLES for term in variables):
+            raise Undecided("only whole variables can be conditioned on")
+        return frozenset(self.setting.atom(term) for term in variables if is_random(term))
+
+    def opaque(self, term: Term, *leading: Poly) -> Poly:
+        """A term as an unknown function of its free variables."""
+        free = sorted(term.free, key=lambda symbol: (symbol.name, hash(symbol)))
+        if any(symbol in self.setting.in_laws for symbol in self.bound) and is_random(term):
+            raise Undecided("a law depends on a bound variable")
+        values = (
+            self.bound[symbol] if symbol in self.bound else of(self.setting.atom(symbol)) for symbol in free
+        )
+        return applied(unfold(term), (*leading, *values), term.shape)
+
+
+_ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
+
+
+def _constant(_: Translator, term: Term) -> Poly:
+    if term is build.INFINITY:
+        raise Undecided("∞ is not a number")
+    return scalars.exp(constant(1)) if term is build.E else of(PI)
+
+
+def _member(read: Translator, term: Term) -> Poly:
+    family, position = term.args[0], read(term.args[1])
+    if not term.is_column:
+        return applied(family, (position, of(read.setting.atom(family))), term.shape)
+    stacked, basis = of(read.setting.atom(family)), unit(position, family.args[0])
+    return basis.T * stacked if term.is_scalar else read.written_out(stacked * basis)
+
+
+def _matrix(read: Translator, term: Term) -> Poly:
+    if not read.entrywise and all(block.is_scalar for block in term.args):
+        return read.opaque(term)
+    width = term.data
+    heights = [block.shape.rows for block in term.args[::width]]
+    widths = [block.shape.columns for block in term.args[:width]]
+    rows = [matrices.selector(heights, at) for at in range(len(heights))]
+    columns = [matrices.selector(widths, at).T for at in range(width)]
+    return total(
+        (rows[at // width] * read(b) * columns[at % width] for at, b in enumerate(term.args)), term.shape
+    )
+
+
+def _picked(read: Translator, matrix: Term, row: Term | None, column: Term | None) -> Poly:
+    result = read(matrix)
+    if row is not None:
+        result = unit(read(row), matrix.shape.rows).T * result
+    return result if column is None else result * unit(read(column), matrix.shape.columns)
+
+
+def _diagonal_matrix(read: Translator, term: Term) -> Poly:
+    column = read(term.args[0])
+    if read.entrywise or column.is_scalar:
+        return read.written_out(sums.diagonal_matrix(column))
+    return matrices.diagonal_letter(column)
+
+
+def _square_of_norm(poly: Poly) -> Poly:
+    return trace(poly.T * poly)
+
+
+def _power(read: Translator, term: Term) -> Poly:
+    base, exponent = term.args[0], read(term.args[1])
+    number = exponent.number
+    if base.op is Op.NORM and number is not None:
+        return scalars.rational_power(sums.settle(_square_of_norm(read(base.args[0]))), Fraction(number, 2))
+    if scalars.is_integer(exponent):
+        return read.written_out(matrices.power(read(base), exponent))
+    if base.is_scalar:
+        if number is not None:
+            return scalars.abs_power(read(base), number)
+        return scalars.exp(exponent * scalars.log_abs(read(base)))
+    if number is not None and number.denominator == 2:
+        return matrices.power(matrices.letter_of(Kind.ROOT, read(base)), exponent * 2)
+    raise Undecided("a matrix is raised only to integers and halves")
+
+
+def _function(read: Translator, term: Term) -> Poly:
+    name, first = term.data, term.args[0]
+    if name == "log" and (inner := unfold(first)).op is Op.PRODUCT:
+        return ranges.summed(read, inner, lambda inside: scalars.log_abs(inside(inner.args[1])))
+    if name in ("max", "min"):
+        one, other = map(read, term.args)
+        return (one + other + scalars.abs_power(one - other) * (1 if name == "max" else -1)) * Fraction(1, 2)
+    if name in ("abs", "sqrt"):
+        return scalars.abs_power(read(first), 1 if name == "abs" else Fraction(1, 2))
+    return scalars.exp(read(first)) if name == "exp" else scalars.log_abs(read(first))
+
+
+def _covariance(read: Translator, term: Term) -> Poly:
+    given, expect = read.conditioning(term.args[2:]), read.randomness.expect
+    left, right = (_random_part(read(side), given) for side in term.args[:2])
+    return read.written_out(expect(left * right.T, given) - expect(left, given) * expect(right, given).T)
+
+
+def _random_part(poly: Poly, given: Variables) -> Poly:
+    return total((term for term in poly.summands() if not term.randoms <= given), poly.shape)
+
+
+def _derivative(read: Translator, term: Term) -> Poly:
+    """Differentiate by a new letter, so that what is assumed of the point does not constrain the variable."""
+    symbol, body, point = term.args
+    moving = variable(build.symbol(f"{symbol.name}~{len(read.bound)}", *symbol.shape), symbol.shape)
+    if is_random(symbol) and any(inner.op in (Op.EXPECTATION, Op.COVARIANCE) for inner in subterms(body)):
+        raise Undecided("a derivative by a random variable stands outside an expectation")
+    result = read.binding(symbol, of(moving))(body)
+    if symbol in read.setting.in_laws and any(atom.kind is Kind.MOMENT for atom in nested_atoms(result)):
+        raise Undecided(f"an unknown moment may depend on {symbol.name}")
+    for _ in range(term.data):
+        result = derivative(result, moving)
+    return read.written_out(cancel(substitute(result, {moving: read(point)})))
+
+
+def _iterate(read: Translator, term: Term) -> Poly:
+    """x_(t+1) is one step from x_t; x_t itself is an unknown function of t."""
+    state, counter, step, start, first, wanted = term.args
+    steps = read(wanted) - read(first)
+    offset = steps.terms.get(((), ()), 0)
+    if steps.number is not None and offset < 0:
+        raise Undecided("a sequence is used before its start")
+    offset = int(offset) if offset > 0 and read.entails(steps - offset) else 0
+    origin = read(wanted) - offset
+    value = read.opaque(rebuild(term, (*term.args[:5], ZERO)), origin) if steps - offset else read(start)
+    for done in range(offset):
+        value = read.binding(counter, origin + done).binding(state, value)(step)
+    return read.written_out(value)
+
+
+def _plain(operation: Callable[[Poly], Poly]) -> Callable[[Translator, Term], Poly]:
+    return lambda read, term: read.written_out(operation(read(term.args[0])))
+
+
+_RULES: dict[Op, Callable[[Translator, Term], Poly]] = {
+    Op.NUMBER: lambda _, term: constant(term.data),
+    Op.CONSTANT: _constant,
+    Op.SYMBOL: lambda read, term: read.written_out(of(read.setting.atom(term))),
+    Op.MEMBER: _member,
+    Op.APPLY: lambda read, t: read.written_out(
+        applied(t.data, tuple(cancel(read(a)) for a in t.args), t.shape)
+    ),
+    Op.NAMED: lambda read, term: read(term.args[0]),
+    Op.IDENTITY: lambda read, term: read.written_out(identity(term.shape.rows)),
+    Op.ZEROS: lambda _, term: zeros(term.shape),
+    Op.ONES: lambda read, term: read.written_out(ones(term.shape.rows)),
+    Op.MATRIX: _matrix,
+    Op.ENTRY: lambda read, term: _picked(read, *term.args),
+    Op.ROW: lambda read, term: _picked(read, term.args[0], term.args[1], None),
+    Op.COLUMN: lambda read, term: _picked(read, term.args[0], None, term.args[1]),
+    Op.DIAGONAL_MATRIX: _diagonal_matrix,
+    Op.DIAGONAL: _plain(sums.diagonal),
+    Op.ADD: lambda read, term: total(map(read, term.args), term.shape),
+    Op.NEGATE: lambda read, term: -read(term.args[0]),
+    Op.MULTIPLY: lambda read, term: product(map(read, term.args)),
+    Op.DIVIDE: lambda read, term: read(term.args[0]) * reciprocal(read(term.args[1])),
+    Op.POWER: _power,
+    Op.TRANSPOSE: lambda read, term: read(term.args[0]).T,
+    Op.PSEUDOINVERSE: _plain(matrices.pseudoinverse),
+    Op.TRACE: _plain(trace),
+    Op.DETERMINANT: _plain(matrices.determinant),
+    Op.RANK: _plain(matrices.rank),
+    Op.NORM: _plain(lambda poly: scalars.abs_power(sums.settle(_square_of_norm(poly)), Fraction(1, 2))),
+    Op.INNER: lambda read, term: trace(read(term.args[0]).T * read(term.args[1])),
+    Op.FUNCTION: _function,
+    Op.EXPECTATION: lambda read, t: read.written_out(
+        read.randomness.expect(read(t.args[0]), read.conditioning(t.args[1:]))
+    ),
+    Op.COVARIANCE: _covariance,
+    Op.SUM: lambda read, term: ranges.summed(read, term, lambda inside: inside(term.args[1])),
+    Op.PRODUCT: ranges.multiplied,
+    Op.DERIVATIVE: _derivative,
+    Op.LIMIT: lambda read, term: read.written_out(read.opaque(term)),
+    Op.OPTIMUM: lambda read, term: read.written_out(read.opaque(term)),
+    Op.ITERATE: _iterate,
+}

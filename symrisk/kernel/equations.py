@@ -1,0 +1,228 @@
+"""Rules that conclude an equation, or that carry any fact through a linear map."""
+
+from __future__ import annotations
+
+from symrisk.algebra import matrices, scalars
+from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.fractions import cancel
+from symrisk.algebra.moments import Variables
+from symrisk.algebra.poly import Poly, constant, identity, of_size, ones, total
+from symrisk.algebra.poly import trace as trace_of
+from symrisk.algebra.rewriting import Rewriter, Rule
+from symrisk.algebra.substitution import substitute
+from symrisk.algebra.sums import order_letter, sum_over
+from symrisk.kernel.facts import Context, Fact, Is, finite, premise, require, rule
+from symrisk.language import Term
+from symrisk.language.shapes import size_sum
+
+Facts = list[Fact]
+
+
+def _linear(premises: Facts) -> Fact:
+    """A premise that sums, traces and means keep true."""
+    require(
+        premises and premises[0].kind in (Is.ZERO, Is.NONNEGATIVE, Is.POSITIVE), "the premise is not linear"
+    )
+    return premises[0]
+
+
+def rewritten(context: Context, poly: Poly, equations: Facts) -> Poly:
+    rules = [Rule(fact.poly) for fact in equations if fact.kind is Is.ZERO and fact.poly]
+    return Rewriter(rules, context.read).normal(poly)
+
+
+@rule()
+def rewrite(context: Context, premises: Facts) -> Fact:
+    """The first premise, rewritten by the others."""
+    require(premises, "there is nothing to rewrite")
+    return Fact(premises[0].kind, rewritten(context, premises[0].poly, premises[1:]))
+
+
+@rule()
+def difference(context: Context, premises: Facts, poly: Poly, count: int) -> Fact:
+    """A poly, less what the first `count` premises rewrite it to."""
+    return Fact(Is.ZERO, poly - rewritten(context, poly, premises[:count]))
+
+
+@rule()
+def multiply(_: Context, premises: Facts, left: Poly, right: Poly) -> Fact:
+    return Fact(Is.ZERO, cancel(left * premise(premises, 0, Is.ZERO) * right))
+
+
+@rule()
+def add(_: Context, premises: Facts) -> Fact:
+    kinds = [fact.kind for fact in premises if fact.kind is not Is.ZERO]
+    require(premises and (len(kinds) < 2 or {*kinds} <= {Is.NONNEGATIVE, Is.POSITIVE}), "these do not add")
+    kind = Is.POSITIVE if Is.POSITIVE in kinds else next(iter(kinds), Is.ZERO)
+    return Fact(kind, cancel(total((fact.poly for fact in premises), premises[0].poly.shape)))
+
+
+@rule()
+def transpose(_: Context, premises: Facts) -> Fact:
+    require(premises, "there is nothing to transpose")
+    return Fact(premises[0].kind, premises[0].poly.T)
+
+
+@rule()
+def trace(_: Context, premises: Facts) -> Fact:
+    return Fact(_linear(premises).kind, trace_of(premises[0].poly))
+
+
+@rule()
+def sum_up(context: Context, premises: Facts, position: Atom) -> Fact:
+    require(
+        position.kind is Kind.INDEX and context.read.entails(position.args[0] - 1), "the range may be empty"
+    )
+    return Fact(_linear(premises).kind, sum_over(premises[0].poly, [position]))
+
+
+@rule()
+def expect(context: Context, premises: Facts, given: Variables) -> Fact:
+    return Fact(_linear(premises).kind, finite(context.read.randomness.expect(premises[0].poly, given)))
+
+
+@rule()
+def instantiate(context: Context, premises: Facts, position: Atom, value: Poly) -> Fact:
+    require(premises and position.kind is Kind.INDEX, "only an index can be given a value")
+    require(context.read.is_within(value, position.args[0]), "the value is not known to be in range")
+    return Fact(premises[0].kind, substitute(premises[0].poly, {position: value}))
+
+
+@rule()
+def inverse_law(_: Context, premises: Facts, on_the_left: bool) -> Fact:
+    matrix = premise(premises, 0, Is.INVERTIBLE)
+    inverse = matrices.inverse(matrix)
+    return Fact(
+        Is.ZERO, (inverse * matrix if on_the_left else matrix * inverse) - identity(matrix.shape.rows)
+    )
+
+
+@rule()
+def inverse_exists(_: Context, __: Facts, inverse: Poly) -> Fact:
+    """The letter was admitted as a parameter, so what it inverts is invertible."""
+    atom = inverse.atom
+    require(atom is not None and atom.kind is Kind.INVERSE, "this is not an inverse")
+    return Fact(Is.INVERTIBLE, next(inverse.atoms()).args[0])
+
+
+@rule("a one-sided inverse of a square matrix is two-sided")
+def one_sided_inverse(_: Context, premises: Facts, matrix: Poly, other: Poly) -> Fact:
+    require(matrix.shape == other.shape == other.T.shape, "the matrices are not square")
+    premise(premises, 0, Is.ZERO, matrix * other - identity(matrix.shape.rows))
+    return Fact(Is.INVERTIBLE, matrix)
+
+
+@rule("the Penrose conditions")
+def penrose(_: Context, __: Facts, matrix: Poly, which: int) -> Fact:
+    inverse = matrices.pseudoinverse(matrix)
+    one, other = (matrix, inverse) if which % 2 else (inverse, matrix)
+    return Fact(Is.ZERO, one * other * one - one if which < 2 else one * other - (one * other).T)
+
+
+@rule()
+def gram_zero(_: Context, premises: Facts, matrix: Poly) -> Fact:
+    """Over the reals, tr(ZᵀCZ) = 0 with C ≻ 0 makes Z = 0."""
+    core = premise(premises, 1, Is.POSITIVE)
+    premise(premises, 0, Is.ZERO, trace_of(matrix.T * core * matrix))
+    return Fact(Is.ZERO, matrix)
+
+
+@rule()
+def symmetric(_: Context, premises: Facts) -> Fact:
+    matrix = premise(premises, 0, Is.NONNEGATIVE)
+    return Fact(Is.ZERO, matrix - matrix.T)
+
+
+@rule("the rank of a matrix is the trace of the projection onto its columns")
+def rank_is_trace(_: Context, __: Facts, matrix: Poly) -> Fact:
+    return Fact(Is.ZERO, matrices.rank(matrix) - trace_of(matrix * matrices.pseudoinverse(matrix)))
+
+
+@rule()
+def partition(_: Context, __: Facts, sizes: tuple[Term, ...], of_ones: bool) -> Fact:
+    whole, parts = size_sum(sizes), [matrices.selector(sizes, at) for at in range(len(sizes))]
+    target = ones(whole) if of_ones else identity(whole)
+    pieces = (part * (ones(size) if of_ones else part.T) for part, size in zip(parts, sizes, strict=True))
+    return Fact(Is.ZERO, total(pieces, target.shape) - target)
+
+
+@rule()
+def order_is_skew(_: Context, __: Facts, size: Term) -> Fact:
+    return Fact(Is.ZERO, order_letter(size) + order_letter(size).T)
+
+
+@rule()
+def absolute(_: Context, premises: Facts) -> Fact:
+    value = premise(premises, 0, Is.NONNEGATIVE)
+    require(value.is_scalar, "only a scalar has an absolute value")
+    return Fact(Is.ZERO, scalars.abs_power(value) - value)
+
+
+@rule()
+def power_of_positive(_: Context, premises: Facts, exponent: Poly) -> Fact:
+    base = premise(premises, 0, Is.POSITIVE)
+    require(base.is_scalar and scalars.is_integer(exponent), "this is not an integer power of a scalar")
+    return Fact(
+        Is.ZERO, scalars.integer_power(base, exponent) - scalars.exp(exponent * scalars.log_abs(base))
+    )
+
+
+@rule()
+def power_of_sign(_: Context, __: Facts, exponent: Poly) -> Fact:
+    require(scalars.is_integer(exponent), "the exponent is not an integer")
+    return Fact(Is.ZERO, scalars.integer_power(constant(-1), exponent) ** 2 - 1)
+
+
+@rule()
+def power_step(context: Context, premises: Facts, base: Poly, first: Poly, second: Poly) -> Fact:
+    """A^(a+b) is A^a A^b, if a and b are 0 or more, or A is invertible."""
+    require(scalars.is_integer(first) and scalars.is_integer(second), "an exponent is not an integer")
+    if not (context.read.entails(first) and context.read.entails(second)):
+        premise(premises, 0, Is.INVERTIBLE, base)
+    both = matrices.power(base, first) * matrices.power(base, second)
+    return Fact(Is.ZERO, matrices.power(base, first + second) - both)
+
+
+@rule()
+def intertwine(
+    context: Context, premises: Facts, left: Poly, middle: Poly, right: Poly, exponent: Poly
+) -> Fact:
+    """AX = XB gives AᵗX = XBᵗ."""
+    require(scalars.is_integer(exponent) and context.read.entails(exponent), "the exponent may be negative")
+    premise(premises, 0, Is.ZERO, left * middle - middle * right)
+    return Fact(Is.ZERO, matrices.power(left, exponent) * middle - middle * matrices.power(right, exponent))
+
+
+@rule("a positive semidefinite matrix has a unique such square root")
+def root(_: Context, premises: Facts, squared: bool) -> Fact:
+    matrix = premise(premises, 0, Is.NONNEGATIVE)
+    letter = matrices.letter_of(Kind.ROOT, matrix)
+    if squared:
+        return Fact(Is.ZERO, letter * letter - matrix)
+    return Fact(Is.POSITIVE if premises[0].kind is Is.POSITIVE else Is.NONNEGATIVE, letter)
+
+
+@rule("det(AB) = det(A) det(B)")
+def determinant_of_product(_: Context, __: Facts, left: Poly, right: Poly) -> Fact:
+    require(left.shape == right.shape == right.T.shape, "the matrices are not square")
+    return Fact(
+        Is.ZERO, matrices.determinant(left) * matrices.determinant(right) - matrices.determinant(left * right)
+    )
+
+
+@rule("Sylvester's determinant identity")
+def determinant_of_update(_: Context, premises: Facts, left: Poly, right: Poly) -> Fact:
+    """det(D + UV) is det(D) det(I + V D⁻¹ U)."""
+    base = premise(premises, 0, Is.INVERTIBLE)
+    require(left.shape == right.T.shape and left.shape.rows is base.shape.rows, "the shapes do not fit")
+    turned = identity(right.shape.rows) + right * matrices.inverse(base) * left
+    return Fact(
+        Is.ZERO,
+        matrices.determinant(base + left * right) - matrices.determinant(base) * matrices.determinant(turned),
+    )
+
+
+@rule()
+def rank_of_invertible(_: Context, premises: Facts) -> Fact:
+    matrix = premise(premises, 0, Is.INVERTIBLE)
+    return Fact(Is.ZERO, matrices.rank(matrix) - of_size(matrix.shape.rows))

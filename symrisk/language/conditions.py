@@ -1,0 +1,109 @@
+"""What it takes for a term to be defined."""
+
+from __future__ import annotations
+
+from symrisk.language import build
+from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
+from symrisk.language.traverse import substitute
+
+
+def picks(term: Term) -> list[tuple[Term, Term]]:
+    """The indices that a node uses, each beside the size that it picks from."""
+    if term.op is Op.MEMBER:
+        return [(term.args[1], term.args[0].args[0])]
+    axes = {Op.ENTRY: (0, 1), Op.ROW: (0,), Op.COLUMN: (1,)}.get(term.op, ())
+    return [(position, term.args[0].shape[axis]) for position, axis in zip(term.args[1:], axes, strict=False)]
+
+
+def invertible(term: Term) -> Term:
+    return build.relation(term if term.is_scalar else build.determinant(term), "!=", ZERO)
+
+
+def is_integer(term: Term) -> bool:
+    if term.op is Op.NUMBER:
+        return term.data.denominator == 1
+    if term.op is Op.SYMBOL:
+        return term.domain not in (Domain.REAL, Domain.RANDOM)
+    if term.op is Op.NAMED:
+        return is_integer(term.args[0])
+    return term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY) and all(map(is_integer, term.args))
+
+
+def _rational(term: Term) -> Term:
+    """A literal such as -1 or 1/2 as one number."""
+    parts = [_rational(arg) for arg in term.args] if term.op in (Op.NEGATE, Op.DIVIDE) else []
+    if not parts or any(part.op is not Op.NUMBER for part in parts) or (parts[1:] and parts[1] is ZERO):
+        return term
+    return build.number(parts[0].data / parts[1].data if parts[1:] else -parts[0].data)
+
+
+def _of_power(base: Term, exponent: Term) -> list[Term]:
+    exponent = _rational(exponent)
+    is_negative = exponent.op is Op.NUMBER and exponent.data < 0
+    if is_integer(exponent):
+        negated = exponent.args[0] if exponent.op is Op.NEGATE else exponent
+        is_negative |= negated is not exponent and negated.op is Op.SYMBOL and negated.domain is Domain.SIZE
+        return [invertible(base)] if is_negative else []
+    is_strict = is_negative or exponent.op is not Op.NUMBER
+    signs = (">", ">=") if base.is_scalar else ("succ", "succeq")
+    return [build.relation(base, signs[not is_strict], build.zeros(base.shape))]
+
+
+def _own(term: Term) -> list[Term]:
+    if term.op is Op.DIVIDE:
+        return [invertible(term.args[1])]
+    if term.op is Op.POWER:
+        return _of_power(*term.args)
+    if term.op is Op.FUNCTION and term.data in ("log", "sqrt"):
+        return [build.relation(term.args[0], ">" if term.data == "log" else ">=", ZERO)]
+    if term.op is Op.ITERATE and term.args[4] is not ZERO:
+        return [build.relation(term.args[5], ">=", term.args[4])]
+    return [
+        condition
+        for position, size in picks(term)
+        for condition in (build.relation(position, ">=", ONE), build.relation(position, "<=", size))
+        if position is not ONE and position is not size
+    ]
+
+
+def _is_obvious(condition: Term) -> bool:
+    left, right = map(_rational, condition.args)
+    if left.op is Op.NUMBER and right.op is Op.NUMBER:
+        gap = left.data - right.data
+        return {"!=": gap != 0, ">": gap > 0, ">=": gap >= 0, "<=": gap <= 0}[condition.data]
+    is_size = left.op is Op.SYMBOL and left.domain is Domain.SIZE
+    return right is ZERO and condition.data != "<=" and (is_size or left in (build.E, build.PI))
+
+
+def _through_binder(term: Term, condition: Term) -> list[Term]:
+    """What a condition inside a binder asks of the free variables."""
+    variable = term.args[0]
+    if condition.free.isdisjoint(term.args[: BINDERS[term.op][0]]):
+        return [condition]
+    if term.op is Op.DERIVATIVE:
+        return [substitute(condition, {variable: term.args[2]})]
+    if term.op not in (Op.SUM, Op.PRODUCT, Op.FOR_ALL):
+        return []  # an optimum or a limit is taken over the points where its body is defined
+    first, last = term.args[2:4]
+    if condition in (build.relation(variable, ">=", first), build.relation(variable, "<=", last)):
+        return []
+    return [build.for_all(variable, condition, first, last, term.args[4:])]
+
+
+def conditions(*roots: Term) -> list[Term]:
+    """Statements that hold wherever the terms are defined, inner ones first."""
+    found: dict[Term, list[Term]] = {}
+
+    def visit(term: Term) -> list[Term]:
+        if term not in found:
+            outside = BINDERS[term.op][1] if term.op in BINDERS else range(len(term.args))
+            inner = [
+                lifted
+                for position, arg in enumerate(term.args)
+                for condition in visit(arg)
+                for lifted in ([condition] if position in outside else _through_binder(term, condition))
+            ]
+            found[term] = list(dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own))]))
+        return found[term]
+
+    return list(dict.fromkeys(condition for root in roots for condition in visit(root)))

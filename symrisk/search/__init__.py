@@ -1,0 +1,1 @@
+"""Looking for proofs. Nothing here is trusted: it hands certificates to the kernel."""

@@ -1,0 +1,63 @@
+"""Equations between determinants: products, low-rank updates and blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.matrices import inverse, selector
+from symrisk.algebra.poly import Poly, identity, of_word, total
+from symrisk.algebra.substitution import nested_atoms
+from symrisk.kernel import Step
+from symrisk.search.completion import FAILURES
+from symrisk.search.definite import invertibility
+from symrisk.search.knowledge import Knowledge
+
+_MOST_SUMMANDS = 5
+
+
+def laws(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Iterator[Step]:
+    matrix = atom.args[0]
+    written = [other for other in nested_atoms(*known.subexpressions()) if other in atoms]
+    for other in written if atom in written else ():
+        if other.args[0].shape == matrix.shape:
+            for right in dict.fromkeys((other.args[0], other.args[0].T)):
+                yield known.infer("determinant_of_product", (), matrix, right)
+                yield known.infer("determinant_of_product", (), matrix.T, right)
+    for base, left, right in _updates(matrix):
+        with suppress(*FAILURES):
+            if step := invertibility(known, base):
+                yield known.infer("determinant_of_update", [step], left, right)
+    with suppress(*FAILURES):
+        yield from _by_blocks(known, matrix)
+
+
+def _updates(matrix: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+    """The ways to write the matrix as D + UV, where the words of UV all start with the letters of U."""
+    parts = {word: factor * of_word(word, matrix.shape.rows) for word, factor in matrix.by_word().items()}
+    sizes = range(1, len(parts)) if len(parts) <= _MOST_SUMMANDS else [len(parts) - 1]
+    for words in (chosen for size in sizes for chosen in combinations(parts, size)):
+        update = total((parts[word] for word in words), matrix.shape)
+        for length in range(min(map(len, words)) + 1):
+            if len({word[:length] for word in words}) == 1:
+                left = of_word(words[0][:length], matrix.shape.rows)
+                tails = [f * of_word(w[length:], left.shape.columns) for w, f in update.by_word().items()]
+                yield matrix - update, left, total(tails, tails[0].shape)
+
+
+def _by_blocks(known: Knowledge, matrix: Poly) -> Iterator[Step]:
+    """Factor out an invertible diagonal block A: M is (I + (M - I)PPᵀ) times what has I in A's columns."""
+    for sizes in dict.fromkeys(letter.data[0] for letter in matrix.atoms() if letter.kind is Kind.BLOCK):
+        whole = identity(matrix.shape.rows)
+        one = known.infer("unit_matrix", (), matrix.shape.rows)
+        for part in (selector(sizes, at) for at in range(len(sizes))):
+            corner = part.T * matrix * part
+            if invertibility(known, corner):
+                column = (matrix - whole) * part
+                rest = (whole - column * inverse(corner) * part.T) * matrix
+                yield known.infer("determinant_of_update", [one], column, part.T)
+                yield known.infer("determinant_of_product", (), whole + column * part.T, rest)
+                for other in (selector(sizes, at) for at in range(len(sizes))):
+                    yield known.infer("determinant_of_update", [one], (rest - whole) * other, other.T)

@@ -1,0 +1,9 @@
+"""The tactics, in the order in which they are tried."""
+
+from __future__ import annotations
+
+from symrisk.search.prover import Prover, by_form, by_normal_form
+
+
+def new_prover() -> Prover:
+    return Prover((by_form, by_normal_form))
