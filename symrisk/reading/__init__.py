@@ -1,0 +1,21 @@
+"""From LaTeX to terms, in two passes: `parse` makes a syntax tree, and a `Scope` gives it meaning."""
+
+from symrisk.reading.context import Readings
+from symrisk.reading.parser import is_clause, parse
+from symrisk.reading.scope import Scope, read_problem
+from symrisk.reading.syntax import Kind, Name, Node, indexed, mentions, name_of, walk
+
+__all__ = [
+    "Kind",
+    "Name",
+    "Node",
+    "Readings",
+    "Scope",
+    "indexed",
+    "is_clause",
+    "mentions",
+    "name_of",
+    "parse",
+    "read_problem",
+    "walk",
+]

@@ -1,0 +1,345 @@
+"""Factors side by side: which of them are products, and which are functions and their arguments."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from symrisk.errors import ReadError, ShapeError
+from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
+from symrisk.language.shapes import describe
+from symrisk.reading import references
+from symrisk.reading.context import Context, Macro, UnknownFunction, is_random
+from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, spanning, walk
+from symrisk.reading.vocabulary import OPERATORS
+
+_SCRIPTS = (Kind.SUB, Kind.SUPER, Kind.PRIME)
+_MOMENTS = ("E", "Var", "Cov")
+_CALL_BRACKETS = ("()", "[]", r"\{\}")
+
+
+def factors(context: Context, node: Node) -> list[Term]:
+    pending, found = deque(items(node, Kind.ADJACENT)), []
+    while pending:
+        head = pending.popleft()
+        if pending:
+            _check_neighbours(context, head, pending[0])
+        found.append(_application(context, head, pending))
+    return found
+
+
+def _check_neighbours(context: Context, left: Node, right: Node) -> None:
+    if left.kind is Kind.NUMBER and not left.name.bold:
+        digits = right.args if right.kind is Kind.FRACTION else [right]
+        if all(part.kind is Kind.NUMBER and not part.name.bold for part in digits):
+            raise spanning(Kind.LIST, left, right).refused(r"two numbers side by side: a product needs \cdot")
+    is_pair = right.text == "()" and len(right.args) > 1 and left.end == right.start
+    if is_pair and left.kind is Kind.NAME and not (context.peek(left.name) or _is_applied(context, left)):
+        raise left.refused(f"no given declares {left.written} as a function")
+
+
+def _application(context: Context, head: Node, pending: deque[Node]) -> Term:
+    """The next factor. A function takes its argument from what is pending."""
+    if not pending:
+        return context.term(head)
+    if head.kind is Kind.DERIVATIVE and not head.args:
+        return _call(context, pending.popleft(), pending, 2 if head.text == "nabla2" else 1)
+    if head.kind is Kind.PRIME and _function(context, head) is None:
+        order = 2 if head.args[0].kind is Kind.PRIME else 1
+        if _function(context, stem := head.args[0].args[0] if order == 2 else head.args[0]):
+            return _call(context, stem, pending, order)
+    if _function(context, head) and _core(pending[0]).text in _CALL_BRACKETS:
+        return _call(context, head, pending, 0)
+    word = _operator(context, head)
+    return _operate(context, word, head, pending) if word else context.term(head)
+
+
+def _function(context: Context, node: Node) -> Name | None:
+    name = name_of(node)
+    return name.role("()") if name and context.peek(name.role("()")) else None
+
+
+def _operator(context: Context, node: Node) -> str | None:
+    core = _core(node)
+    if core.kind is not Kind.NAME or core.name.key not in OPERATORS:
+        return None
+    is_own = (
+        context.peek(core.name) or core.name.key in context.domains or references.is_declared(context, node)
+    )
+    return None if is_own and not (core.text == "E") else OPERATORS[core.name.key]
+
+
+def _is_applied(context: Context, node: Node) -> bool:
+    return bool(_operator(context, node) or _function(context, node))
+
+
+def _core(node: Node) -> Node:
+    while node.kind in _SCRIPTS:
+        node = node.args[0]
+    return node
+
+
+def _with_scripts(context: Context, value: Term, scripted: Node) -> Term:
+    """Move the scripts of f(x)^2 from the bracket to the value of the call."""
+
+    def rebuilt(node: Node) -> Node:
+        if node.kind not in _SCRIPTS:
+            return context.hold(value, node)
+        return node._replace(args=(rebuilt(node.args[0]), *node.args[1:]))
+
+    return context.term(rebuilt(scripted)) if scripted.kind in _SCRIPTS else value
+
+
+def _call(context: Context, head: Node, pending: deque[Node], order: int) -> Term:
+    """f(x), or with an order, the derivative of f at x."""
+    name = _function(context, head)
+    if name is None or not pending or _core(pending[0]).text not in _CALL_BRACKETS:
+        raise head.refused(
+            r"a derivative needs a variable, as in \nabla_x, or a declared function and a point"
+        )
+    references.check_label(context, head)
+    binding, bracket = context.lookup(name), pending.popleft()
+    where = spanning(Kind.LIST, head, bracket)
+    if not isinstance(binding, Macro | UnknownFunction):
+        raise head.refused("expected a function here")
+    arguments = _fitted(context, binding, [context.term(item) for item in _core(bracket).args], where)
+    if not order:
+        return _with_scripts(context, apply(context, binding, arguments), bracket)
+    if len(arguments) != 1:
+        raise where.refused("a function of several variables needs the variable of its derivative")
+    variable = (
+        binding.template.args[1] if isinstance(binding, Macro) else build.symbol("u", *arguments[0].shape)
+    )
+    slope = build.derivative(variable, apply(context, binding, [variable]), order)
+    return _with_scripts(context, substitute(slope, {variable: arguments[0]}), bracket)
+
+
+def _fitted(
+    context: Context, function: Macro | UnknownFunction, arguments: list[Term], where: Node
+) -> list[Term]:
+    parameters = function.template.args[1:] if isinstance(function, Macro) else ()
+    shapes = function.arguments if isinstance(function, UnknownFunction) else [p.shape for p in parameters]
+    if len(shapes) != len(arguments):
+        raise where.refused(f"this function takes {len(shapes)} argument(s), not {len(arguments)}")
+    arguments = list(map(context.sizes.shaped, arguments, shapes))
+    for position, (argument, shape) in enumerate(zip(arguments, shapes, strict=True)):
+        if argument.shape != shape:
+            if parameters and parameters[position] in context.undeclared.values():
+                raise where.refused(f"declare the shape of the parameter {parameters[position].name}")
+            raise ShapeError(
+                f"the argument is {describe(argument.shape)}, not {describe(shape)}", where.place
+            )
+    return arguments
+
+
+def apply(context: Context, function: Macro | UnknownFunction, arguments: Sequence[Term]) -> Term:
+    if isinstance(function, UnknownFunction):
+        return build.node(Op.APPLY, *arguments, data=function.latex, shape=function.result)
+    value, *parameters = function.template.args
+    moving = {
+        old for old, new in zip(parameters, arguments, strict=True) if is_random(new) and not is_random(old)
+    }
+    for part in subterms(value) if moving else ():
+        averages = part.op is Op.COVARIANCE or (part.op is Op.EXPECTATION and part.data is None)
+        if averages and is_random(part) and part.free & moving:
+            cause = (
+                "a random argument may be averaged over or held fixed by the expectation in this definition"
+            )
+            raise ReadError(f"{cause}: write the expectation out")
+    return references.expand(context, function, arguments)
+
+
+def _operate(context: Context, word: str, head: Node, pending: deque[Node]) -> Term:
+    argument = _argument(context, word, head, pending)
+    core = _core(argument)
+    is_bracket = core.kind is Kind.GROUP and core.text in _CALL_BRACKETS
+    if is_bracket and argument is not core and _scripts_go_inside(context, word, argument):
+        is_bracket = False
+    parts = list(core.args) if is_bracket else [argument]
+    conditions = parts.pop().args if parts[-1].kind is Kind.CONDITION else ()
+    scripts = {node.kind: node for node in walk(head) if node.kind in _SCRIPTS and _core(node) is _core(head)}
+    try:
+        value = _value(
+            context, word, [context.term(part) for part in parts], conditions, scripts.get(Kind.SUB)
+        )
+    except (ShapeError, ReadError) as error:
+        error.place = error.place or spanning(Kind.LIST, head, argument).place
+        raise
+    if power := scripts.get(Kind.SUPER):
+        if not power.args[1].text.isdigit():
+            raise head.refused("only a whole positive power can stand on an operator")
+        value = build.power(value, context.term(power.args[1]))
+    if Kind.PRIME in scripts:
+        raise head.refused("a prime on an operator is outside the language")
+    return _with_scripts(context, value, argument) if is_bracket else value
+
+
+def _argument(context: Context, word: str, head: Node, pending: deque[Node]) -> Node:
+    """The factors that an operator applies to, as one node."""
+    first, choice = pending.popleft(), context.readings.operator_takes_product
+    core = _core(first)
+    if core.kind is Kind.GROUP and core.text in _CALL_BRACKETS:
+        is_sum = core.text == "()" and core.args[-1].kind is Kind.ADD and len(core.args) == 1
+        if not (is_sum and word in ("E", "tr") and pending and _core(pending[0]).text == "()"):
+            return first
+    elif _is_applied(context, first) and pending:
+        if sum(_operator(context, node) is not None for node in pending) > 30:
+            raise head.refused("too many operators without brackets")
+        return context.hold(_application(context, first, pending), first)
+    run = [first]
+    while choice is not False and pending and not _ends_argument(context, pending[0]):
+        run.append(pending.popleft())
+    if len(run) == 1:
+        return first
+    whole = spanning(Kind.ADJACENT, *run)
+    is_plain = all(_core(node).kind in (Kind.NAME, Kind.NUMBER) for node in run)
+    if choice is None and (not is_plain or any(space in whole.written for space in (r"\,", r"\;", "\\ "))):
+        raise spanning(Kind.LIST, head, whole).refused(
+            f"it is not clear how far {word} reaches: add brackets"
+        )
+    return whole
+
+
+def _ends_argument(context: Context, node: Node) -> bool:
+    return node.kind in (Kind.SUM, Kind.DERIVATIVE) or _operator(context, node) is not None
+
+
+def _scripts_go_inside(context: Context, word: str, argument: Node) -> bool:
+    core, choice = _core(argument), context.readings.power_inside
+    if len(core.args) > 1:
+        return False
+    if choice is not None:
+        return choice
+    script = argument.args[-1]
+    squares_sum = word == "E" and core.args[0].kind is Kind.ADD and script.kind is Kind.NUMBER
+    inverts = word in ("tr", "rank", "diag", "log") and script.kind is Kind.NEGATE
+    if core.text == "()" and (squares_sum or inverts):
+        raise argument.refused(f"the power may be inside or outside {word}: add brackets")
+    return False
+
+
+def _value(
+    context: Context, word: str, values: list[Term], conditions: Sequence[Node], sub: Node | None
+) -> Term:
+    if word in _MOMENTS:
+        given = _conditions(context, conditions) + (_held_fixed(context, sub) if sub else [])
+        return _moment(word, values, list(dict.fromkeys(given)), sub.name.latex if sub else None)
+    if conditions or (sub and word != "log"):
+        raise ReadError(f"{word} takes no condition and no subscript")
+    if word in ("max", "min", "diag", "Corr") and len(values) > 1:
+        return _of_several(context, word, values)
+    if len(values) > 1 or word not in _OF_ONE:
+        raise ReadError(f"{word} does not take {len(values)} argument(s)")
+    value = _OF_ONE[word](context.sizes.square(values[0]) if word in ("tr", "det", "logdet") else values[0])
+    return build.divide(value, scalar_function("log", context.term(sub.args[1]))) if sub else value
+
+
+def _moment(word: str, values: list[Term], given: list[Term], subscript: str | None) -> Term:
+    if len(values) == 1:
+        if word == "E":
+            return build.expectation(values[0], given, subscript)
+        return build.variance(values[0], given, word)
+    if word != "Cov" or len(values) > 2:
+        raise ReadError(f"{word} does not take {len(values)} arguments")
+    return build.covariance(values[0], values[1], given)
+
+
+def _conditions(context: Context, nodes: Sequence[Node]) -> list[Term]:
+    if len(nodes) == 3 and nodes[1].is_mark(r"\dots"):
+        return [whole_family(context, spanning(Kind.DOTTED, nodes[0], nodes[2]))]
+    return [context.term(node) for node in nodes]
+
+
+def whole_family(context: Context, dotted: Node) -> Term:
+    """The family, or the vector, that x_1, ..., x_n lists."""
+    first, last = (indexed(end) for end in dotted.args)
+    if first and last and first[0].key == last[0].key and first[2].text == "1":
+        found = context.lookup(first[0].role(first[1])) or context.lookup(first[0])
+        if isinstance(found, Term) and found.op is not Op.ITERATE:
+            count = found.args[0] if found.op is Op.FAMILY else found.shape.rows
+            if count is context.size(last[2]):
+                return found
+    raise dotted.refused("this list must be the whole of a declared family or vector")
+
+
+def _held_fixed(context: Context, sub: Node) -> list[Term]:
+    """For E_D and E_{y|x}: the random variables that are not averaged over."""
+    names = list(items(sub.args[1], Kind.LIST))
+    conditions = _conditions(context, names.pop().args) if names[-1].kind is Kind.CONDITION else []
+    everything, fixed, over = context.random_variables(), {v for c in conditions for v in c.free}, set()
+    for node in (part for name in names for part in items(name, Kind.ADJACENT)):
+        name = name_of(node)
+        found = name and (context.lookup(name) or context.lookup(name.role("_")) or context.scalar(name))
+        random = (
+            {v for v in found.free - fixed if v.domain is Domain.RANDOM} if isinstance(found, Term) else ()
+        )
+        if len(random) != 1 or not sub.name.key:
+            raise node.refused("a subscript of E, Var or Cov must name one random variable to average over")
+        over.update(random)
+    return [variable for variable in everything if variable not in over]
+
+
+def _of_several(context: Context, word: str, values: list[Term]) -> Term:
+    if word == "diag":
+        if not all(value.is_square for value in values):
+            raise ReadError("diag of several arguments takes scalars or square blocks")
+        if all(value.is_scalar for value in values):
+            return _diag(build.matrix([[value] for value in values]))
+        return context.sizes.blocks(
+            [[v if i == j else ZERO for j in range(len(values))] for i, v in enumerate(values)]
+        )
+    if word == "Corr":
+        if len(values) > 2 or not all(value.is_scalar for value in values):
+            raise ReadError("Corr takes two scalars")
+        spread = square_root(build.multiply(*map(build.variance, values)))
+        return build.named(
+            r"\operatorname{Corr}", build.divide(build.covariance(*values[:2]), spread), values, "call"
+        )
+    result = values[0]
+    for value in values[1:]:
+        result = scalar_function(word, result, value)
+    return result
+
+
+def scalar_function(name: str, *arguments: Term) -> Term:
+    if not all(argument.is_scalar for argument in arguments):
+        raise ReadError(f"{name} of a vector or a matrix is outside the language")
+    return build.function(name, *arguments)
+
+
+def square_root(term: Term) -> Term:
+    if term.is_square and not term.is_scalar:
+        return build.power(term, build.divide(ONE, build.TWO))
+    return scalar_function("sqrt", term)
+
+
+def _diag(term: Term) -> Term:
+    if term.shape.rows is ONE and not term.is_column:
+        term = build.transpose(term)
+    return build.node(Op.DIAGONAL_MATRIX if term.is_column else Op.DIAGONAL, term)
+
+
+def _hyperbolic(name: str) -> Callable[[Term], Term]:
+    def value(term: Term) -> Term:
+        up, down = scalar_function("exp", term), scalar_function("exp", build.negate(term))
+        top = build.add(up, down) if name == "cosh" else build.subtract(up, down)
+        bottom = build.add(up, down) if name == "tanh" else build.TWO
+        return build.named("\\" + name, build.divide(top, bottom), [term], "call")
+
+    return value
+
+
+def _scalar(name: str) -> Callable[[Term], Term]:
+    return lambda term: scalar_function(name, term)
+
+
+_OF_ONE: dict[str, Callable[[Term], Term]] = {
+    "tr": build.trace,
+    "det": build.determinant,
+    "logdet": lambda term: build.function("log", build.determinant(term)),
+    "rank": build.rank,
+    "diag": _diag,
+    "sqrt": square_root,
+    **{name: _scalar(name) for name in ("exp", "log", "abs")},
+    **{name: _hyperbolic(name) for name in ("cosh", "sinh", "tanh")},
+}

@@ -1,0 +1,189 @@
+"""The term that each kind of expression stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from symrisk.language import ONE, Op, Term, build, subterms
+from symrisk.reading import binders, calls, references
+from symrisk.reading.context import Context, is_integer
+from symrisk.reading.syntax import Kind, Name, Node, indexed, name_of
+
+_T = Name("T", "T")
+
+
+def _number(context: Context, node: Node) -> Term:
+    if node.name.bold and node.text == "1":
+        return build.ones(context.sizes.new_unknown())
+    return build.number(Fraction(node.text) if "." in node.text else int(node.text))
+
+
+def _mark(context: Context, node: Node) -> Term:
+    if node.text == r"\infty":
+        return build.INFINITY
+    if node.text.startswith("#"):
+        return context.held[int(node.text[1:])]
+    if node.text == r"\dots":
+        raise node.refused("an ellipsis in a formula is outside the language")
+    raise node.refused(f"cannot read “{node.written}” here")
+
+
+def _add(context: Context, node: Node) -> Term:
+    terms = [context.term(term) for term in binders.reaching(context, node.args)]
+    return build.add(*context.sizes.alike(terms))
+
+
+def _times(context: Context, node: Node) -> Term:
+    factors: list[Term] = []
+    for part in node.args:
+        if part.kind is not Kind.OVER:
+            factors += calls.factors(context, part)
+            continue
+        below, *after = calls.factors(context, part.args[0])
+        if after and context.readings.slash_takes_product is None:
+            raise part.refused("the slash may divide by the first factor or by all: add brackets")
+        if after and context.readings.slash_takes_product:
+            below, after = context.sizes.product([below, *after]), []
+        factors = [build.divide(context.sizes.product(factors), below), *after]
+    return context.sizes.product(factors)
+
+
+def _root(context: Context, node: Node) -> Term:
+    radicand, *degree = map(context.term, node.args)
+    if degree:
+        if degree[0].op is not Op.NUMBER or degree[0].data % 2:
+            raise node.refused(
+                "an odd or symbolic root is outside the language: write a power of a positive base"
+            )
+        return build.power(radicand, build.divide(ONE, degree[0]))
+    return calls.square_root(radicand)
+
+
+def _group(context: Context, node: Node) -> Term:
+    if node.args[-1].kind is Kind.CONDITION:
+        raise node.refused(
+            "a condition is read only in E, Var and Cov; probabilities are outside the language"
+        )
+    inside = [context.term(item) for item in node.args]
+    if node.text == r"\langle\rangle" and len(inside) == 2:
+        return build.node(Op.INNER, *context.sizes.alike(inside))
+    if node.text in ("()", "[]") or (node.text == r"\{\}" and len(inside) == 1):
+        return context.sizes.blocks([inside])
+    raise node.refused("these brackets do not make an expression")
+
+
+def _bars(context: Context, node: Node) -> Term:
+    inside = context.term(node.args[0])
+    if node.text == "norm":
+        if ONE not in inside.shape:
+            raise node.refused(r"the norm of a matrix needs a subscript: \|A\|_F is the Frobenius norm")
+        return build.norm(inside)
+    if node.text == "abs" and inside.is_scalar:
+        return build.function("abs", inside)
+    if node.text == "abs" and ONE in inside.shape:
+        raise node.refused(r"single bars around a vector are ambiguous: its length is \|x\|")
+    return build.determinant(context.sizes.square(inside))
+
+
+def _matrix(context: Context, node: Node) -> Term:
+    return context.sizes.blocks([[context.term(cell) for cell in row.args] for row in node.args])
+
+
+def _superscript(context: Context, node: Node) -> Term:
+    lower, script = node.args
+    if indexed(node):
+        if references.is_declared(context, node):
+            return references.variable(context, node)
+        if (found := references.member(context, node)) is not None:
+            return found
+        if script.args[0].kind in (Kind.NAME, Kind.NUMBER) and not lower.is_name("e"):
+            return references.variable(context, node)
+    base = context.term(lower)
+    if script.is_mark("+"):
+        return build.pseudoinverse(base)
+    negated = script.kind is Kind.NEGATE
+    if _is_transpose(context, base, script.args[0] if negated else script):
+        _check_transposable(lower, base)
+        return build.transpose(build.inverse(context.sizes.square(base)) if negated else base)
+    exponent = context.term(script)
+    if base is build.E:
+        return calls.scalar_function("exp", exponent)
+    if script.is_name("t") and not base.is_square and not is_integer(exponent):
+        raise node.refused("^t is a power: a transpose is ^T")
+    if lower.kind is Kind.SUB and exponent is build.node(Op.NEGATE, ONE):
+        _check_entry_or_whole(node, base)
+    return build.power(context.sizes.square(base), _exponent(exponent))
+
+
+def _exponent(term: Term) -> Term:
+    is_negative_number = term.op is Op.NEGATE and term.args[0].op is Op.NUMBER
+    return build.number(-term.args[0].data) if is_negative_number else term
+
+
+def _check_entry_or_whole(node: Node, base: Term) -> None:
+    if base.op is Op.ENTRY and base.args[0].is_square and not base.args[0].is_scalar:
+        raise node.refused("this may apply to the entry or to the whole matrix: add brackets")
+
+
+def _check_transposable(lower: Node, base: Term) -> None:
+    if lower.kind is Kind.NUMBER and base is ONE:
+        raise lower.refused(r"the vector of ones is written \mathbf{1}")
+    if lower.kind is Kind.SUB and base.op is Op.ENTRY and ONE not in base.args[0].shape:
+        raise lower.refused("the transpose may apply to the entry or to the whole matrix: add brackets")
+
+
+def _is_transpose(context: Context, base: Term, script: Node) -> bool:
+    """A plain T is a transpose, unless T is also a number in the problem."""
+    if not script.is_name("T"):
+        return script.is_mark(r"\top")
+    if "T" not in context.operands or not base.is_square:
+        return True
+    value = context.lookup(_T) or context.scalar(_T)
+    if not isinstance(value, Term) or not value.is_scalar:
+        return True
+    if not _involves_matrices(base):
+        return False
+    if is_integer(value):
+        raise script.refused(r"T may be a transpose or an exponent here: write ^\top, or rename T")
+    return True
+
+
+def _involves_matrices(term: Term) -> bool:
+    return any(not part.is_scalar for part in subterms(term))
+
+
+def _prime(context: Context, node: Node) -> Term:
+    if references.is_declared(context, node):
+        return references.variable(context, node)
+    lower = node.args[0]
+    base = context.term(lower)
+    if not _involves_matrices(base) and base.free.isdisjoint(context.vectors):
+        what = "a new name, which a given must declare," if name_of(node) else "a derivative"
+        raise node.refused(f"a prime on a scalar may be {what} or a transpose")
+    _check_transposable(lower, base)
+    return build.transpose(base)
+
+
+RULES: dict[Kind, Callable[[Context, Node], Term]] = {
+    Kind.NUMBER: _number,
+    Kind.NAME: references.variable,
+    Kind.MARK: _mark,
+    Kind.ADD: _add,
+    Kind.NEGATE: lambda context, node: build.negate(context.term(node.args[0])),
+    Kind.TIMES: _times,
+    Kind.ADJACENT: lambda context, node: context.sizes.product(calls.factors(context, node)),
+    Kind.FRACTION: lambda context, node: build.divide(*map(context.term, node.args)),
+    Kind.ROOT: _root,
+    Kind.GROUP: _group,
+    Kind.BARS: _bars,
+    Kind.MATRIX: _matrix,
+    Kind.SUB: references.subscripted,
+    Kind.SUPER: _superscript,
+    Kind.PRIME: _prime,
+    Kind.DOTTED: references.dotted,
+    Kind.SUM: binders.indexed_sum,
+    Kind.DERIVATIVE: binders.derivative,
+    Kind.LIMIT: binders.limit,
+    Kind.OPTIMUM: binders.optimum,
+}

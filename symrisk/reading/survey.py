@@ -1,0 +1,246 @@
+"""A first look at a whole problem, before any term is built, so that the order of givens does not matter.
+
+It finds the sizes, the counters, the families that only a sum reveals, and the role of each clause.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from symrisk.language import Domain
+from symrisk.reading.statements import index_span, set_parts, subscript_keys
+from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, shifted, walk
+from symrisk.reading.vocabulary import OPERATORS
+
+_INDEX_LETTERS = frozenset({"i", "j", "k", "l", r"\ell"})
+_ARITHMETIC = (Kind.NAME, Kind.NUMBER, Kind.ADD, Kind.NEGATE, Kind.ADJACENT)
+
+
+class Role(Enum):
+    STATEMENT = auto()
+    NAME = auto()  # y := ...
+    FUNCTION = auto()  # L(b) := ...
+    FAMILY = auto()  # y_i := ...
+    RECURRENCE = auto()  # b_{t+1} := ...
+    SIZE = auto()  # n = p
+
+
+@dataclass
+class Clause:
+    given: int
+    node: Node
+    conditions: tuple[Node, ...]
+    role: Role = Role.STATEMENT
+    name: Name = Name("", "")  # what it defines
+    parameters: tuple[Node, ...] = ()
+
+    @property
+    def sides(self) -> tuple[Node, ...]:
+        return self.node.args[0].args
+
+    @property
+    def is_equation(self) -> bool:
+        return (
+            self.node.kind is Kind.CHAIN
+            and len(self.node.args) == 1
+            and self.node.args[0].text in ("=", ":=")
+        )
+
+    @property
+    def subjects(self) -> tuple[Node, ...]:
+        has_subjects = self.node.kind in (Kind.IN, Kind.LAW, Kind.MAP, Kind.PROPERTY)
+        return self.node.args[0].args if has_subjects else ()
+
+
+@dataclass
+class Survey:
+    domains: dict[str, Domain] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)
+    counts: dict[str, tuple[Name, Node]] = field(default_factory=dict)  # x_i under a sum to n: x_ and n
+    operands: set[str] = field(default_factory=set)
+
+    def run(self, clauses: Sequence[Clause], goal: Sequence[Node], known: Iterable[str]) -> None:
+        roots = [*(node for clause in clauses for node in (clause.node, *clause.conditions)), *goal]
+        nodes = list(walk(*roots))
+        exponents = {id(node.args[1]) for node in nodes if node.kind is Kind.SUPER}
+        exponents |= {
+            id(node.args[0]) for node in nodes if node.kind is Kind.NEGATE and id(node) in exponents
+        }
+        self.operands = {n.name.key for n in nodes if n.kind is Kind.NAME and id(n) not in exponents}
+        self.declared = set(known) | {key for clause in clauses for key in _declared_keys(clause)}
+        self.operands |= self.declared
+        for node in nodes:
+            if node.args:
+                self._mark(_sizes_in(node, self.declared), Domain.SIZE)
+        self.operands |= self.domains.keys()
+        self._assign_roles(clauses, set(known))
+        sequences = {clause.name.key for clause in clauses if clause.role is Role.RECURRENCE}
+        defined = {clause.name.key for clause in clauses if clause.role is not Role.STATEMENT}
+        for node in nodes if sequences else ():
+            if (parts := indexed(node)) and parts[0].key + parts[1] in sequences and shifted(parts[2]):
+                self._mark(parts[2:], Domain.NATURAL, self.declared | defined)
+        for node in nodes:
+            if node.kind is Kind.SUM:
+                self._ranges(node.args[0], node.args[1].args, node.args[2:], defined)
+        for clause in clauses:
+            self._ranges(clause.node, clause.conditions, (), defined)
+
+    def _mark(self, nodes: Iterable[Node], domain: Domain, unless: Iterable[str] = ()) -> None:
+        for node in nodes:
+            if name := name_of(node):
+                if name.key not in unless:
+                    self.domains.setdefault(name.key, domain)
+            else:
+                self._mark(node.args, domain, unless)
+
+    def _ranges(self, body: Node, below: Sequence[Node], upper: Sequence[Node], defined: set[str]) -> None:
+        """An upper limit is a size, and it counts the families that the index is used on."""
+        for clause in below:
+            span, link = index_span(clause), clause.args[-1] if clause.kind is Kind.CHAIN else None
+            if span:
+                letters, first, last = span
+            elif link and link.text == "=" and upper:
+                letters, first, last = link.args[:1], link.args[1], upper[0]
+            elif link and link.text == "<=" and len(clause.args) > 1:
+                letters, first, last = (
+                    [part.args[1] for part in clause.args[:-1]],
+                    clause.args[0].args[0],
+                    link.args[1],
+                )
+            elif upper:
+                letters, first, last = [], clause, upper[0]
+            else:
+                continue
+            self._mark([last], Domain.SIZE, self.declared | defined | {"i", "j"})
+            if first.text == "1" and all(self.domains.get(key) is Domain.SIZE for key in mentions(last)):
+                keys = [letter.name.key for letter in letters]
+                for node in walk(body):
+                    if (parts := indexed(node)) and parts[2].is_name(*keys) and not last.is_mark(r"\infty"):
+                        self.counts.setdefault(parts[0].key + parts[1], (parts[0].role(parts[1]), last))
+
+    def _assign_roles(self, clauses: Sequence[Clause], used: set[str]) -> None:
+        for clause in clauses:
+            if clause.is_equation:
+                self._assign_role(clause, used)
+            elif clause.node.kind is Kind.CHAIN and any(link.text == ":=" for link in clause.node.args):
+                raise clause.node.refused("a definition cannot be part of a chain: state it on its own")
+            used |= _used_keys(clause.node)
+
+    def _assign_role(self, clause: Clause, used: set[str]) -> None:
+        (left, right), explicit = clause.sides, clause.node.args[0].text == ":="
+        if any(
+            (name := name_of(side)) and self.domains.get(name.key) is Domain.SIZE for side in (left, right)
+        ):
+            keys = {name.key for side in (left, right) for part in _letters(side) if (name := name_of(part))}
+            if all(self.domains.get(key) is Domain.SIZE for key in keys) and not clause.conditions:
+                clause.role = Role.SIZE
+                return
+            if (name := name_of(left)) and name.key in self.domains:
+                return
+        found = self._definition(left, right)
+        if found is None:
+            if explicit:
+                raise left.refused("the left side of := must be a name, a function of names, or a member")
+            return
+        role, name, parameters = found
+        stem = name.key.removesuffix("()").rstrip("_^")
+        parts = indexed(left)
+        if role is Role.RECURRENCE:
+            is_new = name.key not in self.declared
+        elif role is Role.NAME:
+            is_entry = parts and (parts[0].key in used or parts[0].key + parts[1] in used | self.declared)
+            is_label = parts and not all(
+                part.kind in _ARITHMETIC and not part.text.isalpha() for part in walk(parts[2])
+            )
+            is_new = name.key not in used and (not is_entry or bool(is_label)) and name.key != "I"
+        else:
+            is_new = not {stem, name.key} & used and stem not in OPERATORS and name.key not in self.declared
+        if explicit or (is_new and (role is Role.RECURRENCE or name.key not in _used_keys(right))):
+            clause.role, clause.name, clause.parameters = found
+
+    def _definition(self, left: Node, right: Node) -> tuple[Role, Name, tuple[Node, ...]] | None:
+        if left.kind is Kind.ADJACENT and len(left.args) == 2 and left.args[1].text in ("()", "[]"):
+            name, parameters = name_of(left.args[0]), left.args[1].args
+            is_call = name is not None and all(map(name_of, parameters))
+            is_moment = _stem_key(left.args[0]) in OPERATORS
+            return (
+                (Role.FUNCTION, name.role("()"), parameters) if name and is_call and not is_moment else None
+            )
+        if parts := indexed(left):
+            family, script = parts[0].role(parts[1]), parts[2]
+            if (step := shifted(script)) and (step[1] or _steps_back(right, family, step[0])):
+                is_size = self.domains.get(step[0].name.key) is Domain.SIZE
+                if not is_size or _steps_back(right, family, step[0]):
+                    return Role.RECURRENCE, family, (step[0],)
+            letters = script.args if script.kind in (Kind.LIST, Kind.ADJACENT) else (script,)
+            indices = _INDEX_LETTERS | subscript_keys(right) | ({"t"} & mentions(right))
+            keys = {letter.name.key for letter in letters if letter.kind is Kind.NAME}
+            taken = {key for key in keys if key in self.domains or key in self.declared and key not in "ijt"}
+            if len(keys) == len(letters) <= 2 and keys <= indices and not taken:
+                return Role.FAMILY, family, tuple(letters)
+        name = name_of(left)
+        return (Role.NAME, name, ()) if name else None
+
+
+def _stem_key(node: Node) -> str:
+    return _stem_key(node.args[0]) if node.kind is Kind.SUB else node.name.key
+
+
+def _letters(node: Node) -> list[Node]:
+    return [node] if name_of(node) else [part for arg in node.args for part in _letters(arg)]
+
+
+def _steps_back(right: Node, family: Name, counter: Node) -> bool:
+    members = (parts for node in walk(right) if (parts := indexed(node)))
+    return any(
+        base.key + mark == family.key and counter.name.key in mentions(index) for base, mark, index in members
+    )
+
+
+def _used_keys(root: Node) -> set[str]:
+    """The names that a clause uses. A label does not use its stem: b_0 is not b."""
+    found, pending = set(), [root]
+    while pending:
+        node = pending.pop()
+        if name := name_of(node):
+            found.add(name.key)
+            if (parts := indexed(node)) and parts[2].kind is not Kind.NUMBER:
+                found.add(parts[0].key + parts[1])
+            if node.kind is Kind.PRIME:
+                pending.append(node.args[0])
+        else:
+            pending.extend(node.args)
+    return found
+
+
+def _declared_keys(clause: Clause) -> list[str]:
+    keys = []
+    for subject in (
+        clause.subjects if clause.node.kind is not Kind.PROPERTY or clause.node.text == "random" else ()
+    ):
+        if subject.kind is Kind.DOTTED and (parts := indexed(subject.args[0])):
+            keys.append(parts[0].key + parts[1])
+        elif name := name_of(subject):
+            keys.append(name.key + "()" * (clause.node.kind is Kind.MAP))
+    return keys
+
+
+def _sizes_in(node: Node, declared: set[str]) -> Sequence[Node]:
+    if node.kind is Kind.IN:
+        return set_parts(node.args[1])[2]
+    if node.kind is Kind.MAP:
+        return [
+            size for side in node.args[1:] for part in items(side, Kind.TIMES) for size in set_parts(part)[2]
+        ]
+    if node.kind is Kind.DOTTED and (parts := indexed(node.args[1])):
+        return parts[2:]
+    if node.kind is Kind.LAW and (head := items(node.args[1], Kind.ADJACENT)[0]).kind is Kind.SUB:
+        return head.args[1:]
+    if node.kind is Kind.SUB:
+        base = node.args[0].args[0] if node.args[0].kind in (Kind.SUPER, Kind.PRIME) else node.args[0]
+        is_own = "I" in declared or ((name := name_of(node)) and name.key in declared)
+        if base.kind is Kind.NUMBER or (base.is_name("I") and not is_own):
+            return node.args[1:]
+    return ()
