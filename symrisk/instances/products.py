@@ -1,0 +1,115 @@
+"""Products of several factors: in a cheap order, and solving where a factor is an inverse."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import fmpq_mat
+
+from symrisk.instances import matrices
+from symrisk.instances.matrices import Array
+from symrisk.instances.polynomials import Polynomial, polynomial_entries
+from symrisk.instances.scalars import NIL, UNIT, Scalar
+from symrisk.instances.scope import Scope
+from symrisk.language import ONE, Op, Term
+from symrisk.language.build import MINUS_ONE, negate
+
+_SMALL = 8  # below this size, planning costs more than it saves
+
+
+class _Factor(NamedTuple):
+    value: Array
+    inverted: bool = False
+
+    def plain(self) -> Array:
+        return matrices.inverse(self.value) if self.inverted else self.value
+
+
+def _factors(scope: Scope, term: Term) -> list[_Factor]:
+    """Large nested products are opened, so that P·v never forms P."""
+    inner = term
+    while inner.op is Op.NAMED:
+        inner = inner.args[0]
+    if inner.op in (Op.MULTIPLY, Op.POWER) and not inner.is_scalar and min(scope.dimensions(inner)) > _SMALL:
+        if inner.op is Op.MULTIPLY:
+            weight, chain = _chain(scope, inner.args)
+            return [_Factor(weight), *chain]
+        if inner.args[1] in (MINUS_ONE, negate(ONE)) and type(scope(inner.args[0])) is fmpq_mat:
+            return [_Factor(scope(inner.args[0]), inverted=True)]
+    return [_Factor(scope(term))]
+
+
+def _chain(scope: Scope, terms: Sequence[Term]) -> tuple[Scalar, list[_Factor]]:
+    """The product of the scalar parts, and the matrices that remain."""
+    weight = UNIT
+    chain: list[_Factor] = []
+    for factor in (factor for term in terms for factor in _factors(scope, term)):
+        if matrices.is_scalar(factor.value):
+            weight = weight * factor.value
+            continue
+        chain.append(factor)
+        if matrices.dimensions(chain[0].value)[0] == matrices.dimensions(factor.value)[1] == 1:
+            weight, chain = weight * _collapsed(chain, 1)[0], []
+    return weight, chain
+
+
+def _cost(left: _Factor, right: _Factor) -> int:
+    rows, shared = matrices.dimensions(left.value)
+    columns = matrices.dimensions(right.value)[1]
+    rational = type(left.value) is type(right.value) is fmpq_mat
+    if rows == columns == 1:
+        return 0 if rational else shared
+    return rows * shared * columns * (1 if rational else 20)
+
+
+def _collapsed(chain: list[_Factor], keep: int) -> list[Array]:
+    """Multiply the cheapest neighbours until `keep` factors are left."""
+    while len(chain) > keep:
+        places = range(len(chain) - 1)
+        place = min(places, key=lambda k: _cost(chain[k], chain[k + 1])) if len(chain) > 2 else 0
+        chain = [*chain[:place], _Factor(_joined(*chain[place : place + 2])), *chain[place + 2 :]]
+    return [factor.plain() for factor in chain]
+
+
+def _joined(left: _Factor, right: _Factor) -> Array:
+    if left.inverted and type(right.value) is fmpq_mat:
+        return matrices.solve(left.value, right.plain())
+    if right.inverted and type(left.value) is fmpq_mat:
+        return matrices.transpose(matrices.solve(right.value.transpose(), left.value.transpose()))
+    first, second = left.plain(), right.plain()
+    if type(first) is fmpq_mat and matrices.dimensions(second)[1] == 1 and polynomial_entries(second):
+        return _times_polynomials(first, second)
+    return matrices.multiply(first, second)
+
+
+def _times_polynomials(matrix: fmpq_mat, vector: Array) -> Array:
+    """One product with the table of coefficients."""
+    top: Polynomial = max(polynomial_entries(vector), key=lambda cell: (cell.level, cell.degree))
+    cells = [top.ring.terms(cell) for cell in matrices.entries(vector)]
+    monomials = list(dict.fromkeys(monomial for cell in cells for monomial in cell))
+    weights = matrices.from_table([[cell.get(monomial, NIL) for monomial in monomials] for cell in cells])
+    rows = matrices.table(matrices.multiply(matrix, weights))
+    return matrices.column(
+        [top.ring.polynomial(dict(zip(monomials, r, strict=True)), top.degree) for r in rows]
+    )
+
+
+def multiply(scope: Scope, term: Term) -> Array:
+    weight, chain = _chain(scope, term.args)
+    if not chain:
+        return weight
+    result = _collapsed(chain, 1)[0]
+    return result if weight is UNIT else matrices.scale(weight, result)
+
+
+def trace(scope: Scope, term: Term) -> Scalar:
+    """tr(AB) is found without forming AB."""
+    body = term.args[0]
+    if body.op is not Op.MULTIPLY:
+        return matrices.trace(scope(body))
+    weight, chain = _chain(scope, body.args)
+    parts = _collapsed(chain, 2) or [UNIT]
+    if len(parts) == 1:
+        return weight * matrices.trace(parts[0])
+    return weight * matrices.inner(parts[0], matrices.transpose(parts[1]))
