@@ -1,1 +1,24 @@
 """Derive, check and typeset the mathematics of statistical learning."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported when it is first used, so that proving a LaTeX claim never waits for SymPy.
+_EXPORTS = {
+    "api": "prove",
+    "bridge": "ArgMin Cov Define E Independent Inv Moments Norm Normal Pinv Random Rank Relation Tr Var",
+    "errors": "InputError SymriskError Undecided",
+    "verifying": "Verdict",
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,10 +12,12 @@ from itertools import combinations
 from typing import Any
 
 from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.fractions import cancel
 from symrisk.algebra.moments import degree
+from symrisk.algebra.poly import of
 from symrisk.algebra.setting import Setting, is_random
 from symrisk.algebra.translate import Translator
-from symrisk.kernel.facts import Context, context_of, require
+from symrisk.kernel.facts import Context, context_of, finite, require
 from symrisk.language import ONE, ZERO, Domain, Op, Problem, Term, build, rebuild, substitute, subterms
 from symrisk.language.conditions import conditions, invertible, is_integer
 from symrisk.language.problem import conjuncts
@@ -298,3 +300,17 @@ def uncorrelated(goal: Goal) -> list[Goal]:
     _require_jointly_normal(goal, parts)
     pairs = (build.covariance(one, other) for one, other in combinations(parts, 2))
     return [goal.asking(build.equation(pair, build.zeros(pair.shape))) for pair in pairs]
+
+
+@splitting("the mean of an inverse Wishart matrix is infinite when the sizes differ by at most 1")
+def divergence(goal: Goal, weight: Term) -> list[Goal]:
+    """The mean is finite but for `weight` times one that is infinite."""
+    require(goal.claim.op is Op.RELATION and goal.claim.data == "=", "the claim is not an equation")
+    mean, value = goal.claim.args
+    require(mean.op is Op.EXPECTATION and value is build.INFINITY, "the claim is not that a mean is ∞")
+    goals, known = goal.obligations(weight)
+    read = known.context().read
+    infinite = [atom for atom in read(mean).atoms() if atom.kind is Kind.INFINITE]
+    require(infinite, "no part of the mean is known to be infinite")
+    finite(cancel(read(mean) - finite(read(weight)) * of(infinite[0])))
+    return [*goals, known.asking(build.relation(weight, ">", ZERO))]

@@ -1,0 +1,82 @@
+"""The order in which the refuter and the prover are asked."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from symrisk.budget import DEFAULT_WORK, budget
+from symrisk.errors import BudgetSpent, InputError, LimitError, Undecided
+from symrisk.instances import QUICK, THOROUGH, Findings, examine
+from symrisk.kernel import FALSE, Goal, root_goal
+from symrisk.language import Problem
+from symrisk.language.conditions import conditions
+from symrisk.language.term import STATEMENTS
+from symrisk.search.tactics import new_prover
+from symrisk.search.theorems import evaluated, theorem
+from symrisk.verifying.verdict import Verdict
+
+_LEAST_INSTANCES, _LEAST_SIZES = 8, 3
+
+
+def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
+    """A proof counts only beside a witness: values at which the givens hold and the claim is defined."""
+    if problem.goal.op not in STATEMENTS:
+        raise InputError("the claim has no relation sign; `derive` finds the value of an expression")
+    goal, prover = root_goal(problem), new_prover()
+    findings = examine(problem, QUICK)
+    if findings.witness is None:
+        if (verdict := meaningless(problem, work // 6)) is not None:
+            return verdict
+        findings = examine(problem, THOROUGH)
+        is_thorough = True
+    else:
+        is_thorough = False
+    if findings.refuted:
+        return Verdict("refuted", problem, findings=findings)
+    if proved := theorem(goal, prover, work // 2):
+        if findings.witness is None:
+            reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
+            return Verdict("unknown", problem, reason, findings=findings)
+        return Verdict("proved", problem, theorem=proved, findings=findings)
+    findings = findings if is_thorough else examine(problem, THOROUGH)
+    if not findings.refuted and findings.reason and findings.witness is not None:
+        findings = _with_closed_forms(problem, goal, work // 3) or findings
+    if findings.refuted:
+        return Verdict("refuted", problem, findings=findings)
+    return _undecided(problem, findings, prover.obstacles)
+
+
+def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Verdict | None:
+    """The verdict `ill-formed`, if it can be proved that the givens and the goal's conditions conflict."""
+    proved = theorem(root_goal(problem).asking(FALSE), new_prover(), work)
+    if proved is None:
+        return None
+    known = Goal((), FALSE).assuming(*problem.hypotheses)
+    if theorem(known, new_prover(), work):
+        return Verdict("ill-formed", problem, "the givens contradict each other", theorem=proved)
+    for condition in conditions(problem.goal):
+        known = known.assuming(condition)
+        if theorem(known, new_prover(), work):
+            return Verdict(
+                "ill-formed", problem, "it is defined nowhere", theorem=proved, impossible=condition
+            )
+    return Verdict("ill-formed", problem, "it is defined nowhere", theorem=proved)
+
+
+def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | None:
+    """Look for a counterexample again, with proved values in place of what the refuter cannot evaluate."""
+    with suppress(BudgetSpent, Undecided, LimitError, ImportError), budget(work):
+        claim = evaluated(goal)
+        if claim is not goal.claim:
+            return examine(problem.assuming(*conditions(problem.goal)).asking(claim), THOROUGH)
+    return None
+
+
+def _undecided(problem: Problem, findings: Findings, obstacles: list[str]) -> Verdict:
+    obstacle = "no proof was found" + (f" ({obstacles[0]})" if obstacles else "")
+    has_sizes = any(size.free for variable in problem.variables for size in variable.shape)
+    is_enough = findings.held.instances >= (_LEAST_INSTANCES if problem.variables else 1)
+    if is_enough and findings.held.sizes >= (_LEAST_SIZES if has_sizes else 1):
+        return Verdict("tested", problem, obstacle, findings=findings)
+    trouble = findings.reason or "too few instances could be evaluated"
+    return Verdict("unknown", problem, f"{obstacle}, and no counterexample ({trouble})", findings=findings)
