@@ -10,7 +10,25 @@ from symrisk.printing.widths import text_width, width
 
 _DELIMITER = r"(?:\\[a-z]+|\\\||.)"
 _TOKEN = re.compile(rf"\\(?:left|right){_DELIMITER}|\\[A-Za-z]+|\\.|\d{{1,20}}|.", re.DOTALL)
-_SIGNS = frozenset(r"+ - = < > \le \ge \neq \prec \preceq \succ \succeq \sim \mid \text".split())
+_SIGNS = frozenset(
+    [
+        r"+",
+        r"-",
+        r"=",
+        r"<",
+        r">",
+        r"\le",
+        r"\ge",
+        r"\neq",
+        r"\prec",
+        r"\preceq",
+        r"\succ",
+        r"\succeq",
+        r"\sim",
+        r"\mid",
+        r"\text",
+    ]
+)
 _WORD = re.compile(r"(?:\\.|\$(?:\\.|[^$\\])*\$|[^ $\\]){1,30}")
 _BETWEEN_FACTORS, _WITHIN_NUMBER = 1.5, 100.0
 _LEAST_FILL = 0.3
@@ -85,7 +103,9 @@ def _chunks(formula: str) -> list[_Chunk]:
         if token == r"\|":
             in_norm = not in_norm
             depth += 1 if in_norm else -1
-        depth += token.startswith((r"\left", "(", "[")) - token.startswith((r"\right", ")", "]"))
+        depth += token.startswith((r"\left", r"\langle", "(", "[")) - token.startswith(
+            (r"\right", r"\rangle", ")", "]")
+        )
         before, solid = token, solid if token == " " else token
     return chunks
 

@@ -19,7 +19,7 @@ from symrisk.printing.widths import text_width, width
 PAGE = 338.0  # points. An article is 345 wide at 10pt; the rest allows for error in the estimates.
 _SIGN, _INDENT = 13.5, 10.0
 _GAP = 12.0
-_LONGEST_LEFT_SIDE = 0.36 * PAGE
+_SHORT_LEFT_SIDE, _LONGEST_LEFT_SIDE = 0.07 * PAGE, 0.3 * PAGE
 _TEXT_COLUMNS = 100
 # What to try in turn on a formula that has a part too wide to break.
 _NOTATIONS = [Latex(slashes, most) for most in (12, 4, 2) for slashes in (False, True)]
@@ -129,7 +129,8 @@ def _layout(start: Term, lines: Sequence[Line], reason: Callable[[Prose], str] =
     first, *more = _broken(Line("=", start), PAGE - _INDENT)
     left_room = width(first)
     widest = max((width(_written(line, Printer(Latex(most_entries=12)))) for line in lines), default=0.0)
-    shares_row = lines and not more and left_room <= _LONGEST_LEFT_SIDE and left_room + widest + _SIGN <= PAGE
+    forces_no_break = left_room + widest + _SIGN <= PAGE or left_room <= _SHORT_LEFT_SIDE
+    shares_row = lines and not more and left_room <= _LONGEST_LEFT_SIDE and forces_no_break
     rows = [] if shares_row else [_Row("", f" {first}"), *(_Row("", rf"\qquad {{}}{row}") for row in more)]
     indent = "" if shares_row or widest + _SIGN + _INDENT > PAGE else r"\quad "
     for line in lines:

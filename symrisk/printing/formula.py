@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from enum import IntEnum
@@ -69,10 +69,12 @@ _OPERATORS = {
 
 
 class Printer:
-    def __init__(self, notation: Notation) -> None:
+    def __init__(self, notation: Notation, written: Mapping[Term, Piece] | None = None) -> None:
+        """`written` fixes how some subterms appear."""
         self.notation = notation
         self.spell = notation.spell
-        self._done: dict[Term, Piece] = {}
+        self._fixed = written or {}
+        self._done = dict(self._fixed)
 
     def show(self, term: Term, least: Level = Level.LOOSE) -> str:
         """The term, in brackets if it holds together less tightly than `least`."""
@@ -128,7 +130,7 @@ class Printer:
 
     def _small(self, term: Term, least: Level = Level.LOOSE) -> str:
         """The term as it stands in a subscript or an exponent."""
-        flat = self if self.notation.slashes else Printer(replace(self.notation, slashes=True))
+        flat = self if self.notation.slashes else Printer(replace(self.notation, slashes=True), self._fixed)
         return flat.show(term, least)
 
     def _list(self, terms: Iterable[Term]) -> str:

@@ -10,7 +10,24 @@ from symrisk.printing.names import ACCENTS, LETTERS
 _TOKEN = re.compile(
     r"\\begin\{array\}\{c*\}|\\(?:begin|end)\{\w+\}|\\\\(?:\[\w+\])?|\\[A-Za-z]+|\\.|.", re.DOTALL
 )
-_RELATIONS = r"= < > : \le \ge \neq \prec \preceq \succ \succeq \sim \in \to \perp \mid".split()
+_RELATIONS = [
+    r"=",
+    r"<",
+    r">",
+    r":",
+    r"\le",
+    r"\ge",
+    r"\neq",
+    r"\prec",
+    r"\preceq",
+    r"\succ",
+    r"\succeq",
+    r"\sim",
+    r"\in",
+    r"\to",
+    r"\perp",
+    r"\mid",
+]
 _GLYPHS = {
     token: points
     for points, tokens in (
@@ -29,7 +46,7 @@ _GLYPHS = {
     for token in tokens.split()
 }
 _SPACE_AROUND = {**dict.fromkeys(_RELATIONS, 5.6), **dict.fromkeys(("+", "-", r"\cdot", r"\times"), 4.5)}
-_WITH_LIMITS = (r"\sum", r"\prod", r"\lim", r"\min", r"\max", r"\inf", r"\sup")
+_WITH_LIMITS = (r"\sum", r"\prod", r"\lim", r"\min", r"\max", r"\inf", r"\sup", r"\underbrace")
 _SCRIPT_SCALE = 0.82  # script fonts are 7pt, but cut wider
 
 
@@ -85,7 +102,9 @@ def _item(token: str, tokens: Iterator[str], small: bool) -> float:
         return 10.0
     if token in (r"\mathbf", r"\boldsymbol"):
         return _argument(tokens, small) * 1.15
-    if token[1:] in ACCENTS or token == r"\underbrace":
+    if token == r"\underbrace":
+        return max(_argument(tokens, small), 18.0)
+    if token[1:] in ACCENTS:
         return 0.0
     is_capital = token.lstrip("\\")[:1].isupper()
     usual = 8.0 if is_capital or (token.startswith("\\") and token[1:] not in LETTERS) else 5.8

@@ -1,0 +1,26 @@
+"""SymPy, lists and arrays in and out. SymPy is imported on the first use of a name that needs it."""
+
+from importlib import import_module
+from typing import Any
+
+from symrisk.bridge.numbers import exact, from_numbers
+from symrisk.bridge.problems import Posed, problem_from
+
+_NEEDING_SYMPY = {
+    name: module
+    for module, names in {
+        "givens": "given_from_sympy",
+        "inward": "assumptions from_sympy",
+        "outward": "to_sympy",
+        "symbols": "Symbols",
+        "vocabulary": "ArgMin Cov Define E Independent Inv Moments Norm Normal Pinv Random Rank Relation Tr Var",
+    }.items()
+    for name in names.split()
+}
+__all__ = ["Posed", "exact", "from_numbers", "problem_from", *_NEEDING_SYMPY]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEEDING_SYMPY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_NEEDING_SYMPY[name]}"), name)

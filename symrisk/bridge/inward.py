@@ -1,0 +1,312 @@
+"""SymPy objects, lists and arrays as terms. Nothing is simplified on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from symrisk.bridge.explicit import CONSTANTS, FUNCTIONS
+from symrisk.bridge.names import latex_name
+from symrisk.bridge.nodes import Templated
+from symrisk.bridge.numbers import exact, from_numbers
+from symrisk.bridge.symbols import Symbols, Variable, sign_conditions, walk
+from symrisk.budget import spend
+from symrisk.errors import InputError, ShapeError
+from symrisk.language import ONE, ZERO, Domain, Op, Shape, Term, substitute
+from symrisk.language import build as b
+from symrisk.language.term import STATEMENTS
+
+_ALREADY_DECIDED = (
+    "SymPy has already turned this relation into {}; write it with symrisk's Relation(left, sign, right)"
+)
+
+
+def from_sympy(value: Any, symbols: Symbols | None = None, name: str = "the value") -> Term:
+    """The term for a SymPy object, a number, a nested list or an array. Errors call a list `name`."""
+    symbols = symbols or Symbols()
+    symbols.notice(value)
+    return Converter(symbols)(value, name)
+
+
+def assumptions(value: Any, symbols: Symbols | None = None) -> tuple[Term, ...]:
+    """The hypotheses that the assumptions on the free symbols come to, such as λ > 0."""
+    symbols = symbols or Symbols(value)
+    convert = Converter(symbols)
+    return tuple(fact for symbol in variables(value) for fact in sign_conditions(symbol, convert(symbol)))
+
+
+def variables(*values: Any) -> list[Any]:
+    """The free symbols, those in shapes included, in a fixed order."""
+    parts = list(walk(*values))
+    roots = list(_roots(values))
+    free = {symbol for root in roots for symbol in root.free_symbols}
+    shaped = (part for part in parts if isinstance(part, sp.MatrixSymbol))
+    free.update(*(size.free_symbols for part in shaped for size in part.shape))
+    found = (part for part in parts if isinstance(part, Variable))
+    return list(dict.fromkeys(part for part in found if part in free or isinstance(part, sp.IndexedBase)))
+
+
+def _roots(value: Any) -> Iterator[Any]:
+    if isinstance(value, sp.Basic | sp.MatrixBase):
+        yield value
+    elif isinstance(value, list | tuple) or getattr(value, "dtype", None) == "object":
+        for item in value:
+            yield from _roots(item)
+
+
+class Converter:
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols = symbols
+        self._bound: dict[Any, Term] = {}
+        self._defining: list[Any] = []
+        self._done: dict[Any, Term] = {}
+
+    def __call__(self, value: Any, name: str = "the value") -> Term:
+        if isinstance(value, sp.MatrixBase | sp.NDimArray):
+            return from_numbers(value.tolist(), name, self)
+        if not isinstance(value, sp.Basic):
+            return from_numbers(value, name, self)
+        if value not in self._done:
+            spend(20)
+            rule = next((_RULES[kind] for kind in type(value).__mro__ if kind in _RULES), None)
+            if rule is None:
+                raise InputError(f"SymPy's {type(value).__name__} is outside the language: {_brief(value)}")
+            self._done[value] = self._shaped(rule, value)
+        return self._done[value]
+
+    def _shaped(self, rule: Callable[[Converter, Any], Term], value: Any) -> Term:
+        try:
+            return rule(self, value)
+        except ShapeError as error:
+            raise (
+                error if ", in " in error.cause else ShapeError(f"{error.cause}, in {_brief(value)}")
+            ) from None
+
+    def each(self, values: Any) -> list[Term]:
+        terms = [self(value) for value in values]
+        if any(term.op in STATEMENTS for term in terms):
+            raise InputError(f"a relation stands where a value should: {_brief(values)}")
+        return terms
+
+    def relation(self, left: Any, sign: str, right: Any) -> Term:
+        """A zero takes the shape of the other side."""
+        first, second = self.each((left, right))
+        return b.relation(fitted(first, second.shape), sign, fitted(second, first.shape))
+
+    def variable(self, symbol: Any) -> Term:
+        term = self(symbol)
+        if term.op is not Op.SYMBOL:
+            raise InputError(f"{_brief(symbol)} cannot be varied: it is not a symbol, or it has a definition")
+        return term
+
+    @contextmanager
+    def binding(self, symbol: Any, domain: Domain) -> Iterator[Term]:
+        outer, done = self._bound, self._done
+        name = latex_name(symbol.name.lstrip("_"))
+        while any(term.name == name for other, term in outer.items() if other != symbol):
+            name += "'"
+        self._bound, self._done = {**outer, symbol: b.symbol(name, domain=domain)}, {}
+        try:
+            yield self._bound[symbol]
+        finally:
+            self._bound, self._done = outer, done
+
+    def _symbol(self, symbol: Any) -> Term:
+        if symbol in self._bound:
+            return self._bound[symbol]
+        if symbol in self.symbols.terms or symbol not in self.symbols.definitions:
+            return self.symbols.term(symbol)
+        if symbol in self._defining or len(self._defining) > b.MOST_DEPTH:
+            raise InputError(f"the definition of {symbol} goes round in a circle")
+        inner = Converter(self.symbols)
+        inner._defining = [*self._defining, symbol]
+        shape = Shape(*map(self.symbols.size, symbol.shape)) if symbol.is_Matrix else ONE.shape
+        (value,) = inner.each([self.symbols.definitions[symbol]])
+        if fitted(value, shape).shape != shape:
+            raise ShapeError(f"{symbol} and its definition differ in shape")
+        self.symbols.terms[symbol] = b.named(self.symbols.name(symbol), fitted(value, shape))
+        return self.symbols.terms[symbol]
+
+
+def fitted(term: Term, shape: Shape) -> Term:
+    return b.zeros(shape) if term is ZERO else term
+
+
+def _brief(value: Any) -> str:
+    written = str(value)
+    return written if len(written) <= 80 else written[:77] + "..."
+
+
+def _refuse(cause: str) -> Term:
+    raise InputError(cause)
+
+
+def _product(convert: Converter, product: Any) -> Term:
+    """Negative powers go below a fraction bar, and a minus sign goes in front."""
+    above, below, minus = [], [], False
+    for factor in product.args:
+        if factor.is_Rational:
+            minus ^= factor.p < 0
+            above += [b.number(abs(factor.p))] if abs(factor.p) != 1 else []
+            below += [b.number(factor.q)] if factor.q != 1 else []
+        elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+            below.append(_power(convert(factor.base), convert(-factor.exp)))
+        else:
+            above.append(convert(factor))
+    whole = b.multiply(*above or [ONE])
+    if below and product.is_Matrix:
+        whole = b.multiply(b.divide(ONE, b.multiply(*below)), whole)
+    elif below:
+        whole = b.divide(whole, b.multiply(*below))
+    return b.negate(whole) if minus else whole
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    if base.is_scalar and exponent is b.number(Fraction(1, 2)):
+        return b.function("sqrt", base)
+    return base if exponent is ONE else b.power(base, exponent)
+
+
+def _sum(convert: Converter, total: Any) -> Term:
+    """The terms that have no minus sign go first."""
+    parts = convert.each(total.args if total.is_Matrix else total.as_ordered_terms())
+    return b.add(*sorted(parts, key=lambda part: part.op is Op.NEGATE))
+
+
+def _function(convert: Converter, call: Any) -> Term:
+    name = next(name for name, function in FUNCTIONS.items() if function is call.func)
+    first, *rest = convert.each(call.args)
+    if name == "log" and rest:
+        return b.divide(b.function(name, first), b.function(name, *rest))
+    for other in rest:
+        first = b.function(name, first, other)
+    return first if rest else b.function(name, first)
+
+
+def _indexed(convert: Converter, total: Any) -> Term:
+    *inner, (index, first, last) = total.limits
+    body = total.func(total.function, *inner) if inner else total.function
+    if (last - first + 1).is_negative:
+        raise InputError(f"the limits are the wrong way round in {_brief(total)}")
+    if first == 0 and any(entry.has(index) for entry in body.atoms(MatrixElement)):  # SymPy counts from 0
+        body, first, last = body.xreplace({index: index - 1}), first + 1, last + 1
+    limits = convert.each((first, last))
+    with convert.binding(index, Domain.INTEGER) as variable:
+        return b.node(Op.SUM if isinstance(total, sp.Sum) else Op.PRODUCT, variable, convert(body), *limits)
+
+
+def _derivative(convert: Converter, derivative: Any) -> Term:
+    term = convert(derivative.expr)
+    for symbol, count in derivative.variable_count:
+        if not count.is_Integer or count > b.MOST_DEPTH:
+            raise InputError(f"the order of a derivative must be a small number, not {count}")
+        for order in [2] * (int(count) // 2) + [1] * (int(count) % 2):
+            term = b.derivative(convert.variable(symbol), term, order)
+    return term
+
+
+def _limit(convert: Converter, limit: Any) -> Term:
+    body, symbol, target, side = limit.args
+    goal = convert(target)
+    with convert.binding(symbol, Domain.INTEGER if symbol.is_integer else Domain.REAL) as variable:
+        return b.limit(
+            variable, convert(body), goal, "" if target.is_infinite or str(side) == "+-" else str(side)
+        )
+
+
+def _templated(convert: Converter, node: Any) -> Term:
+    sizes = node.sizes()
+    values = {
+        variable: convert.symbols.size(value) if variable in sizes and not convert._bound else convert(value)
+        for variable, value in node.values().items()
+    }
+    return substitute(node.term, {old: new for old, new in values.items() if old is not new})
+
+
+def _member(convert: Converter, member: Any) -> Term:
+    if len(member.indices) != 1:
+        raise InputError(f"{member} has several indices: use a MatrixSymbol")
+    return b.member(convert.symbols.term(member.base), convert(member.indices[0]))
+
+
+def _shape(convert: Converter, matrix: Any) -> Shape:
+    return Shape(*map(convert.symbols.size, matrix.shape))
+
+
+def _ones(convert: Converter, matrix: Any) -> Term:
+    rows, columns = _shape(convert, matrix)
+    return b.ones(rows) if columns is ONE else b.multiply(b.ones(rows), b.transpose(b.ones(columns)))
+
+
+def _predicate(convert: Converter, applied: Any) -> Term:
+    rule = _PREDICATES.get(str(applied.function.name))
+    if rule is None or len(applied.arguments) != 1:
+        raise InputError(
+            f"Q.{applied.function.name} is outside the language; it has Q.{', Q.'.join(_PREDICATES)}"
+        )
+    return rule(*convert.each(applied.arguments))
+
+
+def _against_zero(sign: str) -> Callable[[Term], Term]:
+    return lambda term: b.relation(term, sign, b.zeros(term.shape))
+
+
+_PREDICATES: dict[str, Callable[[Term], Term]] = {
+    "positive": _against_zero(">"),
+    "nonnegative": _against_zero(">="),
+    "negative": _against_zero("<"),
+    "nonpositive": _against_zero("<="),
+    "nonzero": _against_zero("!="),
+    "positive_definite": _against_zero("succ"),
+    "symmetric": lambda term: b.equation(term, b.transpose(term)),
+    "invertible": lambda term: b.relation(b.determinant(term), "!=", ZERO),
+}
+_RULES: dict[Any, Callable[[Converter, Any], Term]] = {
+    sp.Rational: lambda c, v: b.number(Fraction(int(v.p), int(v.q))),
+    sp.Float: lambda c, v: b.number(exact(Decimal(str(v)))),
+    **{
+        type(constant): lambda c, v, name=name: b.node(Op.CONSTANT, data=name)
+        for name, constant in CONSTANTS.items()
+    },
+    type(-sp.oo): lambda c, v: b.negate(b.INFINITY),
+    type(sp.nan): lambda c, v: _refuse("a value is NaN"),
+    type(sp.I): lambda c, v: _refuse("a value is complex, and everything here is real"),
+    sp.Symbol: Converter._symbol,
+    sp.MatrixSymbol: Converter._symbol,
+    sp.IndexedBase: lambda c, v: c.symbols.term(v),
+    sp.Indexed: _member,
+    Templated: _templated,
+    sp.Add: _sum,
+    sp.Mul: _product,
+    sp.Pow: lambda c, v: _power(*c.each(v.args)),
+    sp.UnevaluatedExpr: lambda c, v: c(v.args[0]),
+    **dict.fromkeys((sp.exp, sp.log, sp.Abs, sp.Max, sp.Min), _function),
+    AppliedUndef: lambda c, v: b.node(Op.APPLY, *c.each(v.args), data=latex_name(v.name)),
+    sp.Sum: _indexed,
+    sp.Product: _indexed,
+    sp.Derivative: _derivative,
+    sp.Limit: _limit,
+    sp.MatPow: lambda c, v: b.power(*c.each((v.base, v.exp))),
+    sp.Transpose: lambda c, v: b.transpose(c(v.arg)),
+    sp.Adjoint: lambda c, v: b.transpose(c(v.arg)),
+    sp.Trace: lambda c, v: b.trace(c(v.arg)),
+    sp.Determinant: lambda c, v: b.determinant(c(v.arg)),
+    sp.Identity: lambda c, v: b.identity(_shape(c, v).rows),
+    sp.ZeroMatrix: lambda c, v: b.zeros(_shape(c, v)),
+    sp.OneMatrix: _ones,
+    sp.BlockMatrix: lambda c, v: b.matrix([c.each(row) for row in v.blocks.tolist()]),
+    MatrixElement: lambda c, v: b.entry(*c.each((v.parent, v.i + 1, v.j + 1))),
+    Relational: lambda c, v: c.relation(v.lhs, v.rel_op.replace("==", "="), v.rhs),
+    sp.And: lambda c, v: b.all_of(*map(c, v.args)),
+    sp.AppliedPredicate: _predicate,
+    BooleanAtom: lambda c, v: _refuse(_ALREADY_DECIDED.format(v)),
+}

@@ -1,0 +1,211 @@
+"""A term as a Python expression over NumPy. Rows and columns are 1-D arrays, and a 1×1 term is a float."""
+
+from __future__ import annotations
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+from enum import IntEnum
+from itertools import pairwise
+
+from symrisk.budget import spend
+from symrisk.errors import InputError, LimitError
+from symrisk.language import ONE, SCALAR, Op, Shape, Term, build
+from symrisk.language.shapes import product_shape
+from symrisk.printing.formula import MOST_CHARACTERS, text
+from symrisk.printing.structure import factors, is_negative, summands
+
+_TAKEN = frozenset({"np", "numpy", "sum", "range", "len", "float", "int", "abs", "max", "min"})
+_RESPELT = {"lambda": "lam", "varepsilon": "eps", "*": "star", "'": "prime"}
+_FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|text|operatorname)")
+
+
+class _Level(IntEnum):
+    SUM = 0
+    PRODUCT = 1
+    POWER = 2
+    ATOM = 3
+
+
+Code = tuple[str, _Level]
+
+
+def identifier(name: str, taken: Collection[str] = ()) -> str:
+    r"""A Python name for a LaTeX name, safe whatever the name holds: \hat{\beta}_1 is beta_hat_1."""
+    name = re.sub(r"\\(hat|bar|tilde)\{?(\\?[A-Za-z]+)\}?", r"\2 \1", _FONTS.sub("", name))
+    words = re.findall(r"[A-Za-z0-9]+|[*']", unicodedata.normalize("NFKD", name))
+    word = "_".join(_RESPELT.get(word, word) for word in words)
+    word = word if word[:1].isalpha() else f"v{word}"
+    while keyword.iskeyword(word) or word in _TAKEN or word in taken:
+        word += "_"
+    return word
+
+
+def dimensions(shape: Shape) -> list[Term]:
+    """The sizes along the axes of the array that holds a term of this shape."""
+    return [size for size in shape if size is not ONE]
+
+
+class NumpyWriter:
+    def __init__(self, names: Mapping[Term, str]) -> None:
+        """`names` holds the code for each free variable, and for any subterm that is already computed."""
+        self.names = dict(names)
+
+    def code(self, term: Term, least: _Level = _Level.SUM) -> str:
+        if term in self.names:
+            return self.names[term]
+        if term.op not in _RULES:
+            raise InputError(f"{text(term)} has no NumPy form: it is {term.op.name}, not a closed formula")
+        written, level = _RULES[term.op](self, term)
+        spend(5 + len(written) // 100)
+        if len(written) > MOST_CHARACTERS:
+            raise LimitError(f"generated code may be {MOST_CHARACTERS} characters long")
+        return written if level >= least else f"({written})"
+
+    def _call(self, function: str, *arguments: Term | str) -> Code:
+        listed = ", ".join(part if isinstance(part, str) else self.code(part) for part in arguments)
+        return f"np.{function}({listed})", _Level.ATOM
+
+    def _binding(self, *variables: Term) -> NumpyWriter:
+        inner = NumpyWriter({t: name for t, name in self.names.items() if t.free.isdisjoint(variables)})
+        for variable in variables:
+            inner.names[variable] = identifier(variable.name, [*self.names.values(), *inner.names.values()])
+        return inner
+
+    def _extent(self, shape: Shape) -> str:
+        sizes = [self.code(size) for size in dimensions(shape)]
+        return sizes[0] if len(sizes) == 1 else f"({', '.join(sizes)})"
+
+    def _two_dimensional(self, term: Term) -> str:
+        if len(dimensions(term.shape)) == 2:
+            return self.code(term)
+        return self._call("reshape", term, "(-1, 1)" if term.is_column else "(1, -1)")[0]
+
+    def _flattened(self, code: Code, shape: Shape) -> Code:
+        """From two dimensions to as many as the shape calls for."""
+        if shape == SCALAR:
+            return f"{code[0]}.item()", _Level.ATOM
+        return (f"{code[0]}.ravel()", _Level.ATOM) if ONE in shape else code
+
+    def _number(self, term: Term) -> Code:
+        if term.data.denominator == 1:
+            return text(term).replace("−", "-"), _Level.ATOM if term.data >= 0 else _Level.SUM
+        written = text(term).replace("−", "-").replace("/", " / ")
+        return written, _Level.PRODUCT if term.data > 0 else _Level.SUM
+
+    def _sum(self, term: Term) -> Code:
+        first, *rest = summands(term)
+        parts = [self.code(first)]
+        for part in rest:
+            written = self.code(part, _Level.SUM if is_negative(part) else _Level.PRODUCT)
+            parts.append(f"- {written[1:]}" if written.startswith("-") else f"+ {written}")
+        return " ".join(parts), _Level.SUM
+
+    def _product(self, term: Term) -> Code:
+        first, *rest = factors(term)
+        written, shape = self.code(first, _Level.PRODUCT), first.shape
+        for factor in rest:
+            if SCALAR in (shape, factor.shape):
+                written += f" * {self.code(factor, _Level.POWER)}"
+            elif shape.columns is ONE:
+                written = self._call("outer", written, factor)[0]
+            else:
+                written += f" @ {self.code(factor, _Level.POWER)}"
+            shape = product_shape(shape, factor.shape)
+        return written, _Level.PRODUCT
+
+    def _power(self, term: Term) -> Code:
+        base, exponent = term.args
+        if base.is_scalar and exponent is build.MINUS_ONE:
+            return f"1 / {self.code(base, _Level.POWER)}", _Level.PRODUCT
+        if base.is_scalar:
+            return f"{self.code(base, _Level.ATOM)} ** {self.code(exponent, _Level.ATOM)}", _Level.POWER
+        if exponent is build.MINUS_ONE:
+            return self._call("linalg.inv", base)
+        return self._call("linalg.matrix_power", base, exponent)
+
+    def _transpose(self, term: Term) -> Code:
+        written = self.code(term.args[0], _Level.ATOM)
+        return written if ONE in term.shape else f"{written}.T", _Level.ATOM
+
+    def _matrix(self, term: Term) -> Code:
+        numbers_only = all(block.is_scalar for block in term.args)
+        blocks = [self.code(block) if numbers_only else self._two_dimensional(block) for block in term.args]
+        if numbers_only and ONE in term.shape:
+            return self._call("array", f"[{', '.join(blocks)}]", "dtype=float")
+        edges = pairwise(range(0, len(blocks) + 1, term.data))
+        rows = "[" + ", ".join(f"[{', '.join(blocks[start:end])}]" for start, end in edges) + "]"
+        if numbers_only:
+            return self._call("array", rows, "dtype=float")
+        return self._flattened(self._call("block", rows), term.shape)
+
+    def _picked(self, of: Term, *indices: Term | None) -> Code:
+        picks = [
+            ":" if index is None else self._from_zero(index)
+            for index, size in zip(indices, of.shape, strict=True)
+            if size is not ONE
+        ]
+        return self.code(of, _Level.ATOM) + (f"[{', '.join(picks)}]" if picks else ""), _Level.ATOM
+
+    def _from_zero(self, index: Term) -> str:
+        return str(index.data - 1) if index.op is Op.NUMBER else f"{self.code(index)} - 1"
+
+    def _range(self, first: Term, last: Term) -> str:
+        return f"range({self.code(first)}, {self.code(last)} + 1)"
+
+    def _indexed(self, term: Term) -> Code:
+        variable, body, first, last = term.args
+        inner = self._binding(variable)
+        each = f"{inner.code(body)} for {inner.code(variable)} in {self._range(first, last)}"
+        if term.op is Op.PRODUCT:
+            return self._call("prod", f"[{each}]")
+        if term.is_scalar:
+            return self._call("sum", f"[{each}]")
+        return self._call("sum", f"[{self.code(build.zeros(term.shape))}, *({each})]", "axis=0")
+
+    def _of_square(self, function: str, term: Term) -> Code:
+        (square,) = term.args
+        return (
+            (self.code(square, _Level.ATOM), _Level.ATOM)
+            if square.is_scalar
+            else self._call(function, square)
+        )
+
+
+_FUNCTIONS = {"max": "maximum", "min": "minimum"}
+_RULES: dict[Op, Callable[[NumpyWriter, Term], Code]] = {
+    Op.NUMBER: NumpyWriter._number,
+    Op.CONSTANT: lambda w, t: (f"np.{t.data.replace('infinity', 'inf')}", _Level.ATOM),
+    Op.NAMED: lambda w, t: (w.code(t.args[0], _Level.ATOM), _Level.ATOM),
+    Op.MEMBER: lambda w, t: (f"{w.code(t.args[0])}[{w._from_zero(t.args[1])}]", _Level.ATOM),
+    Op.IDENTITY: lambda w, t: w._call("eye", t.shape.rows),
+    Op.ZEROS: lambda w, t: w._call("zeros", w._extent(t.shape)),
+    Op.ONES: lambda w, t: w._call("ones", w._extent(t.shape)),
+    Op.MATRIX: NumpyWriter._matrix,
+    Op.ENTRY: lambda w, t: w._picked(*t.args),
+    Op.ROW: lambda w, t: w._picked(*t.args, None),
+    Op.COLUMN: lambda w, t: w._picked(t.args[0], None, t.args[1]),
+    Op.DIAGONAL_MATRIX: lambda w, t: w._of_square("diag", t),
+    Op.DIAGONAL: lambda w, t: w._of_square("diag", t),
+    Op.ADD: NumpyWriter._sum,
+    Op.NEGATE: lambda w, t: (f"-{w.code(t.args[0], _Level.PRODUCT)}", _Level.SUM),
+    Op.MULTIPLY: NumpyWriter._product,
+    Op.DIVIDE: lambda w, t: (
+        f"{w.code(t.args[0], _Level.PRODUCT)} / {w.code(t.args[1], _Level.POWER)}",
+        _Level.PRODUCT,
+    ),
+    Op.POWER: NumpyWriter._power,
+    Op.TRANSPOSE: NumpyWriter._transpose,
+    Op.PSEUDOINVERSE: lambda w, t: w._flattened(
+        w._call("linalg.pinv", w._two_dimensional(t.args[0])), t.shape
+    ),
+    Op.TRACE: lambda w, t: w._of_square("trace", t),
+    Op.DETERMINANT: lambda w, t: w._of_square("linalg.det", t),
+    Op.RANK: lambda w, t: w._call("linalg.matrix_rank", *t.args),
+    Op.NORM: lambda w, t: w._call("linalg.norm", *t.args),
+    Op.INNER: lambda w, t: w._call("vdot", *t.args),
+    Op.FUNCTION: lambda w, t: w._call(_FUNCTIONS.get(t.data, t.data), *t.args),
+    Op.SUM: NumpyWriter._indexed,
+    Op.PRODUCT: NumpyWriter._indexed,
+}
