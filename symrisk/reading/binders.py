@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from symrisk.language import ONE, Domain, Op, Term, build, substitute, subterms
 from symrisk.reading import calls, references, statements
 from symrisk.reading.context import Context, Macro, index_variable, is_integer, is_random
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, spanning
+from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, spanning, untransposed
 
 _MOST_VARIABLES = 6
 
@@ -22,7 +22,7 @@ def reaching(context: Context, terms: Sequence[Node]) -> list[Node]:
         reaches = last.kind in (Kind.SUM, Kind.DERIVATIVE) and context.readings.long_reach
         if not (last.kind is Kind.LIMIT or reaches) or len(last.args) < 2:
             continue
-        keys = set(list(_keys_below(last))[:1])
+        keys = set(_keys_below(last))
         later = [k for k in range(position + 1, len(terms)) if keys & _loose(terms[k], last.kind)]
         if later and not context.readings.long_reach:
             raise spanning(Kind.LIST, last, terms[later[-1]]).refused(
@@ -220,7 +220,7 @@ def derivative(context: Context, node: Node) -> Term:
     if node.text == "d" and (context.peek(Name("d", "d")) or "d" in context.domains):
         raise node.refused(r"d is also a variable here: write \partial for a derivative")
     body, *by = node.args
-    twice = len(by) == 2 and name_of(by[0]) is not None and name_of(by[0]) == name_of(_untransposed(by[1]))
+    twice = len(by) == 2 and name_of(by[0]) is not None and name_of(by[0]) == name_of(untransposed(by[1]))
     by = by[:1] if twice else by
     wholes = [_whole(context, target) for target in by]
     variables = dict(_variable(context, whole) for whole in wholes)
@@ -239,11 +239,6 @@ def derivative(context: Context, node: Node) -> Term:
     return term
 
 
-def _untransposed(node: Node) -> Node:
-    is_transposed = node.kind is Kind.SUPER and (node.args[1].is_name("T") or node.args[1].is_mark(r"\top"))
-    return node.args[0] if is_transposed or node.kind is Kind.PRIME else node
-
-
 def _whole(context: Context, target: Node) -> Node:
     """The vector or matrix, when a derivative is by one of its entries."""
     is_entry = target.kind is Kind.SUB and indexed(target) and context.term(target).op is Op.ENTRY
@@ -252,7 +247,7 @@ def _whole(context: Context, target: Node) -> Node:
 
 def _check_gradient_reach(body: Node) -> None:
     factors = items(body, Kind.ADJACENT)
-    if len(factors) > 1 and name_of(factors[0]) and _untransposed(factors[1]).text == "()" != factors[1].text:
+    if len(factors) > 1 and name_of(factors[0]) and untransposed(factors[1]).text == "()" != factors[1].text:
         raise body.refused("the transpose may apply to the function or to its gradient: add brackets")
 
 

@@ -66,7 +66,7 @@ def _operator(context: Context, node: Node) -> str | None:
     is_own = (
         context.peek(core.name) or core.name.key in context.domains or references.is_declared(context, node)
     )
-    return None if is_own and not (core.text == "E") else OPERATORS[core.name.key]
+    return None if is_own and core.text != "E" else OPERATORS[core.name.key]
 
 
 def _is_applied(context: Context, node: Node) -> bool:
@@ -158,13 +158,10 @@ def _operate(context: Context, word: str, head: Node, pending: deque[Node]) -> T
     parts = list(core.args) if is_bracket else [argument]
     conditions = parts.pop().args if parts[-1].kind is Kind.CONDITION else ()
     scripts = {node.kind: node for node in walk(head) if node.kind in _SCRIPTS and _core(node) is _core(head)}
-    try:
+    with spanning(Kind.LIST, head, argument).blamed():
         value = _value(
             context, word, [context.term(part) for part in parts], conditions, scripts.get(Kind.SUB)
         )
-    except (ShapeError, ReadError) as error:
-        error.place = error.place or spanning(Kind.LIST, head, argument).place
-        raise
     if power := scripts.get(Kind.SUPER):
         if not power.args[1].text.isdigit():
             raise head.refused("only a whole positive power can stand on an operator")
@@ -293,7 +290,10 @@ def _of_several(context: Context, word: str, values: list[Term]) -> Term:
             raise ReadError("Corr takes two scalars")
         spread = square_root(build.multiply(*map(build.variance, values)))
         return build.named(
-            r"\operatorname{Corr}", build.divide(build.covariance(*values[:2]), spread), values, "call"
+            r"\operatorname{Corr}",
+            build.divide(build.covariance(values[0], values[1]), spread),
+            values,
+            "call",
         )
     result = values[0]
     for value in values[1:]:

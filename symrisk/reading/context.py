@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from symrisk.budget import spend
 from symrisk.errors import InputError
-from symrisk.language import SCALAR, Domain, Op, Shape, Term, build
+from symrisk.language import SCALAR, Domain, Op, Shape, Term, build, subterms
 from symrisk.reading.sizes import Sizes
 from symrisk.reading.syntax import Kind, Name, Node
 
@@ -41,7 +41,7 @@ class UnknownFunction(NamedTuple):
 class Previous(NamedTuple):
     """A sequence inside its own recurrence, where only one member can be mentioned."""
 
-    index: tuple[str, int]  # the counter's key, and the offset
+    counter: tuple[str, int]  # the counter's key, and the offset
     state: Term
 
 
@@ -75,6 +75,7 @@ class Context:
     vectors: set[Term] = field(default_factory=set)  # have entries even where their size is 1
     guessed_families: set[str] = field(default_factory=set)
     operands: set[str] = field(default_factory=set)  # the keys that occur other than as a whole exponent
+    sequences: set[str] = field(default_factory=set)
     held: list[Term] = field(default_factory=list)
     free_indices: dict[str, Node] = field(default_factory=dict)
     expanded: int = 0
@@ -165,13 +166,15 @@ def is_random(term: Term) -> bool:
 
 
 def is_integer(term: Term) -> bool:
+    return all(map(_keeps_integers, subterms(term)))
+
+
+def _keeps_integers(term: Term) -> bool:
     if term.op is Op.NUMBER:
         return term.data.denominator == 1
     if term.op is Op.SYMBOL:
         return term.domain in INTEGERS and term.is_scalar
-    if term.op is Op.NAMED:
-        return is_integer(term.args[0])
-    return term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY) and all(map(is_integer, dict.fromkeys(term.args)))
+    return term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
 
 
 def index_variable(name: Name) -> Term:

@@ -10,7 +10,7 @@ from symrisk.language.shapes import describe
 from symrisk.reading import statements
 from symrisk.reading.context import Context, Macro, UnknownFunction, index_variable
 from symrisk.reading.survey import Clause, Survey
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, walk
+from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, untransposed, walk
 
 _RANDOM_PROPERTIES = ("random", "independent", "uncorrelated", "mean", "variance")
 
@@ -119,10 +119,8 @@ def shape_from_law(context: Context, law: Node, name: Name) -> Shape:
 def row_name(clause: Clause) -> tuple[Name, Name, bool]:
     """The family and the index in "X has rows x_i^T", and whether it is written transposed."""
     written = clause.node.args[1]
-    is_transposed = written.kind is Kind.PRIME or (
-        written.kind is Kind.SUPER and (written.args[1].is_name("T") or written.args[1].is_mark(r"\top"))
-    )
-    parts = indexed(written.args[0] if is_transposed else written)
+    is_transposed = untransposed(written) is not written
+    parts = indexed(untransposed(written))
     if not parts or parts[2].kind is not Kind.NAME or len(clause.subjects) > 1:
         raise written.refused("name the typical row or column, as in “has rows x_i^T” or “has columns x_j”")
     if is_transposed != (clause.node.text == "rows"):

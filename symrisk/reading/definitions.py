@@ -114,6 +114,8 @@ def _step(context: Context, clause: Clause, shape: Shape) -> tuple[Term, Term, T
     left, right = clause.sides
     base, mark, index = indexed(left) or (clause.name, "_", left)
     letter, offset = shifted(index) or (index, 0)
+    if clause.name.key not in context.sequences:
+        raise left.refused("a recurrence needs a name that is not declared as a family")
     if offset not in (0, 1):
         raise left.refused("a recurrence gives the member t + 1 from t, or the member t from t - 1")
     declared = context.lookup(letter.name)

@@ -11,6 +11,7 @@ from symrisk.reading.context import Context, is_integer
 from symrisk.reading.syntax import Kind, Name, Node, indexed, name_of
 
 _T = Name("T", "T")
+_LOG_OF_ONE = build.function("log", ONE)
 
 
 def _number(context: Context, node: Node) -> Term:
@@ -40,6 +41,8 @@ def _times(context: Context, node: Node) -> Term:
         if part.kind is not Kind.OVER:
             factors += calls.factors(context, part)
             continue
+        if factors and factors[-1] is _LOG_OF_ONE:
+            raise node.refused("the logarithm may be of the whole quotient: add brackets")
         below, *after = calls.factors(context, part.args[0])
         if after and context.readings.slash_takes_product is None:
             raise part.refused("the slash may divide by the first factor or by all: add brackets")

@@ -99,13 +99,14 @@ class FormulaParser(Cursor, ABC):
         try:
             return self.enclosed(self.indices) if self.take("{") else self.argument()
         except ReadError:
-            if not label.key:
+            if not label.key or any(part in label.key for part in ("_", "^", *ACCENTS)):
                 raise
         self.position, (self.depth, self.font, self.bar) = last, state
         return self.node(Kind.MARK, start, text=label.key)
 
     def indices(self) -> Node:
-        start, found = self.token.start, []
+        start = self.token.start
+        found: list[Node] = []
         while not found or not self.at("}"):
             if self.at(r"\cdot", ":", "*", "."):
                 found.append(self.node(Kind.MARK, self.advance().start, text=":"))
@@ -160,7 +161,8 @@ class FormulaParser(Cursor, ABC):
             self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
             return Node(Kind.NUMBER, self.source, token.start, token.start + 1, (), token.text[0])
         self.deeper()
-        node = self.enclosed(self.expression) if self.take("{") else self.atom()
+        fraction = self.operator() if self.at(r"\frac") else None
+        node = fraction or (self.enclosed(self.expression) if self.take("{") else self.atom())
         self.depth -= 1
         return node
 

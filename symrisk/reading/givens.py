@@ -62,6 +62,7 @@ class GivensReader:
         self.survey = Survey({name.key: Domain.SIZE for name, term in self.built if _is_size(term)})
         self.survey.run(self.clauses, goal, [name.key for name, _ in self.built])
         context.domains, context.operands = self.survey.domains, self.survey.operands
+        context.sequences = self.survey.sequences
 
     def read(self) -> tuple[Given, ...]:
         self._equate_sizes()
@@ -227,13 +228,8 @@ class GivensReader:
 
     def _is_part(self, clause: Clause) -> bool:
         """Whether x_1 = 0 is about an entry. With := it would make a new name."""
-        is_plain = clause.node.args[0].text == "="
-        return (
-            is_plain and declarations.whole_of(clause.sides[0], self.wholes - self._sequences()) is not None
-        )
-
-    def _sequences(self) -> set[str]:
-        return {clause.name.key for clause in self.clauses if clause.role is Role.RECURRENCE}
+        is_plain = clause.node.args[0].text == "=" and not self.survey.is_start(clause.sides[0])
+        return is_plain and declarations.whole_of(clause.sides[0], self.wholes) is not None
 
     def _define(self, clause: Clause, name: Name, declared: Binding | Waiting | None) -> None:
         declared = None if isinstance(declared, Waiting) else declared
@@ -270,7 +266,7 @@ class GivensReader:
                 context.guessed_families.add(stem.key)
 
     def _complete(self, first: Waiting) -> None:
-        """Run a job, and before it those that it turns out to need. A stack keeps long chains off Python's."""
+        """Run a job, and before it those that it turns out to need, without recursion."""
         stack = [first]
         while stack and stack[-1] not in self.finished:
             try:
@@ -346,7 +342,7 @@ def _check_fixed_side(statement: Term, place: Place) -> None:
             and not any(t.op in (Op.EXPECTATION, Op.COVARIANCE) for t in subterms(right))
         ):
             raise ReadError(
-                "the left side is not random and the right side is: define it with :=, or say that it is random",
+                "the left side is not random and the right side is: write :=, or declare it random",
                 place,
             )
 

@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from symrisk.reading.formulas import FormulaParser
 from symrisk.reading.syntax import Kind, Node, indexed, items, mentions, name_of, spanning, walk
-from symrisk.reading.vocabulary import FILLERS, OPTIMA, PROPERTIES, RELATIONS, TAKES_OBJECT
+from symrisk.reading.vocabulary import FILLERS, NOUNS, OPTIMA, PROPERTIES, RELATIONS, TAKES_OBJECT
 
+_MOST_FILLERS = 6
 _DEFINING_REMARKS = ("def", r"\delta", r"\triangle")
 _OTHER_EQUALITIES = ("d", r"\mathcal{d}", "p", "law", "dist")
 _LAW_REMARKS = {"iid": "iid", "ind": "independent", "indep": "independent"}
@@ -100,7 +101,7 @@ class Parser(FormulaParser):
 
     def predicate(self, subjects: Node, leading: bool = False) -> list[Node]:
         if self.take(r"\in"):
-            return [spanning(Kind.IN, subjects, self.expression())]
+            return [spanning(Kind.IN, subjects, self.expression()), *self.properties(subjects)]
         if self.at(":") and not leading and self.peek().text == r"\mathbb{R}":
             self.advance()
             domain = self.expression()
@@ -111,11 +112,13 @@ class Parser(FormulaParser):
             while self.take(r"\perp"):
                 groups.append(self.expression())
             return [spanning(Kind.INDEPENDENT, *groups)]
-        if self.token.kind == "prose" and not self.at("and", "with", kind="prose"):
-            return self.properties(subjects)
+        if not self.at(",") and (found := self.properties(subjects)):
+            return found
+        if self.take("is", "are", "has", "have", kind="prose"):
+            raise self.unexpected("a property such as “symmetric” or “random”")
         sign = self.relation_sign()
         if sign.startswith("~"):
-            return [self.law(subjects, sign[1:])]
+            return [self.law(subjects, sign[1:]), *self.properties(subjects)]
         return self.chains(subjects, sign) if sign else []
 
     def law(self, subjects: Node, manner: str) -> Node:
@@ -167,23 +170,24 @@ class Parser(FormulaParser):
 
     def properties(self, subjects: Node) -> list[Node]:
         found: list[Node] = []
-        while self.token.kind == "prose" or (found and self.at(",") and self.peek().kind == "prose"):
-            upcoming = tuple(self.peek(ahead).text for ahead in range(3))
-            phrase = next((upcoming[:n] for n in (3, 2, 1) if upcoming[:n] in PROPERTIES), None)
-            if phrase:
-                self.position += len(phrase)
-                found.append(self.property(subjects, PROPERTIES[phrase]))
-            elif (
-                self.token.text in FILLERS
-                or (self.at(",") or upcoming[0] == "and")
-                and self.peek().kind == "prose"
-            ):
-                self.advance()
-            else:
-                break
-        if not found and self.tokens[self.position - 1].kind == "prose":
-            raise self.unexpected("a property such as “symmetric” or “random”")
+        while meaning := self.take_property():
+            found.append(self.property(subjects, meaning))
+            self.take(*NOUNS, kind="prose")
         return found
+
+    def take_property(self) -> str | None:
+        """Pass over "is a", "and", "with" and the like, if the name of a property follows them."""
+        for skipped in range(_MOST_FILLERS):
+            token = self.peek(skipped)
+            upcoming = tuple(self.peek(skipped + ahead).text for ahead in range(3))
+            for length in (3, 2, 1) if token.kind == "prose" else ():
+                if upcoming[:length] in PROPERTIES:
+                    self.position += skipped + length
+                    return PROPERTIES[upcoming[:length]]
+            is_filler = token.kind == "prose" and token.text in FILLERS | {"and"}
+            if not (is_filler or token.text == "," or (skipped and upcoming[0] == "a")):
+                break
+        return None
 
     def property(self, subjects: Node, meaning: str) -> Node:
         if meaning == "iid":

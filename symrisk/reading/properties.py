@@ -68,3 +68,10 @@ PROPERTY_RULES: dict[str, Callable[[Term], list[Term]]] = {
     "nonnegative": _compared(">="),
     "nonzero": _compared("!="),
 }
+
+# What is measured in "has rank r", "has mean m" and "has variance v".
+MEASURES: dict[str, Callable[[Term], Term]] = {
+    "rank": build.rank,
+    "mean": build.expectation,
+    "variance": build.variance,
+}

@@ -70,7 +70,7 @@ def member(context: Context, node: Node) -> Term | None:
     binding, script = context.lookup(parts[0].role(parts[1])), parts[2]
     if isinstance(binding, Previous):
         found = shifted(script)
-        if found is None or (found[0].name.key, found[1]) != binding.index:
+        if found is None or (found[0].name.key, found[1]) != binding.counter:
             raise node.refused("a recurrence may mention only the member just before")
         return binding.state
     if isinstance(binding, Term) and binding.op is Op.ITERATE:
@@ -124,9 +124,9 @@ def subscripted(context: Context, node: Node) -> Term:
         return _under_superscript(context, node)
     if name_of(base) is None:
         return entry(context, context.term(base), None, script)
-    if is_declared(context, base) and has_entries(context, whole := context.term(base)):
-        if _is_index(context, script) and script.text != "0":
-            return entry(context, whole, None, script)
+    is_whole = is_declared(context, base) and has_entries(context, context.term(base))
+    if is_whole and _is_index(context, script) and script.text != "0":
+        return entry(context, context.term(base), None, script)
     return _label(context, node)
 
 

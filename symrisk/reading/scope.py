@@ -32,9 +32,7 @@ class Scope:
 
     def extended(self, *givens: Source) -> Scope:
         """This scope with more givens. Raises if they cannot be read with the others."""
-        wider = Scope((*self.givens, *givens), self.readings)
-        trees = wider._trees()
-        wider = Scope(trees, self.readings)
+        wider = Scope(Scope((*self.givens, *givens))._trees(), self.readings)
         wider.read_givens()
         return wider
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symrisk.errors import InputError
 from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
 from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
 from symrisk.reading import calls, references
 from symrisk.reading.context import Context, FreeIndex, index_variable, is_integer
-from symrisk.reading.properties import PROPERTY_RULES
+from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, walk
 
 _MOST_INDICES = 6
@@ -38,7 +37,8 @@ class Space(NamedTuple):
 
 def set_parts(node: Node) -> tuple[Node, str, Sequence[Node]]:
     """The base, the subscript and the sizes of a set such as R^{n×p} or S^n_+."""
-    sign, sizes = "", []
+    sign = ""
+    sizes: list[Node] = []
     while node.kind in (Kind.SUB, Kind.SUPER):
         if node.kind is Kind.SUB or node.args[1].is_mark("+"):
             sign += node.name.key or "+"
@@ -148,11 +148,8 @@ def statements(context: Context, clause: Node) -> list[Term]:
     rule = _RULES.get(clause.kind)
     if rule is None:
         raise clause.refused("this states nothing: expected a relation, a declaration or a law")
-    try:
+    with clause.blamed():
         return rule(context, clause)
-    except InputError as error:
-        error.place = error.place or clause.place
-        raise
 
 
 def constraints(context: Context, clause: Node) -> list[Term]:
@@ -167,11 +164,8 @@ def _chain(context: Context, chain: Node) -> list[Term]:
     sides = dict(zip(nodes, context.sizes.alike([context.term(node) for node in nodes]), strict=True))
     found = []
     for link in chain.args:
-        try:
+        with link.blamed():
             found.append(_relation(sides[link.args[0]], link.text, sides[link.args[1]], link))
-        except InputError as error:
-            error.place = error.place or link.place
-            raise
     return found
 
 
@@ -335,7 +329,7 @@ def _property(context: Context, clause: Node) -> list[Term]:
         return _uncorrelated(context, clause)
     subjects = [context.term(node) for node in nodes]
     if len(clause.args) > 1:
-        measure = {"rank": build.rank, "mean": build.expectation, "variance": build.variance}[meaning]
+        measure = MEASURES[meaning]
         value = context.term(clause.args[1])
         return [build.equation(*context.sizes.alike([measure(subject), value])) for subject in subjects]
     return [part for subject in subjects for part in PROPERTY_RULES[meaning](subject)]

@@ -50,6 +50,8 @@ class Clause:
 
     @property
     def subjects(self) -> tuple[Node, ...]:
+        if self.node.kind is Kind.CHAIN and self.sides[0].kind is Kind.DOTTED:
+            return self.sides[:1]
         has_subjects = self.node.kind in (Kind.IN, Kind.LAW, Kind.MAP, Kind.PROPERTY)
         return self.node.args[0].args if has_subjects else ()
 
@@ -60,6 +62,7 @@ class Survey:
     declared: set[str] = field(default_factory=set)
     counts: dict[str, tuple[Name, Node]] = field(default_factory=dict)  # x_i under a sum to n: x_ and n
     operands: set[str] = field(default_factory=set)
+    sequences: set[str] = field(default_factory=set)
 
     def run(self, clauses: Sequence[Clause], goal: Sequence[Node], known: Iterable[str]) -> None:
         roots = [*(node for clause in clauses for node in (clause.node, *clause.conditions)), *goal]
@@ -75,17 +78,24 @@ class Survey:
             if node.args:
                 self._mark(_sizes_in(node, self.declared), Domain.SIZE)
         self.operands |= self.domains.keys()
+        equations = (self._definition(*clause.sides) for clause in clauses if clause.is_equation)
+        self.sequences = {found[1].key for found in equations if found and found[0] is Role.RECURRENCE}
+        self.sequences -= self.declared
         self._assign_roles(clauses, set(known))
-        sequences = {clause.name.key for clause in clauses if clause.role is Role.RECURRENCE}
         defined = {clause.name.key for clause in clauses if clause.role is not Role.STATEMENT}
-        for node in nodes if sequences else ():
-            if (parts := indexed(node)) and parts[0].key + parts[1] in sequences and shifted(parts[2]):
+        for node in nodes if self.sequences else ():
+            if (parts := indexed(node)) and parts[0].key + parts[1] in self.sequences and shifted(parts[2]):
                 self._mark(parts[2:], Domain.NATURAL, self.declared | defined)
         for node in nodes:
             if node.kind is Kind.SUM:
                 self._ranges(node.args[0], node.args[1].args, node.args[2:], defined)
         for clause in clauses:
             self._ranges(clause.node, clause.conditions, (), defined)
+
+    def is_start(self, node: Node) -> bool:
+        """Whether a node is b_0 or b_1, for a sequence b."""
+        parts = indexed(node)
+        return parts is not None and parts[0].key + parts[1] in self.sequences and parts[2].text in ("0", "1")
 
     def _mark(self, nodes: Iterable[Node], domain: Domain, unless: Iterable[str] = ()) -> None:
         for node in nodes:
@@ -154,7 +164,8 @@ class Survey:
             is_label = parts and not all(
                 part.kind in _ARITHMETIC and not part.text.isalpha() for part in walk(parts[2])
             )
-            is_new = name.key not in used and (not is_entry or bool(is_label)) and name.key != "I"
+            is_own = bool(is_label) or not is_entry or self.is_start(left)
+            is_new = is_own and name.key not in used and name.key != "I"
         else:
             is_new = not {stem, name.key} & used and stem not in OPERATORS and name.key not in self.declared
         if explicit or (is_new and (role is Role.RECURRENCE or name.key not in _used_keys(right))):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from typing import NamedTuple
 
-from symrisk.errors import Place, ReadError
+from symrisk.errors import InputError, Place, ReadError
 
 
 class Kind(Enum):
@@ -92,6 +93,15 @@ class Node(NamedTuple):
     def refused(self, cause: str) -> ReadError:
         return ReadError(cause, self.place)
 
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Errors from the block that have no place yet get this one."""
+        try:
+            yield
+        except InputError as error:
+            error.place = error.place or self.place
+            raise
+
     def is_mark(self, *texts: str) -> bool:
         return self.kind is Kind.MARK and self.text in texts
 
@@ -140,6 +150,12 @@ def indexed(node: Node) -> tuple[Name, str, Node] | None:
         return None
     base = name_of(node.args[0])
     return (base, mark, index) if base else None
+
+
+def untransposed(node: Node) -> Node:
+    """What stands under ^T or a prime. Any other node is returned as it is."""
+    is_transposed = node.kind is Kind.SUPER and (node.args[1].is_name("T") or node.args[1].is_mark(r"\top"))
+    return node.args[0] if is_transposed or node.kind is Kind.PRIME else node
 
 
 def shifted(index: Node) -> tuple[Node, int] | None:

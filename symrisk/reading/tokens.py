@@ -38,11 +38,13 @@ _PATTERN = re.compile(
     r"|(?P<roman>\{\s*\\(?:rm|sf)\s(?P<inside>[A-Za-z ]+)\})"
     r"|(?P<font>\\math(?P<face>bbm?|ds|cal|scr|frak)\s*(?:\{\s*(?P<braced>[A-Za-z1])\s*\}|(?P<bare>[A-Za-z1])))"
     r"|(?P<row>\\\\(?:\[[0-9.]+[a-z]{2}\])?)"
-    r"|(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿⁱᵀᵗᵏ]+)"
+    r"|(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿⁱʲᵀᵗᵏᵖᵈᵐˣ]+)"
     r"|(?P<lowered>[₀-₉₊₋ᵢⱼₖₗₘₙₚₜ]+)"
     r"|(?P<sign>\\[A-Za-z]+|\\.|:=|=:|<=|>=|!=|\.\.\.|.)",
     re.DOTALL | re.ASCII,
 )
+_CONTINUING = {*known.RELATIONS, *known.CLOSING, "+", ",", ";", ".", "&", "\\\\"}
+_CONTINUING |= {r"\cdot", r"\times", r"\sim", r"\in", r"\forall", r"\overset", *known.OUTSIDE}
 _BOLD_ONE = [("sign", "{"), ("sign", r"\mathbf"), ("number", "1"), ("sign", "}")]
 _GREEK_BY_UNICODE_NAME = {"LAMDA": "lambda", "EPSILON": "varepsilon"}
 _VARIANTS = {"ϵ": r"\epsilon", "ϑ": r"\vartheta", "ℓ": r"\ell", r"\R": r"\mathbb{R}", r"\Re": r"\mathbb{R}"}
@@ -108,7 +110,7 @@ def _pieces(match: re.Match[str]) -> list[Piece]:
             name = match["name"] or "array"
             return [] if name in known.DISPLAYS else [("sign", f"\\{match['edge']}{{{name}}}")]
         case "raised" | "lowered":
-            plain = unicodedata.normalize("NFKC", match[0])
+            plain = unicodedata.normalize("NFKC", match[0].replace("ˣ", "×") if match[0][1:] else match[0])
             inside = [token[:2] for token in _scan(plain, ())]
             mark = "^" if match.lastgroup == "raised" else "_"
             return [("sign", mark), ("sign", "{"), *inside, ("sign", "}")]
@@ -131,7 +133,7 @@ def _sign(text: str) -> list[Piece]:
 
 def _unicode(text: str) -> list[Piece]:
     description = unicodedata.name(text[-1], "")
-    base, *marks = unicodedata.normalize("NFKD", text)
+    base, *marks = list(unicodedata.normalize("NFKD", text))
     if "FRACTION" in description and len(marks) == 2:
         return [("sign", r"\frac"), ("number", base), ("number", marks[1])]
     if not base.isalpha() or not set(marks) <= known.COMBINING.keys() or "MODIFIER" in description:
@@ -224,6 +226,5 @@ def _separates(before: Token, gaps: list[Token], after: Token) -> bool:
     }
     if after.text == "-":
         return ends and gaps[-1].text == "\\\\"
-    goes_on = after.text in known.RELATIONS or after.text in known.CLOSING or after.kind == "prose"
-    joins = after.text in ("+", ",", ";", ".", "&", "\\\\", r"\cdot", r"\times", r"\sim", r"\in", r"\forall")
-    return ends and not goes_on and not joins and not after.text.startswith(r"\end")
+    goes_on = after.text in _CONTINUING or after.kind == "prose" or after.text.startswith(r"\end")
+    return ends and not goes_on

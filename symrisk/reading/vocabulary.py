@@ -116,7 +116,8 @@ OPERATORS = _spellings(
 )
 OPTIMA = _words("min max argmin argmax inf sup")
 WORD_COMMANDS = _words(
-    "log ln exp det tr Tr rank diag Var Cov min max inf sup lim arg argmin argmax cosh sinh tanh sin cos tan Pr"
+    "log ln exp det tr Tr rank diag Var Cov min max inf sup lim arg argmin argmax cosh sinh tanh "
+    "sin cos tan Pr"
 )
 # Before a bracket these are one word even without a backslash, so that they are never read as products.
 BARE_WORDS = frozenset(OPERATORS) - {"E", "rk"} | _words("sin cos tan sign sgn vec Bias bias MSE RSS Pr")
@@ -157,7 +158,8 @@ PROPERTIES = {
     for phrase in phrases.split(", ")
 }
 TAKES_OBJECT = frozenset({"independent of", "rows", "columns", "rank", "mean", "variance"})
-FILLERS = _words("is are has have of with a an matrix matrices vector vectors variable variables")
+NOUNS = _words("matrix matrices vector vectors variable variables")
+FILLERS = NOUNS | _words("is are has have of with a an")
 CONNECTIVES = _words("for all every each any and where if when whenever st subject to such that")
 PROSE = FILLERS | CONNECTIVES | {word for phrase in PROPERTIES for word in phrase}
 
