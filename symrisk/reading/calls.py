@@ -33,9 +33,15 @@ def _check_neighbours(context: Context, left: Node, right: Node) -> None:
         digits = right.args if right.kind is Kind.FRACTION else [right]
         if all(part.kind is Kind.NUMBER and not part.name.bold for part in digits):
             raise spanning(Kind.LIST, left, right).refused(r"two numbers side by side: a product needs \cdot")
-    is_pair = right.text == "()" and len(right.args) > 1 and left.end == right.start
-    if is_pair and left.kind is Kind.NAME and not (context.peek(left.name) or _is_applied(context, left)):
-        raise left.refused(f"no given declares {left.written} as a function")
+    if right.text != "()" or left.end != right.start or _is_applied(context, left):
+        return
+    callee = left.args[0] if left.kind is Kind.SUPER and left.args[0].kind is Kind.SUB else left
+    name, core = name_of(callee), _core(callee).name
+    looks_like_call = len(right.args) > 1 or name_of(right.args[0]) is not None
+    if name and looks_like_call and not any(map(context.peek, (name, core.role("_")))):
+        is_entry = callee.kind is Kind.SUB and context.peek(core) is not None
+        if not is_entry and name.key not in context.domains and _function(context, _core(left)) is None:
+            raise left.refused(f"no given declares or defines {left.written} as a function")
 
 
 def _application(context: Context, head: Node, pending: deque[Node]) -> Term:

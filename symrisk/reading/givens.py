@@ -223,8 +223,17 @@ class GivensReader:
                     found and clause.node.kind is Kind.INDEPENDENT and found[0].key + "_" in self.wholes
                 )
                 if found and context.peek(found[0]) is None and not is_family:
+                    if found[1] is None and self._may_be_entry(clause, subject):
+                        continue
                     self._wait(found[0], partial(self._declare_random, clause, *found), clause.node)
                     self.drafts[clause.given].declares.append(found[0])
+
+    def _may_be_entry(self, clause: Clause, subject: Node) -> bool:
+        """In e_1 ⟂ z or e_i ~ N(0, 1), e may be a vector that a law or a definition shapes."""
+        parts = indexed(subject)
+        if parts is None or self.context.peek(parts[0]) is None:
+            return False
+        return clause.node.kind is Kind.INDEPENDENT or parts[2].is_name("i", "j")
 
     def _is_part(self, clause: Clause) -> bool:
         """Whether x_1 = 0 is about an entry. With := it would make a new name."""

@@ -48,6 +48,8 @@ def _check_undeclared(context: Context, node: Node, name: Name) -> None:
 
 def check_label(context: Context, node: Node) -> None:
     """A label that holds a bound index would not vary with it."""
+    if context.bound and node.args and not is_declared(context, node):
+        check_label(context, node.args[0])
     if context.bound and (parts := indexed(node)) and not context.is_bound(name_of(node) or parts[0]):
         names = [part.name for part in walk(parts[2]) if part.kind is Kind.NAME]
         bound = [context.lookup(name) for name in names if context.is_bound(name)]

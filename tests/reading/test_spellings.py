@@ -120,6 +120,11 @@ def test_the_order_of_givens_does_not_matter():
     assert goals == {t.named("y", t.multiply(t.symbol("X", p, p), noise))}
 
 
+def test_independence_can_be_about_an_entry_of_a_normal_vector():
+    goal = read_problem("z_1", [r"z \sim N(0, I_n)", r"z_1 \perp u"]).goal
+    assert goal is t.entry(t.symbol("z", n, domain=Domain.RANDOM), ONE)
+
+
 def test_a_law_takes_its_size_from_use():
     goal = read_problem(r"X\varepsilon", [GIVEN[0], r"\varepsilon \sim N(0, I)"]).goal
     assert goal.args[1].shape == Shape(p, ONE)
