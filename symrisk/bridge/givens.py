@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -12,9 +11,10 @@ from symrisk.bridge.inward import Converter, fitted, variables
 from symrisk.bridge.symbols import Symbols, sign_conditions
 from symrisk.bridge.vocabulary import Define, Statement
 from symrisk.errors import InputError, ShapeError
-from symrisk.language import ONE, Domain, Given, Op, Problem, Term, build
-from symrisk.language.term import STATEMENTS, VARIABLES
-from symrisk.printing import declaration, definition, latex
+from symrisk.language import ONE, Given, Op, Problem, Term, build, rebuild, substitute
+from symrisk.language.term import RELATIONS, STATEMENTS, VARIABLES
+from symrisk.printing import declaration, definition, latex, text
+from symrisk.reading import read_problem
 
 _ABOUT_RANDOM = ("normal", "any", "random", "independent")
 
@@ -41,9 +41,61 @@ def mixed_problem(claim: Any, givens: Sequence[Any]) -> tuple[Problem, Symbols]:
     givens = [given for given in givens if given is not True and given is not sp.true]
     symbols, givens = _prepared(givens, claim)
     own = variables(*(part for part in (*givens, claim) if not _is_read(part)))
-    declared = _declarations(own, symbols)
     converted = [given if _is_read(given) else given_from_sympy(given, symbols) for given in givens]
-    return Problem((*declared, *converted), _term(claim, Converter(symbols))), symbols
+    sources = [*_declarations(own, symbols), *converted]
+    if not (isinstance(claim, Statement) and any(isinstance(part, str) for part in claim.parts)):
+        return _posed(claim, sources, symbols), symbols
+    if claim.kind not in RELATIONS:
+        raise InputError("only the sides of a Relation may be LaTeX; write a law wholly in LaTeX or in SymPy")
+    first, second = (_posed(side, sources, symbols) for side in claim.parts)
+    if first.givens != second.givens:
+        raise InputError("the two sides make different things of the givens: declare every shape")
+    left, right = fitted(first.goal, second.goal.shape), fitted(second.goal, first.goal.shape)
+    return first.asking(build.relation(left, claim.kind, right)), symbols
+
+
+def _posed(goal: Any, sources: list[Any], symbols: Symbols) -> Problem:
+    if isinstance(goal, str):
+        return _with_definitions_in_force(read_problem(goal, sources))
+    term = _term(goal, Converter(symbols))
+    if not any(isinstance(source, str) for source in sources):
+        return Problem(tuple(sources), term)
+    # The LaTeX may make a symbol random or define it. The goal rides along as a given, to be revised with the rest.
+    *givens, carrier = read_problem("0", [*sources, Given("", (term,))]).givens
+    return _with_definitions_in_force(Problem(tuple(givens), carrier.statements[0]))
+
+
+def _with_definitions_in_force(problem: Problem) -> Problem:
+    """A SymPy symbol that a given in LaTeX defines stands for that definition."""
+    defined = {
+        term.name: term for term in problem.definitions if term.op is Op.NAMED and term.data[1] == "plain"
+    }
+    declared = (term for given in problem.givens for term in given.declares if term.op is Op.SYMBOL)
+    values = {symbol: defined[symbol.name] for symbol in declared if symbol.name in defined}
+    for symbol, value in values.items():
+        if symbol.shape != value.shape:
+            raise ShapeError(f"{text(symbol)} has one shape in SymPy and another in its definition")
+
+    def revised(term: Term) -> Term:
+        for _ in values:  # one definition may use the next
+            term = substitute(term, values)
+        if not term.free.isdisjoint(values):
+            raise InputError("the definitions go round in a circle")
+        return term
+
+    givens = [
+        Given(
+            given.text,
+            tuple(map(revised, given.statements)),
+            tuple(term for term in given.declares if term not in values),
+            tuple(
+                rebuild(t, [revised(t.args[0]), *t.args[1:]]) if t.op is Op.NAMED else revised(t)
+                for t in given.defines
+            ),
+        )
+        for given in problem.givens
+    ]
+    return Problem(tuple(givens), revised(problem.goal))
 
 
 def _is_read(given: Any) -> bool:

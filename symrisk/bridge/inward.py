@@ -173,6 +173,8 @@ def _product(convert: Converter, product: Any) -> Term:
 def _power(base: Term, exponent: Term) -> Term:
     if base.is_scalar and exponent is b.number(Fraction(1, 2)):
         return b.function("sqrt", base)
+    if base.is_scalar and exponent is b.MINUS_ONE:
+        return b.divide(ONE, base)
     return base if exponent is ONE else b.power(base, exponent)
 
 

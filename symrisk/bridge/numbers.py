@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import Any
 
 from symrisk.errors import InputError, LimitError, ShapeError
-from symrisk.language import Term, build
+from symrisk.language import Term, build, subterms
+from symrisk.language.term import STATEMENTS
 
 MOST_ENTRIES = 1_000_000
 MOST_EXPONENT = 5000
@@ -46,9 +47,14 @@ def from_numbers(value: Any, name: str = "the value", symbolic: Callable[[Any], 
         if symbolic is None or isinstance(entry, int | float) or not is_sympy(entry):
             return build.number(exact(entry, place))
         try:
-            return symbolic(entry)
+            term = symbolic(entry)
         except InputError as error:
             raise type(error)(f"{place}: {error.cause}") from None
+        if build.INFINITY in subterms(term):
+            raise InputError(f"{place} must be a finite number, not {entry}")
+        if not term.is_scalar or term.op in STATEMENTS:
+            raise ShapeError(f"{place} must be a scalar, not {entry}")
+        return term
 
     items = _items(value, name)
     if items is None:

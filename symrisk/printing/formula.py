@@ -105,7 +105,7 @@ class Printer:
         member = f"{shown} {self.spell('in')} {space}"
         if symbol.domain is Domain.SIZE:
             return f"{member}, {shown} {self.spell('>=')} 1"
-        return random.replace(shown, member, 1) if symbol.domain is Domain.RANDOM else member
+        return f"{member}, {random}" if symbol.domain is Domain.RANDOM else member
 
     def definition(self, named: Term) -> str:
         if named.op is Op.NAMED:
@@ -274,9 +274,8 @@ class Printer:
 
     def _optimum(self, term: Term) -> Piece:
         variable, objective, *constraints = term.args
-        below = ", ".join(map(self._small, constraints))
-        is_bound = len(constraints) == 1 and constraints[0].op is Op.RELATION and constraints[0].data != "="
-        if not (is_bound and constraints[0].args[0] is variable):
+        below = self._small(build.all_of(*constraints)) if constraints else ""
+        if not _only_bound(variable, constraints):
             below = self.show(variable) + (f" : {below}" if below else "")
         head = self.spell(term.data) + self.notation.script("_", below)
         return Piece(f"{head} {self.show(objective)}", Level.LOOSE)
@@ -320,6 +319,15 @@ class Printer:
             return self._statement(self.show(term.args[0]), self.notation.words("are independent"))
         groups = (self.show(group, Level.OPEN) for group in term.args)
         return self._statement(f" {self.spell('independent')} ".join(groups))
+
+
+def _only_bound(variable: Term, constraints: Sequence[Term]) -> bool:
+    """Whether the constraints read λ > 0 or 0 ≤ λ ≤ 1, which name the variable too."""
+    if not all(constraint.op is Op.RELATION and constraint.data != "=" for constraint in constraints):
+        return False
+    if len(constraints) == 2:
+        return constraints[0].args[1] is variable is constraints[1].args[0]
+    return len(constraints) == 1 and constraints[0].args[0] is variable
 
 
 _RULES: dict[Op, Callable[[Printer, Term], Piece]] = {

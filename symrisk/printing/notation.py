@@ -80,6 +80,8 @@ class Latex:
         return rf"\text{{ {words} }}"
 
     def script(self, mark: str, content: str) -> str:
+        if mark + content == "^T":  # it would read as a transpose
+            content = r"1 \cdot T"
         return mark + (content if len(content) == 1 else f"{{{content}}}")
 
     def fence(self, kind: str, content: str) -> str:
@@ -91,6 +93,8 @@ class Latex:
         return f"{opening}{content}{closing}"
 
     def fraction(self, top: str, bottom: str) -> str:
+        if top.startswith("d") and bottom.startswith("d "):  # it would read as a derivative
+            bottom = rf"d \cdot{bottom[1:]}"
         return rf"\frac{{{top}}}{{{bottom}}}"
 
     def root(self, content: str) -> str:

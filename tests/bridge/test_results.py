@@ -5,8 +5,8 @@ import pickle
 
 import numpy as np
 import pytest
-import sympy as sp
 import strategies as s
+import sympy as sp
 from hypothesis import given
 
 from symrisk.bridge import Norm, Pinv, Symbols, Tr, from_sympy, to_sympy
