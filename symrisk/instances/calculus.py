@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import factorial
+from typing import Any
 
 from flint import fmpq
 
@@ -14,10 +15,11 @@ from symrisk.instances.failures import Diverges, Undefined, Unsure
 from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import Polynomial, Ring, affine_parts
 from symrisk.instances.scalars import NIL, Scalar
-from symrisk.instances.scope import Scope
+from symrisk.instances.scope import Scope, bare
 from symrisk.instances.series import Approach, Series
-from symrisk.language import Domain, Op, Term, subterms, unfold
+from symrisk.language import Domain, Op, Term, build, subterms, transform, unfold
 from symrisk.language.build import INFINITY, negate
+from symrisk.language.term import BINDERS
 
 _SERIES_ORDERS = (4, 14)
 
@@ -103,7 +105,7 @@ def _one_sided(scope: Scope, term: Term, path: Callable[[Series], Scalar]) -> Ar
         except Unsure:
             continue
         except _Unstable:
-            body = unfold(term.args[1])
+            body = bare(term.args[1])
             if body.op is Op.ITERATE or (body.op is Op.POWER and term.args[0] not in body.args[0].free):
                 raise Diverges("a sequence does not converge") from None
             raise
@@ -124,7 +126,8 @@ def iterate(scope: Scope, term: Term) -> Array:
     state, counter, following, start, first, wanted = term.args
     begin, steps = scope.integer(first, "the first step"), scope(wanted) - scope(first)
     if isinstance(steps, Series):
-        _check_affine(scope, term)
+        if counter in following.free or not _affine_in(scope, state, following):
+            raise Undecided("a recurrence is not affine with constant coefficients")
         return eventually(lambda value: scope.bind({state: value})(following), scope(start), steps)
     count = scalars.integer(steps, "a number of steps")
     if count < 0:
@@ -137,33 +140,66 @@ def iterate(scope: Scope, term: Term) -> Array:
     return value
 
 
-def _check_affine(scope: Scope, term: Term) -> None:
-    state, counter, following = term.args[:3]
-    if counter not in following.free:
-        ring, (rows, columns) = Ring(), scope.dimensions(state)
-        unknown = matrices.make(rows, columns, [ring.unknown(k) for k in range(rows * columns)])
-        if all(
-            affine_parts(ring, cell) for cell in matrices.entries(scope.bind({state: unknown})(following))
-        ):
-            return
-    raise Undecided("a recurrence is not affine with constant coefficients")
+def _affine_in(scope: Scope, variable: Term, body: Term) -> list[Any] | None:
+    """The constant and the slopes of each entry of the body, if it is affine in the variable."""
+    ring = Ring()
+    value = scope.bind({variable: ring.array(*scope.dimensions(variable))})(body)
+    parts = [affine_parts(ring, cell) for cell in matrices.entries(value)]
+    return parts if all(parts) else None
+
+
+def geometric_sum(scope: Scope, term: Term) -> Array:
+    """A sum with no end, or an end that grows, whose terms are linear in one power Aᵏ."""
+    index, body, first, last = term.args
+    power = _varying_power(body, index)
+    stand_in = build.symbol("a power", *power.shape)
+    linear = transform(unfold(body), lambda part: stand_in if part is power else part)
+    slopes = _affine_in(scope, stand_in, linear) if index not in linear.free else None
+    if slopes is None or not all(scalars.is_zero(constant) for constant, _ in slopes):
+        raise Undecided("a series is not geometric")
+    ratio, start = scope(power.args[0]), scope.bind({index: scope(first)})(power)
+
+    def step(partial: Array) -> Array:
+        return matrices.add(start, matrices.multiply(ratio, partial))
+
+    if last is INFINITY:
+        total = _extrapolated(_states(step, start))
+    else:
+        total = eventually(step, start, scope(last) - scope(first))
+    return scope.bind({stand_in: total})(linear)
+
+
+def _varying_power(body: Term, index: Term) -> Term:
+    parts = list(subterms(unfold(body)))
+    for part in parts if not any(part.op in BINDERS for part in parts) else ():
+        if part.op is Op.POWER and index not in part.args[0].free:
+            summands = part.args[1].args if part.args[1].op is Op.ADD else part.args[1:]
+            if [summand for summand in summands if index in summand.free] == [index]:
+                return part
+    raise Undecided("a series is not geometric")
 
 
 def eventually(step: Callable[[Array], Array], start: Array, steps: Series) -> Array:
     """The state of an affine recurrence after unboundedly many steps, up to a geometrically small error."""
-    states = [start]
-    for _ in range(2 * len(matrices.entries(start)) + 3):
-        states.append(step(states[-1]))
-    if any(is_random(state) or not all(map(scalars.is_exact, matrices.entries(state))) for state in states):
-        raise Undecided("a recurrence has coefficients that are not exact numbers")
+    if steps.low >= 0 or steps.sign() < 0:
+        raise Undecided("a number of steps does not grow")
+    states = _states(step, start)
     try:
         value = _extrapolated(states)
     except _Unstable:
         steps.approach.parity_matters = True
         value = _extrapolated(states[steps.step_parity() :: 2])
-    if steps.low >= 0 or steps.sign() < 0:
-        raise Undecided("a number of steps does not grow")
     return matrices.each(lambda cell: cell + steps.approach.negligible(), value)
+
+
+def _states(step: Callable[[Array], Array], start: Array) -> list[Array]:
+    """Enough of them to determine the even and the odd states for ever."""
+    states = [start]
+    for _ in range(2 * len(matrices.entries(start)) + 3):
+        states.append(step(states[-1]))
+    if any(is_random(state) or not all(map(scalars.is_exact, matrices.entries(state))) for state in states):
+        raise Undecided("a recurrence has coefficients that are not exact numbers")
+    return states
 
 
 def _extrapolated(states: Sequence[Array]) -> Array:

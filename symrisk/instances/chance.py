@@ -7,7 +7,7 @@ almost surely only if it is the zero polynomial, and every function of coins is 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from math import inf, prod
+from math import prod
 from random import Random
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import WIDTH, Polynomial, Ring, affine_parts, powers, substitute
 from symrisk.instances.scalars import NIL, UNIT, Scalar
 
+LEVEL = 2**62  # above series and unknowns, so that an expectation treats those as constants
 _MOST_COINS = 10
 Point = dict[int, Scalar]
 
@@ -32,7 +33,7 @@ class Source(NamedTuple):
 
 class Space(Ring):
     def __init__(self, sources: Sequence[Source] = ()) -> None:
-        self.level, self.coins = inf, 0
+        super().__init__(LEVEL)
         self.sources: list[Source] = []
         self._moments: dict[int, Scalar] = {}
         for source in sources:
@@ -145,7 +146,7 @@ class Space(Ring):
 
     def _determined_coins(self, finite: Sequence[Scalar]) -> list[int]:
         """All the coins in these quantities, if the quantities tell how each fell; else none."""
-        keys = [_key(at) for _, at in self.outcomes(*finite)]
+        keys = [outcome_key(at) for _, at in self.outcomes(*finite)]
         return self.used(*finite) if len(set(keys)) == len(keys) else []
 
     def _averaged_over_ties(self, value: Array, finite: Sequence[Scalar]) -> Array:
@@ -153,7 +154,7 @@ class Space(Ring):
         masses: dict[object, Scalar] = {}
         sums: dict[object, Array] = {}
         for probability, (at, *seen) in self.outcomes(value, *finite):
-            keys.append(key := _key(seen))
+            keys.append(key := outcome_key(seen))
             weighted = matrices.scale(probability, at)
             sums[key] = matrices.add(sums[key], weighted) if key in sums else weighted
             masses[key] = masses.get(key, NIL) + probability
@@ -205,10 +206,10 @@ def exact_key(number: Scalar) -> object:
     return number if isinstance(number, fmpq) else tuple(sorted(number.parts.items()))
 
 
-def _key(values: Sequence[Array]) -> object:
+def outcome_key(values: Sequence[Array]) -> object:
     return tuple(map(exact_key, matrices.flatten(values)))
 
 
 def is_random(value: Array) -> bool:
     cells = value.cells if type(value) is matrices.Grid else [value]
-    return any(type(cell) is Polynomial and cell.level == inf for cell in cells)
+    return any(type(cell) is Polynomial and cell.level == LEVEL for cell in cells)

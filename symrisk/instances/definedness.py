@@ -7,10 +7,12 @@ from itertools import islice
 
 from flint import fmpq
 
+from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.instances.calculus import infinite_side
 from symrisk.instances.drawing import Draw
 from symrisk.instances.failures import NotPolynomial, Undefined, Unsure
+from symrisk.instances.products import is_large
 from symrisk.instances.scope import Scope
 from symrisk.instances.solving import Solver
 from symrisk.instances.statements import SAMPLES
@@ -22,6 +24,8 @@ _FEASIBLE_TRIES = 6
 def is_defined(scope: Scope, term: Term) -> bool:
     """An optimum, limit or moment that cannot be evaluated counts as defined if its body is."""
     try:
+        if term.op in _TOTAL and is_large(scope, term):
+            return _by_arguments(scope, term)  # spares forming a matrix that nothing else needs
         scope(term)
     except (Undefined, Unsure):
         return False
@@ -33,6 +37,7 @@ def is_defined(scope: Scope, term: Term) -> bool:
 
 
 def _by_arguments(scope: Scope, term: Term) -> bool:
+    spend(len(term.args))
     return all(is_defined(scope, argument) for argument in term.args)
 
 
@@ -90,6 +95,7 @@ def _indexed(scope: Scope, term: Term) -> bool:
     return all(is_defined(scope.bind({variable: fmpq(index)}), body) for index in span)
 
 
+_TOTAL = (Op.NAMED, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.TRANSPOSE)
 _MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 _RULES: dict[Op, Callable[[Scope, Term], bool]] = {
     **dict.fromkeys(_MOMENTS, _moment),

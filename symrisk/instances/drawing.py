@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
 from random import Random
 
 from flint import fmpq
@@ -35,7 +37,7 @@ class Draw:
         self, seed: int, palette: Sequence[str] = ("generic",), landmarks: Sequence[Scalar] = ()
     ) -> None:
         self.random, self.palette, self.landmarks = Random(seed), palette, landmarks or _TINY
-        self._bases: dict[tuple[int, bool], tuple[Array, Array]] = {}
+        self._bases: dict[tuple[int, bool], Array] = {}
 
     def style(self) -> str:
         return self.random.choice(self.palette)
@@ -106,16 +108,17 @@ class Draw:
         whole = matrices.table(self.orthogonal(max(rows, columns)))
         return matrices.from_table([row[:columns] for row in whole[:rows]])
 
-    def with_spectrum(self, size: int, rank: int | None, rest: Scalar, symmetric: bool) -> Array:
-        """Eigenvalue 1 `rank` times, and otherwise `rest`. Matrices often share a basis, and then commute."""
-        key = (size, symmetric)
-        if key not in self._bases or self.random.random() < 0.3:
-            basis = self.orthogonal(size) if symmetric else self._unimodular(size)
-            self._bases[key] = basis, matrices.inverse(basis)
-        ones = self.random.randint(1, max(1, size - 1)) if rank is None else min(rank, size)
+    def with_spectrum(
+        self, size: int, rank: int | None, rest: Scalar, symmetric: bool, shared: bool
+    ) -> Array:
+        """Eigenvalue 1 `rank` times, and otherwise `rest`. Matrices that share their basis commute."""
+        basis = self.orthogonal(size) if symmetric else self._unimodular(size)
+        first = self._bases.setdefault((size, symmetric), basis)
+        basis = first if shared else basis
+        ones = self.random.randint(1, max(1, size - 1)) if rank is None else max(0, min(rank, size))
         spectrum = [UNIT] * ones + [rest] * (size - ones)
         self.random.shuffle(spectrum)
-        return matrices.product(self._bases[key][0], matrices.diagonal_matrix(spectrum), self._bases[key][1])
+        return matrices.product(basis, matrices.diagonal_matrix(spectrum), matrices.inverse(basis))
 
     def _unimodular(self, size: int) -> Array:
         lower, upper = (self._strictly_lower(size) for _ in range(2))
@@ -128,13 +131,11 @@ class Draw:
 
     def structures(self, rows: int, columns: int, rank: int | None) -> list[Callable[[], Array]]:
         """Ways to meet the nonlinear equations that matrices usually satisfy, in a random order."""
-        makers = [lambda: self.orthonormal(rows, columns)]
+        makers: list[Callable[[], Array]] = [partial(self.orthonormal, rows, columns)]
         if rows == columns > 1:
-            makers += [
-                lambda: self.with_spectrum(rows, rank, NIL, symmetric=True),
-                lambda: self.with_spectrum(rows, rank, NIL, symmetric=False),
-                lambda: self.with_spectrum(rows, None, -UNIT, symmetric=self.random.random() < 0.5),
-                lambda: self._strictly_lower(rows),
-            ]
+            kinds = product((True, False), repeat=2)
+            makers += [partial(self.with_spectrum, rows, rank, NIL, *kind) for kind in kinds]
+            makers.append(partial(self.with_spectrum, rows, None, -UNIT, self.random.random() < 0.5, True))
+            makers.append(partial(self._strictly_lower, rows))
             self.random.shuffle(makers)
         return makers

@@ -15,11 +15,11 @@ from symrisk.instances.failures import NotPolynomial, Undefined, Unsure
 from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import pointwise, substitute
 from symrisk.instances.scalars import NIL, UNIT, Scalar
-from symrisk.instances.scope import Function, Rule, Scope
+from symrisk.instances.scope import Function, Rule, Scope, bare
 from symrisk.instances.series import Series
 from symrisk.instances.statements import members
 from symrisk.language import Op, Term
-from symrisk.language.build import TWO, E
+from symrisk.language.build import INFINITY, TWO, E
 
 _FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "exp": scalars.exp,
@@ -104,9 +104,7 @@ def _apply(scope: Scope, term: Term) -> Array:
 
 
 def _power(scope: Scope, term: Term) -> Array:
-    base_term, exponent = term.args[0], scope(term.args[1])
-    while base_term.op is Op.NAMED:
-        base_term = base_term.args[0]
+    base_term, exponent = bare(term.args[0]), scope(term.args[1])
     if (
         scalars.is_integer(exponent)
         and exponent.p % 2 == 0
@@ -191,6 +189,8 @@ def _indexed(scope: Scope, term: Term) -> list[Array]:
 
 
 def _sum(scope: Scope, term: Term) -> Array:
+    if term.args[3] is INFINITY or isinstance(scope(term.args[3]), Series):
+        return calculus.geometric_sum(scope, term)
     parts = _indexed(scope, term)
     return reduce(matrices.add, parts) if parts else matrices.filled(*scope.dimensions(term), NIL)
 

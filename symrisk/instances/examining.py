@@ -77,6 +77,9 @@ def _recipe(attempt: int) -> Recipe:
     if attempt < 4:
         sizes = (2, 3) if attempt == 0 else (2, 3, 4)
         return Recipe(attempt, sizes=sizes, manner=Manner(DEPENDENCES[attempt % 2]), shuffled=attempt > 1)
+    if attempt < 4 + len(STYLES):
+        manner = Manner(DEPENDENCES[attempt % len(DEPENDENCES)], MARGINALS[attempt % 2])
+        return Recipe(attempt, (STYLES[attempt - 4],), (2, 3), manner, shuffled=attempt % 3 == 0)
     random = Random(attempt)
     palette = tuple(random.sample(STYLES, random.choice((1, 1, 2, 3))))
     small = random.choice(((1, 2), (1, 2, 3), (2, 3), (2, 3), (2, 3, 4), (1, 3, 4, 5)))
@@ -151,7 +154,9 @@ class _Search:
 
     def _round(self, attempt: int) -> None:
         known, work = len(self.witnesses), _WORK_PER_INSTANCE // (5 if self.witnesses else 1)
-        self.attempt(self._enlarged(attempt) if attempt % 6 == 5 else _recipe(attempt), work)
+        self.attempt(
+            self._enlarged(attempt) if attempt % 6 == 2 and attempt > len(STYLES) else _recipe(attempt), work
+        )
         if attempt % 8 == 0 and len(self.witnesses) > known and not self.failure:
             self.follow(critical_neighbours(self.plan, self.witnesses[-1], Random(attempt)))
 

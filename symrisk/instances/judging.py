@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from flint import fmpq
+
 from symrisk.errors import Undecided
 from symrisk.instances import matrices
 from symrisk.instances.calculus import infinite_side
@@ -137,7 +139,9 @@ def _explained(instance: Instance, scope: Scope, link: Term) -> Counterexample:
     if shown.left and shown.right and not is_random(shown.left.array) and not is_random(shown.right.array):
         return shown
     for seed in range(_OUTCOME_TRIES):
-        pinned = scope.at(instance.space.sample(seed))
+        point = instance.space.sample(seed if seed < 2 else seed - 2)
+        rounded = seed < 2 and link.data in ("=", "<=", ">=")  # whole numbers read better
+        pinned = scope.at({k: fmpq(value.round()) for k, value in point.items()} if rounded else point)
         with suppress(Undefined, Undecided):
             if not compare(gap(pinned, link), link.data):
                 random = [pair for pair in instance.assignments() if instance.space.used(pair[1])]

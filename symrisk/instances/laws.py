@@ -24,13 +24,13 @@ from symrisk.instances.statements import gap, links, members
 from symrisk.language import Op, Term, build
 
 Pair = tuple[int, int]
-DEPENDENCES = ("independent", "correlated", "entangled", "scaled")
+DEPENDENCES = ("independent", "correlated", "entangled", "scaled", "parity")
 MARGINALS = ("skewed", "three-valued", "symmetric", "normal")
 _DAMPING = (UNIT, fmpq(1, 2), fmpq(1, 8), fmpq(1, 64), NIL)
 
 
 class Manner(NamedTuple):
-    """How to use the freedom that the givens leave. The last two dependences add no correlation."""
+    """How to use the freedom that the givens leave. The last three dependences add no correlation."""
 
     dependence: str = "independent"
     marginal: str = "skewed"
@@ -203,10 +203,13 @@ class _Sources:
     def __init__(self, space: Space, needs: _Requirements, manner: Manner, draw: Draw) -> None:
         self.space, self.needs, self.manner = space, needs, manner
         self.height = fmpq(draw.random.choice((1, 2, 3, -1, -2) if draw.style() != "generic" else (1, 2)))
+        self.signs: list[Scalar] = []
         self.unpaired: list[tuple[int, Scalar, Scalar]] = []
 
     def make(self, entry: int, variance: Scalar) -> Scalar:
-        partner = self._partner(entry) if self.manner.dependence in DEPENDENCES[2:] else None
+        if self.manner.dependence == "parity" and entry not in self.needs.normal:
+            return self._sign() * scalars.root(variance)
+        partner = self._partner(entry) if self.manner.dependence in ("entangled", "scaled") else None
         if partner is None:
             source = self._normal(variance) if entry in self.needs.normal else self._free(variance)
             self.unpaired.append((entry, source, variance))
@@ -214,11 +217,20 @@ class _Sources:
         self.unpaired.remove(partner)
         _, other, spread = partner
         if entry in self.needs.normal:
-            flip = self.space.add(Source(True, HALF)) * 2 - 1
-            return flip * other * scalars.root(variance * scalars.inverse(spread))
+            return self._fair_sign() * other * scalars.root(variance * scalars.inverse(spread))
         if self.manner.dependence == "scaled":
             return self._coin(variance * scalars.inverse(spread + 1)) * (other + 1)
         return self._curved_in(other, spread, variance)
+
+    def _sign(self) -> Scalar:
+        """Every third sign is the product of the two before, so the three are independent only in pairs."""
+        if len(self.signs) == 2:
+            return self.signs.pop() * self.signs.pop()
+        self.signs.append(self._fair_sign())
+        return self.signs[-1]
+
+    def _fair_sign(self) -> Scalar:
+        return self.space.add(Source(True, HALF)) * 2 - 1
 
     def _partner(self, entry: int) -> tuple[int, Scalar, Scalar] | None:
         normal = self.needs.normal

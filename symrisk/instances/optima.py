@@ -12,9 +12,9 @@ from symrisk.instances.failures import NoOptimum, Undefined
 from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import LinearSystem, Ring, degree_of, powers, substitute
 from symrisk.instances.scalars import NIL, Scalar
-from symrisk.instances.scope import Scope
+from symrisk.instances.scope import Scope, bare
 from symrisk.instances.statements import gap, holds, links
-from symrisk.language import Domain, Op, Term, build, unfold
+from symrisk.language import Domain, Op, Term, build
 
 
 class _Best(NamedTuple):
@@ -33,8 +33,8 @@ def optimum(scope: Scope, term: Term) -> Array:
     scope.check_free_to_vary(variable, objective, *constraints)
     if variable.domain is not Domain.REAL:
         raise Undecided("an optimum is not over real numbers")
-    is_norm = unfold(objective).op is Op.NORM
-    cost = build.power(unfold(objective), 2) if is_norm else objective
+    is_norm = bare(objective).op is Op.NORM
+    cost = build.power(bare(objective), 2) if is_norm else objective
     cost = cost if direction(term) > 0 else build.negate(cost)
     try:
         best = _quadratic(scope, variable, cost, constraints)
@@ -54,7 +54,7 @@ def optimum(scope: Scope, term: Term) -> Array:
 def _quadratic(scope: Scope, variable: Term, cost: Term, constraints: list[Term]) -> _Best:
     ring, shape = Ring(), scope.dimensions(variable)
     count = shape[0] * shape[1]
-    unknown = matrices.make(*shape, [ring.unknown(index) for index in range(count)])
+    unknown = ring.array(*shape)
     inner, system = scope.bind({variable: unknown}), LinearSystem(ring)
     for place, link in (pair for constraint in constraints for pair in links(inner, constraint)):
         if link.data != "=" or not all(map(system.require, matrices.entries(gap(place, link)))):
@@ -70,17 +70,13 @@ def _quadratic(scope: Scope, variable: Term, cost: Term, constraints: list[Term]
         raise Undecided("an objective is not a quadratic with exact coefficients")
     hessian, slopes = _hessian_and_slopes(ring, reduced, count)
     stationary = LinearSystem(ring)
-    for cell in matrices.entries(matrices.add(matrices.multiply(hessian, _as_column(unknown)), slopes)):
+    for cell in matrices.entries(matrices.add(matrices.multiply(hessian, ring.array(count, 1)), slopes)):
         stationary.require(cell)
     if not stationary.consistent or not matrices.is_positive(hessian, strictly=False):
         raise NoOptimum("the objective is unbounded")
     point = system.complete(stationary.complete([NIL] * count))
     unique = len(system.solved) + len(stationary.solved) == count
     return _Best(substitute(ring, reduced, dict(enumerate(point))), matrices.make(*shape, point), unique)
-
-
-def _as_column(value: Array) -> Array:
-    return matrices.column(matrices.entries(value))
 
 
 def _hessian_and_slopes(ring: Ring, quadratic: Scalar, count: int) -> tuple[Array, Array]:

@@ -11,7 +11,9 @@ from symrisk.instances import scalars
 from symrisk.instances.failures import Undefined
 from symrisk.instances.instance import Instance
 from symrisk.instances.scalars import NIL, UNIT, Scalar
+from symrisk.instances.scope import bare
 from symrisk.instances.solving import LEAST
+from symrisk.instances.statements import is_ordering
 from symrisk.language import ONE, Domain, Op, Problem, Term, build, rebuild, subterms
 from symrisk.language.term import BINDERS, VARIABLES
 
@@ -69,6 +71,8 @@ class Plan:
             elif hypothesis.op is Op.RELATION and hypothesis.data == "=":
                 yield from _implied_by_equation(*hypothesis.args)
                 yield from _implied_by_equation(*hypothesis.args[::-1])
+            elif is_ordering(hypothesis):
+                yield from _diagonal_blocks(hypothesis)
 
     @cached_property
     def law_parameters(self) -> frozenset[Term]:
@@ -128,8 +132,7 @@ def is_outcome_relation(statement: Term) -> bool:
 
 def _rank_bounds(matrix: Term, rank: Term) -> Iterator[Term]:
     """A product has no greater rank than any size it passes through."""
-    while matrix.op is Op.NAMED:
-        matrix = matrix.args[0]
+    matrix = bare(matrix)
     factors = matrix.args if matrix.op is Op.MULTIPLY else (matrix,)
     sizes = dict.fromkeys(size for factor in factors if not factor.is_scalar for size in factor.shape)
     return (build.relation(rank, "<=", size) for size in sizes if size is not rank and size is not ONE)
@@ -141,6 +144,13 @@ def _semidefinite(matrix: Term) -> Iterator[Term]:
     is_square = matrix.op is Op.POWER and matrix.args[1] is build.TWO and matrix.is_scalar
     if matrix.free and not is_square and not is_random(matrix):
         yield build.relation(matrix, ">=" if matrix.is_scalar else "succeq", build.zeros(matrix.shape))
+
+
+def _diagonal_blocks(ordering: Term) -> Iterator[Term]:
+    whole, bound = map(bare, ordering.args)
+    if whole.op is Op.MATRIX and bound.op is Op.ZEROS and len(whole.args) == whole.data**2:
+        blocks = [block for block in whole.args[:: whole.data + 1] if block.is_square]
+        yield from (build.relation(block, ordering.data, build.zeros(block.shape)) for block in blocks)
 
 
 def _implied_by_equation(side: Term, other: Term) -> Iterator[Term]:

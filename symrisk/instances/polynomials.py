@@ -21,12 +21,15 @@ _MOST_DEGREE = 2**WIDTH - 1
 class Ring:
     """Indeterminates, numbered from 0. Those whose bit is set in `coins` satisfy b² = b."""
 
-    def __init__(self) -> None:
-        self.level: float = scalars.next_level()
+    def __init__(self, level: float | None = None) -> None:
+        self.level = scalars.next_level() if level is None else level
         self.coins = 0
 
     def unknown(self, index: int) -> Polynomial:
         return Polynomial(self, {1 << WIDTH * index: UNIT}, 1)
+
+    def array(self, rows: int, columns: int) -> Array:
+        return matrices.make(rows, columns, [self.unknown(index) for index in range(rows * columns)])
 
     def terms(self, number: Scalar) -> dict[int, Scalar]:
         """The coefficients of any scalar in this ring, by monomial."""

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from flint import fmpq_mat
 
-from symrisk.instances import matrices
+from symrisk.instances import matrices, scalars
 from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import Polynomial, polynomial_entries
 from symrisk.instances.scalars import NIL, UNIT, Scalar
-from symrisk.instances.scope import Scope
-from symrisk.language import ONE, Op, Term
-from symrisk.language.build import MINUS_ONE, negate
+from symrisk.instances.scope import Scope, bare
+from symrisk.language import Op, Term, build
 
 _SMALL = 8  # below this size, planning costs more than it saves
 
@@ -26,18 +26,47 @@ class _Factor(NamedTuple):
         return matrices.inverse(self.value) if self.inverted else self.value
 
 
+def is_large(scope: Scope, term: Term) -> bool:
+    return not term.is_column and min(scope.dimensions(term)) > _SMALL
+
+
 def _factors(scope: Scope, term: Term) -> list[_Factor]:
-    """Large nested products are opened, so that P·v never forms P."""
-    inner = term
-    while inner.op is Op.NAMED:
-        inner = inner.args[0]
-    if inner.op in (Op.MULTIPLY, Op.POWER) and not inner.is_scalar and min(scope.dimensions(inner)) > _SMALL:
-        if inner.op is Op.MULTIPLY:
-            weight, chain = _chain(scope, inner.args)
-            return [_Factor(weight), *chain]
-        if inner.args[1] in (MINUS_ONE, negate(ONE)) and type(scope(inner.args[0])) is fmpq_mat:
-            return [_Factor(scope(inner.args[0]), inverted=True)]
+    """Large products and inverses are opened, so that P·v never forms P."""
+    inner = bare(term)
+    if inner.op in _OPENED and is_large(scope, inner):
+        return _OPENED[inner.op](scope, inner) or [_Factor(scope(term))]
     return [_Factor(scope(term))]
+
+
+def _open_product(scope: Scope, term: Term) -> list[_Factor]:
+    weight, chain = _chain(scope, term.args)
+    return [_Factor(weight), *chain]
+
+
+def _open_power(scope: Scope, term: Term) -> list[_Factor]:
+    base, exponent = map(scope, term.args)
+    if type(base) is fmpq_mat and scalars.is_integer(exponent) and exponent < 0:
+        return [_Factor(matrices.whole_power(base, int(-exponent)), inverted=True)]
+    return []
+
+
+def _open_pseudoinverse(scope: Scope, term: Term) -> list[_Factor]:
+    matrix = scope(term.args[0])
+    if type(matrix) is not fmpq_mat:
+        return []
+    flipped, wide = matrix.transpose(), matrix.nrows() < matrix.ncols()
+    gram = matrices.multiply(matrix, flipped) if wide else matrices.multiply(flipped, matrix)
+    if matrices.rank(gram) < gram.nrows():
+        return []
+    return [_Factor(flipped), _Factor(gram, inverted=True)][:: 1 if wide else -1]
+
+
+_OPENED: dict[Op, Callable[[Scope, Term], list[_Factor]]] = {
+    Op.MULTIPLY: _open_product,
+    Op.NEGATE: lambda scope, term: [_Factor(-UNIT), *_factors(scope, term.args[0])],
+    Op.POWER: _open_power,
+    Op.PSEUDOINVERSE: _open_pseudoinverse,
+}
 
 
 def _chain(scope: Scope, terms: Sequence[Term]) -> tuple[Scalar, list[_Factor]]:
@@ -60,7 +89,7 @@ def _cost(left: _Factor, right: _Factor) -> int:
     rational = type(left.value) is type(right.value) is fmpq_mat
     if rows == columns == 1:
         return 0 if rational else shared
-    return rows * shared * columns * (1 if rational else 20)
+    return rows * shared * columns * (1 if rational and not left.inverted and not right.inverted else 20)
 
 
 def _collapsed(chain: list[_Factor], keep: int) -> list[Array]:
@@ -96,6 +125,11 @@ def _times_polynomials(matrix: fmpq_mat, vector: Array) -> Array:
 
 
 def multiply(scope: Scope, term: Term) -> Array:
+    sums = [k for k, factor in enumerate(term.args) if bare(factor).op is Op.ADD and is_large(scope, factor)]
+    if term.is_column and 0 < len(sums) <= 2:
+        # (I - P)·v is v - P·v, which needs no large matrix.
+        before, whole, after = term.args[: sums[0]], bare(term.args[sums[0]]), term.args[sums[0] + 1 :]
+        return reduce(matrices.add, [scope(build.multiply(*before, part, *after)) for part in whole.args])
     weight, chain = _chain(scope, term.args)
     if not chain:
         return weight
@@ -104,11 +138,14 @@ def multiply(scope: Scope, term: Term) -> Array:
 
 
 def trace(scope: Scope, term: Term) -> Scalar:
-    """tr(AB) is found without forming AB."""
-    body = term.args[0]
+    """tr(AB) is found without forming AB, after turning the product so that an inverse comes first."""
+    body = bare(term.args[0])
     if body.op is not Op.MULTIPLY:
         return matrices.trace(scope(body))
     weight, chain = _chain(scope, body.args)
+    first = next((place for place, factor in enumerate(chain) if factor.inverted), None)
+    if first is not None:
+        return weight * matrices.trace(_collapsed([*chain[first:], *chain[:first]], 1)[0])
     parts = _collapsed(chain, 2) or [UNIT]
     if len(parts) == 1:
         return weight * matrices.trace(parts[0])

@@ -15,7 +15,7 @@ from symrisk.instances.failures import Undefined
 from symrisk.instances.matrices import Array
 from symrisk.instances.optima import direction
 from symrisk.instances.scalars import Scalar
-from symrisk.instances.scope import Scope
+from symrisk.instances.scope import Scope, bare
 from symrisk.instances.solving import Solver, in_domain
 from symrisk.instances.statements import SIGNS, holds
 from symrisk.language import Op, Term
@@ -35,10 +35,8 @@ def sides(link: Term) -> Iterator[tuple[Term, Term, int]]:
     """Each side of a relation that is an optimum, the other side, and 1 if the optimum is on the left."""
     if link.op is Op.RELATION:
         for position, (side, other) in ((1, link.args), (-1, link.args[::-1])):
-            while side.op is Op.NAMED:
-                side = side.args[0]
-            if side.op is Op.OPTIMUM:
-                yield side, other, position
+            if bare(side).op is Op.OPTIMUM:
+                yield bare(side), other, position
 
 
 def find_rival(scope: Scope, link: Term) -> tuple[Term, Rival] | None:

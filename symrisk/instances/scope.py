@@ -17,6 +17,13 @@ from symrisk.language import Domain, Op, Term
 Rule = Callable[["Scope", Term], Array]
 
 
+def bare(term: Term) -> Term:
+    """The term behind a defined name."""
+    while term.op is Op.NAMED:
+        term = term.args[0]
+    return term
+
+
 @dataclass(frozen=True)
 class Function:
     """A concrete unknown function: `formula` over `parameters`, except at the points of `table`."""

@@ -24,7 +24,6 @@ from symrisk.instances.varying import Draft, changed, fixed_values, places
 from symrisk.language import Op, Term
 
 _WORK_PER_PASS = 60_000
-_FRESH_TRIES = 5
 _SIMPLE = tuple(fmpq(*pair) for pair in ((0, 1), (1, 1), (-1, 1), (2, 1), (-2, 1), (1, 2), (3, 1)))
 
 
@@ -41,7 +40,11 @@ def complexity(plan: Plan, instance: Instance) -> tuple[int, ...]:
     tables = [value for function in instance.functions.values() for _, value in function.table]
     weights = [w for cell in (*cells, *matrices.flatten(tables)) for w in space.terms(cell).values()]
     heights = sum(_height(weight).bit_length() * 8 + min(_height(weight), 7) for weight in weights)
-    return sum(int(instance.values[size]) for size in plan.sizes), len(space.sources), heights
+    return (
+        sum(int(instance.values[size]) for size in plan.sizes),
+        sum(3 - 2 * s.is_coin for s in space.sources),
+        heights,
+    )
 
 
 class Shrinker:
@@ -49,7 +52,7 @@ class Shrinker:
         self.plan, self.draft, self.counterexample = plan, draft, counterexample
 
     def run(self) -> Counterexample:
-        for step in (self._shrink_sizes, self._redraw, self._shrink_numbers):
+        for step in (self._shrink_sizes, self._redraw, self._shrink_numbers, self._simplify_law):
             with suppress(BudgetSpent), budget(_WORK_PER_PASS), scalars.precise():
                 step()
         return self.counterexample
@@ -82,28 +85,34 @@ class Shrinker:
 
     def _recipes(self) -> Iterator[Recipe]:
         recipe = self.draft.recipe
-        for turn in range(_FRESH_TRIES):
-            palette = (("tiny",), ("generic",), ("tiny", "positive"))[turn % 3]
+        palettes = (("tiny",), ("generic",), ("tiny", "positive"), ("spike",), recipe.palette)
+        for turn, palette in enumerate(palettes):
             yield replace(recipe, seed=recipe.seed + 7 * turn + 7, palette=palette)
 
-    def _try_sizes(self, sizes: dict[Term, fmpq]) -> bool:
+    def _crop(self, sizes: dict[Term, fmpq]) -> bool:
         scope = self.draft.instance.scope().bind(sizes)
         values = fixed_values(self.plan, self.draft.instance)
         cropped = {variable: _cropped(scope, variable, value) for variable, value in values.items()}
-        return self._offer_built(self.draft.recipe, cropped | sizes) or any(
-            self._offer_built(recipe, sizes) for recipe in self._recipes()
-        )
+        return self._offer_built(self.draft.recipe, cropped | sizes)
+
+    def _draw_at(self, sizes: dict[Term, fmpq]) -> bool:
+        return any(self._offer_built(recipe, sizes) for recipe in self._recipes())
 
     def _shrink_sizes(self) -> None:
-        while any(map(self._try_sizes, self._smaller_sizes())):
+        while any(map(self._crop, self._smaller_sizes())) or any(map(self._draw_at, self._smaller_sizes())):
             pass
 
     def _redraw(self) -> None:
-        recipe = self.draft.recipe
-        for manner in (Manner(), recipe.manner._replace(marginal="symmetric")):
-            self._offer_built(replace(recipe, manner=manner), fixed_values(self.plan, self.draft.instance))
         for recipe in list(self._recipes()):
             self._offer_built(recipe, self._sizes())
+
+    def _simplify_law(self) -> None:
+        for recipe in list(self._recipes()) if self.draft.instance.space.sources else ():
+            dependence = recipe.manner.dependence
+            for manner in (Manner(), Manner(dependence), Manner(dependence, "symmetric")):
+                self._offer_built(
+                    replace(recipe, manner=manner), fixed_values(self.plan, self.draft.instance)
+                )
 
     def _shrink_numbers(self) -> None:
         before = None

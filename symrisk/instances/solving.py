@@ -15,16 +15,16 @@ from typing import Any
 from flint import fmpq
 
 from symrisk.errors import Undecided
-from symrisk.instances import matrices, scalars
+from symrisk.instances import chance, matrices, scalars
 from symrisk.instances.curves import Line, pieces
 from symrisk.instances.drawing import STYLES, Draw
 from symrisk.instances.failures import Undefined
 from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import LinearSystem, Ring
 from symrisk.instances.scalars import NIL, UNIT, Scalar
-from symrisk.instances.scope import Scope
+from symrisk.instances.scope import Scope, bare
 from symrisk.instances.statements import gap, holds_as_given, is_ordering, links
-from symrisk.language import Domain, Op, Term, build, subterms, unfold
+from symrisk.language import Domain, Op, Term, build, subterms
 
 Cells = list[Scalar]
 LEAST = {Domain.SIZE: 1, Domain.NATURAL: 0, Domain.INTEGER: -4}
@@ -84,7 +84,7 @@ def satisfied(scope: Scope, statements: Sequence[Term]) -> bool:
 @lru_cache(maxsize=1024)
 def _without_roots(link: Term) -> Term:
     """A relation that is polynomial where the given one has a norm or a square root as a side."""
-    for side, other in (map(unfold, link.args), map(unfold, link.args[::-1])):
+    for side, other in (map(bare, link.args), map(bare, link.args[::-1])):
         inner = side.args[0] if side.op is Op.POWER else side
         if inner.op is Op.NORM and other.op is Op.NUMBER and not other.data and link.data == "=":
             return build.equation(inner.args[0], build.zeros(inner.args[0].shape))
@@ -135,7 +135,9 @@ class Solver:
         boundary: bool = False,
     ) -> None:
         self.scope, self.statements, self.draw, self.boundary = scope, statements, draw, boundary
-        self.block, self.system = Block(scope, variables), LinearSystem(Ring())
+        at_each_outcome = variables[0].domain is Domain.RANDOM  # then coefficients may be random
+        self.block = Block(scope, variables)
+        self.system = LinearSystem(Ring(chance.LEVEL + 1 if at_each_outcome else None))
         self.stated = [term for term in subterms(*statements) if term.op is Op.RELATION]
         self.is_ordered = any(map(is_ordering, self.stated))
         self.is_curved = False
@@ -176,9 +178,9 @@ class Solver:
             yield self._projected(start)
         guesses = self._guesses()
         if self.is_curved and self.block.length > 1:
-            first = list(islice(guesses, _ROUNDS))
+            first = list(islice(guesses, 2 * _ROUNDS))
             yield from map(self._projected, first)
-            guesses = iter(first)
+            guesses = iter(first[::2])
         for turn, guess in enumerate(islice(guesses, _ROUNDS if self.block.length > 1 else 3)):
             yield from self._moved(guess, turn)
 
@@ -246,6 +248,12 @@ class Solver:
         if rows == columns == 1:
             rows, count = count, 1
         rank = self._wanted_rank(variable)
+        if self.is_curved and count > 1 and columns == 1:
+            yield (
+                matrices.entries(draw.orthonormal(count, rows))
+                if count <= rows
+                else draw.cells(count * rows, style)
+            )
         if self.is_curved and rows * columns > 1:
             for make in draw.structures(rows, columns, rank):
                 yield matrices.flatten([make() for _ in range(count)])

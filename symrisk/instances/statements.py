@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
+from math import prod
 
 from flint import fmpq
 
 from symrisk.errors import Undecided
 from symrisk.instances import matrices, scalars
-from symrisk.instances.chance import Space, exact_key, is_random
+from symrisk.instances.chance import Space, exact_key, is_random, outcome_key
 from symrisk.instances.failures import NotPolynomial
 from symrisk.instances.matrices import Array
 from symrisk.instances.polynomials import affine_parts, powers, substitute
@@ -189,11 +191,26 @@ def _mutually_independent(space: Space, groups: Sequence[Sequence[Array]]) -> bo
         affine_parts(space, cell) for cell in matrices.flatten(columns)
     ):
         return True
+    if not space.used_normals(*columns):
+        return _factorises(space, columns)
     squares = [matrices.each(lambda cell: cell * cell, column) for column in columns]
     for first, second in combinations(zip(columns, squares, strict=True), 2):
         if not all(matrices.vanishes(space.covariances(a, b)) for a in first for b in second):
             return False
     raise Undecided("variables share their randomness, and no moment shows that they are dependent")
+
+
+def _factorises(space: Space, columns: Sequence[Array]) -> bool:
+    """Whether a finite joint law is the product of its marginals."""
+    joint: dict[tuple[object, ...], Scalar] = defaultdict(fmpq)
+    marginals: list[dict[object, Scalar]] = [defaultdict(fmpq) for _ in columns]
+    for probability, outcome in space.outcomes(*columns):
+        keys = tuple(outcome_key([value]) for value in outcome)
+        joint[keys] += probability
+        for marginal, key in zip(marginals, keys, strict=True):
+            marginal[key] += probability
+    products = {keys: prod(m[key] for m, key in zip(marginals, keys, strict=True)) for keys in joint}
+    return all(scalars.sign(joint[keys] - products[keys]) == 0 for keys in joint)
 
 
 _RULES: dict[Op, Callable[[Scope, Term], bool]] = {
