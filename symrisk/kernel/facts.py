@@ -6,11 +6,12 @@ defined there, since a rule is handed only polys whose inverses are known to exi
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import permutations
 from typing import Any
 
 from symrisk.algebra import matrices
@@ -19,7 +20,7 @@ from symrisk.algebra.fractions import is_zero, reciprocal
 from symrisk.algebra.poly import Poly, of, unit
 from symrisk.algebra.scalars import is_integer
 from symrisk.algebra.setting import Setting, upward
-from symrisk.algebra.substitution import needs, nested_atoms
+from symrisk.algebra.substitution import needs, nested_atoms, substitute
 from symrisk.algebra.sums import index, settle
 from symrisk.algebra.translate import Translator
 from symrisk.errors import SymriskError, Undecided
@@ -64,14 +65,14 @@ class Fact:
         return self.says(other.kind) and same_shape and is_zero(settle(self.poly - other.poly))
 
     @cached_property
-    def grants(self) -> frozenset[Atom]:
+    def grants(self) -> frozenset[Poly]:
         """The inverses that exist because this fact holds."""
         found = needs(self.poly)
         if self.says(Is.INVERTIBLE):
             with suppress(Undecided):
                 found += needs(matrices.inverse(self.poly))
                 found += [] if self.poly.is_scalar else needs(reciprocal(matrices.determinant(self.poly)))
-        return frozenset(map(_at_any_index, found))
+        return _spellings(found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +128,15 @@ def finite(poly: Poly) -> Poly:
     return poly
 
 
-def _at_any_index(atom: Atom) -> Any:
-    """An atom up to the name of its one free index."""
-    indices = atom.indices
-    return atom.replace(indices[0], f"any({indices[0].args[0]})") if len(indices) == 1 else atom
+def _at_any_index(atom: Atom, order: Sequence[Atom] | None = None) -> Poly:
+    """An atom over standard names for its free indices."""
+    names = {old: of(index(f"any{at}", old.args[0])) for at, old in enumerate(order or atom.indices)}
+    return substitute(of(atom), names) if names else of(atom)
+
+
+def _spellings(atoms: Iterable[Atom]) -> frozenset[Poly]:
+    polys = [_at_any_index(atom, order) for atom in atoms for order in permutations(atom.indices)]
+    return frozenset(spelling for poly in polys for spelling in (poly, -poly, poly.T))
 
 
 class Context:
@@ -145,7 +151,7 @@ class Context:
                 facts[position] = self._fact(statement, self.read)
         invertible = [fact for fact in facts.values() if fact.says(Is.INVERTIBLE)]
         self._granted = frozenset().union(
-            *(f.grants - set(map(_at_any_index, needs(f.poly))) for f in invertible)
+            *(f.grants - _spellings(needs(f.poly)) for f in invertible)
         )
         self.given = {position: fact for position, fact in facts.items() if not self.missing(fact.poly)}
 

@@ -39,7 +39,7 @@ class Completion:
         self.context = context
         self.equations: list[Equation] = []
         self.vouchers: list[Step] = []  # facts that show some inverse to exist
-        self.inverse_letters: dict[Atom, Atom] = {}  # for the pairs that cancel as they are multiplied
+        self._inverse_letters: dict[Atom, Atom] = {}  # the pairs that cancel as they are multiplied
         self._is_nonzero = is_nonzero
         self._queue: list[tuple[int, int, Callable[[], Step | None]]] = []
         self._serial = count()
@@ -171,11 +171,9 @@ class Completion:
         step, word = new.step, new.rule.word
         if not step.poly.is_scalar:
             self.later(0, lambda: self.infer("transpose", [step]) if word else self.infer("trace", [step]))
-        if word:
-            for left in self._undoing(word[0].T):
-                self.later(word_weight(word), partial(self.times, left.T, step))
-            for right in self._undoing(word[-1]):
-                self.later(word_weight(word), partial(self.times, UNIT, step, right))
+        self._queue_cancellations(new)
+        for start, end in _columns_in(word):
+            self.later(word_weight(word), partial(self._closed_by, step, word[start:end]))
         for old in self.equations:
             for first, second in ((new, old), (old, new))[: 1 + (old is not new)]:
                 for before, after in _overlaps(first.rule, second.rule):
@@ -184,11 +182,31 @@ class Completion:
                     )
                     self.later(weight, partial(self._critical_pair, first, second, before, after))
 
+    def _closed_by(self, step: Step, column: Word) -> Step:
+        """An equation with an outer product, times one of its own columns: then a scalar falls out."""
+        return self.times(UNIT, step, of_word(column))
+
+    def note_inverse(self, inverse: Atom) -> None:
+        """A letter and its inverse cancel with no equation, so their overlaps are queued apart."""
+        inverted = inverse.args[0].atom
+        if inverted is not None and inverse not in self._inverse_letters:
+            for one, other in ((inverse, inverted), (inverse.T, inverted.T)):
+                self._inverse_letters.update({one: other, other: one})
+            for equation in self.equations:
+                self._queue_cancellations(equation)
+
+    def _queue_cancellations(self, equation: Equation) -> None:
+        step, word = equation.step, equation.rule.word
+        for left in self._undoing(word[0].T) if word else ():
+            self.later(word_weight(word), partial(self.times, left.T, step))
+        for right in self._undoing(word[-1]) if word else ():
+            self.later(word_weight(word), partial(self.times, UNIT, step, right))
+
     def _undoing(self, letter: Atom) -> list[Poly]:
         """The letters that multiplication cancels against this one, from the right."""
         if letter.kind is Kind.BLOCK and letter.flipped:
             return [selector(letter.data[0], part) for part in range(len(letter.data[0]))]
-        return [of(self.inverse_letters[letter])] if letter in self.inverse_letters else []
+        return [of(self._inverse_letters[letter])] if letter in self._inverse_letters else []
 
     def _critical_pair(self, first: Equation, second: Equation, left: Word, right: Word) -> Step | None:
         if not (first.is_live and second.is_live):
@@ -202,6 +220,12 @@ class Completion:
         )
         sides = [self.times(one, first.step, of_word(right)), self.times(-other * of_word(left), second.step)]
         return self.infer("add", sides)
+
+
+def _columns_in(word: Word) -> list[tuple[int, int]]:
+    """The stretches that end at the column of an outer product, and that the word can multiply."""
+    ends = [at for at, letter in enumerate(word) if at and letter.is_row]
+    return [(at, end) for end in ends for at in range(end) if word[at].shape.rows is word[-1].shape.columns]
 
 
 def _overlaps(first: Rule, second: Rule) -> Iterator[tuple[Word, Word]]:

@@ -32,7 +32,7 @@ def queue_in_context(known: Knowledge, goal: Poly) -> None:
     leaves the word.
     """
     equations = [equation for equation in known.equations if not equation.step.poly.is_scalar]
-    scalars = [equation.step.poly for equation in known.equations if equation.step.poly.is_scalar]
+    scalars = [e.step.poly for e in known.equations if e.step.poly.is_scalar and e.step.rule != "rewrite"]
     places = [(word, False) for _, word in goal.terms if word]
     places += [
         (w, True) for a in nested_atoms(goal, *scalars) if a.kind is Kind.TRACE for w in readings(a.data)

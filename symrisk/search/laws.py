@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from symrisk.algebra.atoms import Atom, Kind
 from symrisk.algebra.fractions import is_zero
+from symrisk.algebra.matrices import inverse
 from symrisk.algebra.poly import Poly, constant, identity, of, of_size
 from symrisk.algebra.substitution import nested_atoms, substitute
 from symrisk.algebra.sums import index
@@ -35,18 +37,31 @@ def study(known: Knowledge, kinds: tuple[Kind, ...], *polys: Poly) -> bool:
 
 
 def learn_inverse(known: Knowledge, invertible: Step) -> None:
+    for letter in inverse(invertible.poly).atoms():
+        if letter.kind is Kind.INVERSE:
+            known.note_inverse(letter.upright)
     for side in (True, False):
         known.learn(known.infer("inverse_law", [invertible], side))
 
 
-def _inverse(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:
-    inverted = atom.args[0].atom
-    if inverted is not None:
-        for one, other in ((atom, inverted), (atom.T, inverted.T)):
-            known.inverse_letters.update({one: other, other: one})
+def _inverse(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Steps:
     step = known.infer("inverse_exists", (), of(atom))
     learn_inverse(known, step)
     yield step
+    for other in atoms:
+        is_alike = other.kind is Kind.INVERSE and other.shape == atom.shape and other < atom
+        if is_alike and other.args[0].by_word().keys() & atom.args[0].by_word().keys():
+            known.later(1, partial(_resolvent, known, atom, other))
+            known.later(1, partial(_resolvent, known, other, atom))
+
+
+def _resolvent(known: Knowledge, one: Atom, other: Atom) -> Step:
+    """A⁻¹ - B⁻¹ = A⁻¹(B - A)B⁻¹, in which what A and B share cancels."""
+    left, right = (
+        known.infer("inverse_law", [known.infer("inverse_exists", (), of(letter))], letter is one)
+        for letter in (one, other)
+    )
+    return known.infer("add", [known.times(UNIT, left, of(other)), known.times(-of(one), right)])
 
 
 def _pseudoinverse(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:
