@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from fractions import Fraction
 
 from symrisk.algebra.atoms import Atom, Kind, Word, transposed
@@ -24,7 +25,8 @@ def signed_sum(parts: Sequence[tuple[bool, Term]], shape: Shape) -> Term:
     return build.add(*terms) if terms else build.zeros(shape)
 
 
-def _times(factors: Iterable[Term]) -> Term:
+def times(factors: Iterable[Term]) -> Term:
+    """One flat product, without factors of 1."""
     flat = [part for f in factors for part in (f.args if f.op is Op.MULTIPLY else [f]) if part is not ONE]
     return build.multiply(*flat) if flat else ONE
 
@@ -36,20 +38,14 @@ def _raised(base: Term, power: Number) -> Term:
 
 
 class Expresser:
-    """`inner` writes the polys inside atoms, so a caller can shorten those too."""
+    """`inner` writes the polys inside atoms, so a subclass can shorten those too."""
 
-    def __init__(
-        self,
-        taken: Iterable[str] = (),
-        inner: Callable[[Expresser, Poly], Term] | None = None,
-        indices: Mapping[Atom, Term] | None = None,
-    ) -> None:
+    def __init__(self, taken: Iterable[str] = ()) -> None:
         self.taken = frozenset(taken)
-        self.indices = dict(indices or {})
-        self._inner = inner or Expresser.poly
+        self.indices: dict[Atom, Term] = {}
 
     def inner(self, poly: Poly) -> Term:
-        return self._inner(self, poly)
+        return self.poly(poly)
 
     def poly(self, poly: Poly) -> Term:
         parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in poly.terms.items()]
@@ -64,10 +60,10 @@ class Expresser:
         above = [self.power(a, k) for a, k in ordered if k > 0 and a.kind is not Kind.EXP]
         above += [build.function("exp", self.inner(sum(exponent[1:], exponent[0])))] if exponent else []
         below = [self.power(a, -k) for a, k in ordered if k < 0 and a.kind is not Kind.EXP]
-        top = _times([build.number(number.numerator), *above])
-        bottom = _times([build.number(number.denominator), *below])
+        top = times([build.number(number.numerator), *above])
+        bottom = times([build.number(number.denominator), *below])
         factor = top if bottom is ONE else build.divide(top, bottom)
-        return _times([factor, self.word(word) if word else build.identity(shape.rows)])
+        return times([factor, self.word(word) if word else build.identity(shape.rows)])
 
     def power(self, atom: Atom, power: Number) -> Term:
         if atom.kind is not Kind.ABS:
@@ -90,9 +86,9 @@ class Expresser:
         if len(names) < len(positions):
             raise Undecided("a result has too many indices to name")
         symbols = [build.symbol(name, domain=Domain.INTEGER) for name in names[: len(positions)]]
-        term = body(
-            Expresser(self.taken, self._inner, {**self.indices, **dict(zip(positions, symbols, strict=True))})
-        )
+        inside = copy(self)
+        inside.indices = {**self.indices, **dict(zip(positions, symbols, strict=True))}
+        term = body(inside)
         for position, symbol in reversed(list(zip(positions, symbols, strict=True))):
             term = build.summation(symbol, term, ONE, self.poly(position.args[0]))
         return term
@@ -113,7 +109,7 @@ class Expresser:
             return build.trace(self.word(word))
         junction = next((at for at, letter in enumerate(word) if at and letter.is_row), None)
         if junction is not None:
-            return _times([self.word(word[:junction]), self.word(word[junction:])])
+            return times([self.word(word[:junction]), self.word(word[junction:])])
         return self._picked(word)
 
     def _picked(self, word: Word) -> Term:
@@ -127,10 +123,10 @@ class Expresser:
             return self.moment(body[0], product(inside if a is body[0] else of(a) for a in word))
         factors = [self._listed(body, at, word) for at in range(len(body))]
         row, column = (
-            self.poly(end.args[0]) if is_picked and not _is_family(letter) else None
+            self.poly(end.args[0]) if is_picked and not is_family(letter) else None
             for end, is_picked, letter in ((word[0], has_row, body[0]), (word[-1], has_column, body[-1]))
         )
-        term = _times(_with_powers(factors))
+        term = times(_with_powers(factors))
         if row is not None and (column is not None or term.is_column):
             return build.entry(term, row, column or ONE)
         if column is not None:
@@ -143,7 +139,7 @@ class Expresser:
 
     def _listed(self, body: Word, at: int, word: Word) -> Term:
         letter = body[at]
-        if not _is_family(letter):
+        if not is_family(letter):
             return self.atom(letter)
         family = letter.data
         is_on_left = family.is_scalar != letter.flipped
@@ -157,13 +153,13 @@ class Expresser:
         return build.expectation(self.inner(body), [variable.data for variable in atom.data])
 
 
-def _is_family(letter: Atom) -> bool:
+def is_family(letter: Atom) -> bool:
     return letter.kind is Kind.VARIABLE and letter.data.op is Op.FAMILY
 
 
 def _lists(letter: Atom, size: Term) -> bool:
     inside = nested_atoms(letter.args[0]) if letter.kind is Kind.MOMENT else [letter]
-    return any(_is_family(atom) and atom.data.args[0] is size for atom in inside)
+    return any(is_family(atom) and atom.data.args[0] is size for atom in inside)
 
 
 def _with_powers(factors: list[Term]) -> list[Term]:
@@ -184,7 +180,7 @@ def _with_powers(factors: list[Term]) -> list[Term]:
 def _trace(write: Expresser, atom: Atom) -> Term:
     word = atom.data
     half = word[len(word) // 2 :]
-    is_plain = not any(_is_family(letter) or letter.kind is Kind.UNIT for letter in word)
+    is_plain = not any(is_family(letter) or letter.kind is Kind.UNIT for letter in word)
     if is_plain and word[0].is_row and word == transposed(half) + half:
         return build.power(build.norm(write.word(half)), 2)
     return write.word(word, is_cyclic=not word[0].is_row)
@@ -199,6 +195,8 @@ def _apply(write: Expresser, atom: Atom) -> Term:
     function = atom.data
     if isinstance(function, str):
         return build.node(Op.APPLY, *map(write.inner, atom.args), data=function, shape=atom.shape)
+    if not atom.args:
+        return function
     if function.op is Op.FAMILY:
         return build.member(function, write.poly(atom.args[0]))
     free = sorted(function.free, key=lambda symbol: (symbol.name, hash(symbol)))
@@ -208,6 +206,12 @@ def _apply(write: Expresser, atom: Atom) -> Term:
     }
     term = substitute(function, changed)
     return rebuild(term, (*term.args[:-1], write.poly(leading[0]))) if leading else term
+
+
+def _index(write: Expresser, atom: Atom) -> Term:
+    if atom not in write.indices:
+        raise Undecided("an index is not bound")
+    return write.indices[atom]
 
 
 def _block(_: Expresser, atom: Atom) -> Term:
@@ -233,7 +237,7 @@ def _of_argument(make: Callable[[Term], Term]) -> Callable[[Expresser, Atom], Te
 
 _RULES: dict[Kind, Callable[[Expresser, Atom], Term]] = {
     Kind.VARIABLE: lambda _, atom: atom.data,
-    Kind.INDEX: lambda write, atom: write.indices[atom],
+    Kind.INDEX: _index,
     Kind.UNIT: _unit,
     Kind.ONES: lambda _, atom: build.ones(atom.shape.rows),
     Kind.BLOCK: _block,

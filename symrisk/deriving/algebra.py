@@ -1,0 +1,117 @@
+"""The steps that need no operator: opening names, cycling a trace, cancelling, collecting, and numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from symrisk.deriving import reasons
+from symrisk.deriving.length import length
+from symrisk.deriving.rewrites import added, at_each, factors_of
+from symrisk.deriving.shortening import FAILURES, MOMENTS, OPERATORS, Shortener, contains, is_conditional_name
+from symrisk.language import Op, Term, build, rebuild, subterms, unfold
+from symrisk.printing import Prose, summands
+
+_WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joining them saves this much
+
+
+def _open_operator(short: Shortener, name: Term, why: list[Prose]) -> Term:
+    if not contains(name, *OPERATORS[:-1]) or is_conditional_name(name):
+        return name
+    why.append(("definition of ", name))
+    return open_operators(short, name.args[0], why)
+
+
+open_operators = at_each((Op.NAMED,), _open_operator)
+
+
+def _open_moving(short: Shortener, binder: Term, why: list[Prose]) -> Term:
+    """The names that depend on the variable of a derivative, limit or optimum."""
+
+    def opened(_: Shortener, name: Term, own: list[Prose]) -> Term:
+        own.append(("definition of ", name))
+        return name.args[0] if binder.args[0] in name.free and name.args[0].op is not Op.ITERATE else name
+
+    return rebuild(binder, [at_each((Op.NAMED,), opened)(short, arg, why) for arg in binder.args])
+
+
+open_moving = at_each((Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM), _open_moving)
+
+
+def open_names(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    """Write out the names that the simplified form no longer has, where that lets something cancel."""
+    result = short.shortest(term)
+    kept = {part for part in subterms(result) if part.op is Op.NAMED}
+    opened: list[Term] = []
+
+    def visit(_: Shortener, name: Term, __: list[Prose]) -> Term:
+        if contains(name, Op.MATRIX, *OPERATORS) or (name in kept and result is not name):
+            return name
+        opened.append(name)
+        return at_each((Op.NAMED,), visit)(short, name.args[0], [])
+
+    if result is term and term.op is not Op.NAMED:
+        return term
+    if result in kept and result is not term:  # as in P² = P
+        kept.clear()
+    new = at_each((Op.NAMED,), visit)(short, term, [])
+    why.append(("definition of ", *reasons.named(opened)))
+    return new
+
+
+def _cycle(short: Shortener, trace: Term, why: list[Prose]) -> Term:
+    """Turn a trace, if that brings together factors that cancel."""
+    factors = factors_of(trace.args[0])
+    turns = [build.multiply(*factors[at:], *factors[:at]) for at in (0, *range(len(factors) - 1, 0, -1))]
+    best = min(turns, key=lambda turn: length(unfold(short.shortest(turn))))
+    why.append(("cyclic trace",))
+    return trace if best is turns[0] else build.trace(best)
+
+
+cycle = at_each((Op.TRACE,), _cycle)
+
+
+def _each_summand(short: Shortener, term: Term, change: Callable[[Shortener, Term], Term]) -> Term:
+    """Change each summand by itself, and leave alone the operators that are still to be worked out."""
+    if term.op is not Op.NAMED and contains(term, *OPERATORS[2:]):
+        return rebuild(term, [_each_summand(short.within(term), arg, change) for arg in term.args])
+    if term.op in (Op.SYMBOL, Op.FAMILY, Op.RELATION) or contains(term, *OPERATORS[2:]):
+        return term
+    parts = []
+    for part in summands(term):
+        new = part
+        with suppress(*FAILURES):
+            new = change(short, part)
+        parts.append(new if length(new) < length(part) or _is_untidy(part) else part)
+    return added(parts, term.shape)
+
+
+def _is_untidy(term: Term) -> bool:
+    """Whether putting in values has left a sign or a scalar in the middle of a product."""
+    products = [part for part in subterms(term) if part.op is Op.MULTIPLY]
+    return not contains(term, *MOMENTS) and any(
+        factor.op is Op.NEGATE or (at and factor.op is Op.MULTIPLY and factor.args[0].is_scalar)
+        for product in products
+        for at, factor in enumerate(product.args)
+    )
+
+
+def tidied(short: Shortener, term: Term) -> Term:
+    return _each_summand(short, term, Shortener.plain)
+
+
+def cancel(short: Shortener, term: Term, _: list[Prose]) -> Term:
+    """Its reasons are the facts that its certificate cites."""
+    return _each_summand(short, term, Shortener.shortest)
+
+
+def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    if contains(term, *OPERATORS[2:]):
+        return term
+    new = short.shortest(term)
+    why.append(("collect terms",) if len(summands(term)) > 1 else ())
+    has_fewer = len(summands(new)) < len(summands(term)) and not any(p.op is Op.ADD for p in factors_of(new))
+    is_worthwhile = length(new) <= _WORTH_COLLECTING * length(term) or (
+        has_fewer and not contains(new, *MOMENTS)
+    )
+    return new if is_worthwhile and new is not short.goal.claim else term

@@ -1,0 +1,110 @@
+"""A user's own calculation, checked one relation at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol, Self
+
+from symrisk.deriving.record import Typeset, chain, holds_where
+from symrisk.errors import InputError, SymriskError
+from symrisk.language import Problem, Term, build
+from symrisk.language.conditions import conditions
+from symrisk.language.term import STATEMENTS
+from symrisk.printing import Line, prose, text
+
+_DOWNWARD = {"<": "<=", "prec": "preceq", "<=": "<=", "preceq": "preceq"}
+_UPWARD = {">": ">=", "succ": "succeq", ">=": ">=", "succeq": "succeq"}
+_WEAK = _DOWNWARD | _UPWARD
+
+
+class Verdict(Protocol):
+    @property
+    def status(self) -> Any: ...
+
+
+class StepError(SymriskError):
+    """A step was not proved. `verdict` says whether it is false, with a counterexample, or undecided."""
+
+    def __init__(self, cause: str, verdict: Verdict) -> None:
+        super().__init__(cause)
+        self.verdict = verdict
+
+
+class Calculation(Typeset):
+    """Starts from the problem's goal. `read(value, like)` makes a term of what a user hands to a step.
+
+    `like` is the last line, whose shape a bare I or 0 takes.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        decide: Callable[[Problem], Verdict],
+        read: Callable[[Any, Term], Term] = lambda term, _: term,
+    ) -> None:
+        if problem.goal.op in STATEMENTS:
+            raise InputError("a calculation starts from an expression, not from a statement")
+        self._problem, self._decide, self._read = problem, decide, read
+        self.start = problem.goal
+        self.lines: tuple[Line, ...] = ()
+        self.verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def term(self) -> Term:
+        return self.lines[-1].term if self.lines else self.start
+
+    @property
+    def sign(self) -> str:
+        """How the start compares with the last line."""
+        signs = [line.sign for line in self.lines if line.sign != "="]
+        return next((sign for sign in signs if _WEAK[sign] != sign), signs[0] if signs else "=")
+
+    @property
+    def conclusion(self) -> Term:
+        return build.relation(self.start, self.sign, self.term)
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        """What the lines in between need in order to be defined, beyond what the conclusion does."""
+        known = {*conditions(self.conclusion, *self._problem.hypotheses), *self._problem.hypotheses}
+        return tuple(c for c in conditions(*(line.term for line in self.lines)) if c not in known)
+
+    def step(self, sign: str, value: Any, reason: str = "") -> Self:
+        """Add a line if it is proved. If it is not, raise StepError and leave the calculation as it was."""
+        if sign != "=" and sign not in _WEAK:
+            raise InputError(f"a step's sign is one of =, {', '.join(_WEAK)}, not {sign!r}")
+        if "=" not in (sign, self.sign) and _WEAK[sign] != _WEAK[self.sign]:
+            raise InputError(f"a calculation that has used {self.sign} cannot go on with {sign}")
+        term = self._read(value, self.term)
+        claim = build.relation(self.term, sign, term)
+        earlier = conditions(self.start, *(line.term for line in self.lines))
+        verdict = self._decide(
+            self._problem.asking(claim).assuming(*earlier) if earlier else self._problem.asking(claim)
+        )
+        if verdict.status != "proved":
+            raise StepError(f"step {len(self.lines) + 1}, {text(claim)}, is not proved\n{verdict}", verdict)
+        self.lines += (Line(sign, term, (reason,) if reason else ()),)
+        self.verdicts += (verdict,)
+        return self
+
+    def eq(self, value: Any, reason: str = "") -> Self:
+        return self.step("=", value, reason)
+
+    def le(self, value: Any, reason: str = "") -> Self:
+        """Between matrices, this and the next three are the semidefinite order."""
+        return self.step("<=" if self.term.is_scalar else "preceq", value, reason)
+
+    def lt(self, value: Any, reason: str = "") -> Self:
+        return self.step("<" if self.term.is_scalar else "prec", value, reason)
+
+    def ge(self, value: Any, reason: str = "") -> Self:
+        return self.step(">=" if self.term.is_scalar else "succeq", value, reason)
+
+    def gt(self, value: Any, reason: str = "") -> Self:
+        return self.step(">" if self.term.is_scalar else "succ", value, reason)
+
+    def paragraphs(self, form: str) -> list[str]:
+        return [
+            chain(self.start, self.lines, form),
+            *(prose(note, form) for note in holds_where(self.conditions)),
+        ]

@@ -1,0 +1,57 @@
+"""The one measure of what is shorter: about ten for each character that a reader takes in."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from symrisk.language import ONE, Op, Term
+from symrisk.language.term import VARIABLES
+from symrisk.printing import summands
+
+MARK = 10  # a letter, a number, a sign or an operator
+BRACKETS = 11  # so that taking out one letter does not pay for them
+_OWN = {
+    Op.IDENTITY: 3,
+    Op.TRANSPOSE: 2,
+    Op.POWER: -4,  # an exponent is small print
+    Op.MULTIPLY: 0,
+    Op.NEGATE: 1,
+    Op.DIVIDE: 5,
+    Op.ENTRY: -5,
+    Op.MEMBER: -5,
+    Op.NORM: 8,
+}
+_BRACKETED_IN = {Op.MULTIPLY, Op.NEGATE, Op.POWER, Op.TRANSPOSE, Op.PSEUDOINVERSE, Op.SUM}
+
+
+@lru_cache(maxsize=1 << 15)
+def length(term: Term) -> int:
+    """A defined name is one letter, whatever it stands for."""
+    if term.op in VARIABLES or term.op is Op.NUMBER:
+        return MARK
+    if term.op is Op.NAMED:
+        return MARK + sum(map(length, term.args[1:])) // 2
+    if term.op is Op.ADD:
+        return MARK * (len(term.args) - 1) + sum(map(length, term.args))
+    shown = _shown(term)
+    return _OWN.get(term.op, MARK) + sum(length(a) + BRACKETS * _is_bracketed(term, a) for a in shown)
+
+
+def _shown(term: Term) -> tuple[Term, ...]:
+    if term.op is Op.COVARIANCE and term.data:
+        return term.args[1:]
+    if term.op is Op.ITERATE:
+        return term.args[-1:]
+    if term.op is Op.DERIVATIVE or (term.op is Op.ENTRY and term.args[2] is ONE):
+        return term.args[:2]
+    return term.args[1::2] if term.op is Op.SUM else term.args
+
+
+def _is_bracketed(parent: Term, child: Term) -> bool:
+    """I - P reads as one name, so its brackets are free."""
+    if parent.op not in _BRACKETED_IN:
+        return False
+    if child.op is Op.ADD:
+        parts = [part.args[0] if part.op is Op.NEGATE else part for part in summands(child)]
+        return not (len(parts) == 2 and any(part.op is Op.IDENTITY for part in parts))
+    return child.op in (Op.MULTIPLY, Op.DIVIDE) and parent.op not in (Op.MULTIPLY, Op.NEGATE, Op.SUM)

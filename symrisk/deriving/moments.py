@@ -1,0 +1,352 @@
+"""The steps by which a mean or a covariance is worked out on paper."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from symrisk.algebra.atoms import Atom
+from symrisk.algebra.poly import Poly, total
+from symrisk.algebra.setting import is_random
+from symrisk.deriving import reasons
+from symrisk.deriving.length import length
+from symrisk.deriving.reasons import degree_in, random_variables
+from symrisk.deriving.rewrites import added, at_each, factors_of, is_zero, signed, transposed, unsigned
+from symrisk.deriving.shortening import MOMENTS, Shortener, contains, is_substituted
+from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms
+from symrisk.language.traverse import fresh
+from symrisk.printing import Prose, summands
+from symrisk.search.express import times
+
+_MOST_PARTS = 5
+
+
+class _Form(NamedTuple):
+    """A product of two random factors, with perhaps fixed ones between them."""
+
+    left: Term
+    right: Term
+    of: Callable[[Term, Term], Term]
+    core: tuple[Term, ...] = ()
+
+
+def _form(body: Term) -> _Form | None:
+    if body.op is Op.POWER and body.args[1] is build.TWO and body.is_scalar:
+        base = body.args[0]
+        side = base.args[0] if base.op is Op.NORM else base
+        return _Form(side, side, _inner_product)
+    if body.op is Op.INNER:
+        return _Form(body.args[0], body.args[1], _inner_product)
+    first, *core, last = [*factors_of(body), ONE][: max(2, len(factors_of(body)))]
+    if not (is_random(first) and is_random(last)) or any(map(is_random, core)):
+        return None
+    if first.op is Op.TRANSPOSE and last.is_column:
+        return _Form(first.args[0], last, lambda u, v: times([transposed(u), *core, v]), tuple(core))
+    if first.is_column and not core and (last.op is Op.TRANSPOSE or body.is_scalar):
+        return _Form(first, transposed(last), lambda u, v: build.multiply(u, transposed(v)))
+    return None
+
+
+def _inner_product(one: Term, other: Term) -> Term:
+    if one is other:
+        return build.power(one if one.is_scalar else build.norm(one), 2)
+    product = build.multiply(transposed(one), other)
+    return product if product.is_scalar else build.trace(product)
+
+
+def _by_origin(short: Shortener, term: Term) -> list[Term]:
+    """A term as summands that depend on different random variables, the fixed one first."""
+    poly = short.read(term)
+    groups: dict[frozenset[Atom], list[Poly]] = {}
+    for monomial in poly.summands():
+        groups.setdefault(monomial.randoms, []).append(monomial)
+    ordered = sorted(
+        groups, key=lambda randoms: (bool(randoms), not any(randoms < other for other in groups))
+    )
+    parts = [short.best(total(groups[randoms], poly.shape)) for randoms in ordered]
+    return [part for part in parts if not is_zero(part)]
+
+
+def _regrouped(short: Shortener, term: Term) -> Term:
+    if not any(map(is_substituted, subterms(term))):
+        return term
+    form = _form(term)
+    if form and (form.left is form.right or term.is_scalar):
+        return form.of(*(added(_by_origin(short, side), side.shape) for side in form[:2]))
+    if term.op is Op.NAMED and _has_square(term):
+        return _regrouped(short, term.args[0])
+    if term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.SUM) and _has_square(term):
+        return rebuild(term, [_regrouped(short.within(term), arg) for arg in term.args])
+    return added(_by_origin(short, term), term.shape)
+
+
+def _has_square(term: Term) -> bool:
+    forms = (_form(part) for part in subterms(term) if is_random(part))
+    return any(form and form.left is form.right for form in forms)
+
+
+def _substitute(short: Shortener, moment: Term, why: list[Prose]) -> Term:
+    count = 2 if moment.op is Op.COVARIANCE else 1
+    sides, names = moment.args[:count], [t for t in subterms(moment) if is_substituted(t)]
+    if not names:
+        why.append(("definition of ", *reasons.named(side for side in sides if side.op is Op.NAMED)))
+        opened = [
+            side.args[0] if side.op is Op.NAMED and not contains(side, *MOMENTS) else side for side in sides
+        ]
+        return rebuild(moment, [*opened, *moment.args[count:]])
+    distinct = {name.name: name for name in reversed(names)}
+    why.append(
+        ("substitute ", *reasons.named(distinct[name] for name in dict.fromkeys(n.name for n in names)))
+    )
+    return rebuild(moment, [*(_regrouped(short, side) for side in sides), *moment.args[count:]])
+
+
+def _mean(like: Term, body: Term) -> Term:
+    """The mean of another body, under the same conditioning."""
+    return rebuild(like, (body, *like.args[1:])) if is_random(body) else body
+
+
+def _linear(mean: Term) -> Term:
+    """Sums and fixed factors, taken out of a mean."""
+    body = mean.args[0]
+
+    def inside(part: Term) -> Term:
+        return _linear(_mean(mean, part)) if is_random(part) else part
+
+    if body.op in (Op.ADD, Op.NEGATE) or (body.op is Op.DIVIDE and not is_random(body.args[1])):
+        return rebuild(body, [inside(arg) for arg in body.args])
+    if body.op is Op.SUM:
+        return rebuild(body, (body.args[0], inside(body.args[1]), *body.args[2:]))
+    factors = factors_of(body)
+    random = [at for at, factor in enumerate(factors) if is_random(factor)]
+    if len(factors) > 1 and len(random) == 1:
+        return build.multiply(*map(inside, factors))
+    scales = [factor for factor in factors[: random[0] if random else 0] if factor.is_scalar]
+    rest = [factor for at, factor in enumerate(factors) if at >= (random or [0])[0] or not factor.is_scalar]
+    return times([*scales, _mean(mean, build.multiply(*rest))]) if scales else mean
+
+
+def _by_linearity(_: Shortener, mean: Term, why: list[Prose]) -> Term:
+    why.append(("linearity",))
+    return _linear(mean) if mean.op is Op.EXPECTATION else mean
+
+
+def _vanishes(short: Shortener, moment: Term) -> bool:
+    return not short.reduced(short.read(moment))
+
+
+def _is_affine(short: Shortener, term: Term) -> bool:
+    poly = short.read(term)
+    is_linear = all(degree_in(poly, variable) in (0, 1) for variable in random_variables(term))
+    return is_linear and all(len(monomial.randoms) < 2 for monomial in poly.summands())
+
+
+def _parts(short: Shortener, side: Term) -> list[Term]:
+    """The summands of a factor: as written where each has an origin of its own, else grouped by origin."""
+    groups: dict[frozenset[Term], list[Term]] = {}
+    for part in summands(side):
+        groups.setdefault(frozenset(random_variables(part)), []).append(part)
+    return [build.add(*group) for group in groups.values()]
+
+
+def _multiplied_out(
+    short: Shortener,
+    lefts: list[Term],
+    rights: list[Term],
+    of: Callable[[Term, Term], Term],
+    why: list[Prose],
+) -> tuple[Term, bool]:
+    """A bilinear moment, summed over pairs of parts; and whether every cross term vanishes."""
+    squares, crosses, vanished = [], [], []
+    for at, (left_sign, left) in enumerate(map(unsigned, lefts)):
+        for other, (right_sign, right) in enumerate(map(unsigned, rights)):
+            term = of(left, right)
+            is_twice = lefts == rights and at != other and short.read(term) == short.read(of(right, left))
+            is_cross = at != other if lefts == rights else random_variables(left) != random_variables(right)
+            if is_cross and _vanishes(short, term):
+                vanished += [left, right]
+            elif not (is_twice and other < at):
+                doubled = times([build.TWO, term]) if is_twice else term
+                (crosses if is_cross else squares).append(signed(left_sign != right_sign, doubled))
+    variables = random_variables(*vanished)
+    has_means = of(lefts[-1], rights[-1]).op is Op.EXPECTATION
+    facts = [
+        reasons.independence(short, variables),
+        reasons.zero_means(short, variables) if has_means else (),
+    ]
+    opening = "expand" if not vanished else "other cross terms vanish" if crosses else "cross terms vanish"
+    why.append(reasons.listed([(opening,), reasons.listed(facts)], ": "))
+    return added([*squares, *crosses], of(lefts[0], rights[0]).shape), not crosses
+
+
+def _split(short: Shortener, mean: Term, why: list[Prose]) -> Term:
+    """The mean of a product of two sums."""
+    form = _form(mean.args[0]) if mean.op is Op.EXPECTATION else None
+    if form is None or contains(mean.args[0], *MOMENTS):
+        return mean
+    lefts, rights = _parts(short, form.left), _parts(short, form.right)
+    is_affine = form.left.is_column and all(_is_affine(short, side) for side in form[:2])
+    if 1 < max(len(lefts), len(rights)) <= _MOST_PARTS:
+        own: list[Prose] = []
+        expanded, is_clean = _multiplied_out(
+            short, lefts, rights, lambda u, v: _mean(mean, form.of(u, v)), own
+        )
+        if is_clean or not is_affine:
+            why.extend(own)
+            return expanded
+    return _mean_and_spread(short, mean, form, why) if is_affine else mean
+
+
+def _mean_and_spread(short: Shortener, mean: Term, form: _Form, why: list[Prose]) -> Term:
+    given, (left, right) = mean.args[1:], form[:2]
+    means = [short.evaluated(_mean(mean, side)) for side in (left, right)]
+    is_centred = any(map(is_zero, means))
+    is_known = not contains(short.evaluated(mean), *MOMENTS)
+    if (is_centred and len(summands(left)) == 1) or (not is_known and left is not right):
+        return mean
+    is_outer = not mean.is_scalar
+    spread = (
+        build.variance(left, given)
+        if left is right
+        else build.covariance(*(left, right)[:: 1 if is_outer else -1], given)
+    )
+    if not is_outer and not left.is_scalar:
+        spread = build.trace(build.multiply(*form.core, spread))
+    if is_centred:
+        why.append((build.equation(_mean(mean, (left, right)[is_zero(means[1])]), build.zeros(left.shape)),))
+        return spread
+    why.append(("squared mean plus variance" if left is right else "product of means plus covariance",))
+    return build.add(form.of(*(unsigned(m)[1] if left is right else m for m in means)), spread)
+
+
+def _covariance(like: Term, left: Term, right: Term) -> Term:
+    given = like.args[2:]
+    return (
+        build.variance(left, given, like.data or "Var")
+        if left is right
+        else build.covariance(left, right, given)
+    )
+
+
+def _bilinear(short: Shortener, spread: Term, why: list[Prose]) -> Term:
+    """The covariance of sums."""
+    if spread.op is not Op.COVARIANCE:
+        return spread
+    lefts, rights = ([part for part in summands(side) if is_random(part)] for side in spread.args[:2])
+    if not lefts or not rights or max(len(lefts), len(rights)) > _MOST_PARTS:
+        return spread
+    if len(lefts) > 1 or len(rights) > 1:
+        return _multiplied_out(short, lefts, rights, lambda u, v: _covariance(spread, u, v), why)[0]
+    (left_sign, left), (right_sign, right) = unsigned(lefts[0]), unsigned(rights[0])
+    why.append(("a constant has no variance",))
+    return signed(left_sign != right_sign, _covariance(spread, left, right))
+
+
+def _scaled(term: Term) -> tuple[list[Term], Term]:
+    """Fixed factors, and the random column that they multiply."""
+    if term.op is Op.DIVIDE and not is_random(term.args[1]):
+        scales, rest = _scaled(term.args[0])
+        return [build.divide(ONE, term.args[1]), *scales], rest
+    *scales, last = factors_of(term)
+    return ([], term) if any(map(is_random, scales)) or not last.is_column else (scales, last)
+
+
+def _covariance_of_images(short: Shortener, spread: Term, why: list[Prose]) -> Term:
+    (before, left), (after, right) = map(_scaled, spread.args[:2])
+    if left.op is Op.SUM and right.op is Op.SUM:
+        taken = {*left.free, *right.free, left.args[0]}
+        j = fresh(build.symbol("j", domain=right.args[0].domain), taken)
+        pair = build.covariance(left.args[1], substitute(right.args[1], {right.args[0]: j}), spread.args[2:])
+        inside = build.summation(left.args[0], build.summation(j, pair, *right.args[2:]), *left.args[2:])
+        why.append(("covariance is bilinear",))
+    elif before or after:
+        inside = _covariance(spread, left, right)
+        why.append(("fixed factors come out",))
+    elif not all(_is_affine(short, side) for side in (left, right)) and not contains(
+        short.evaluated(spread), *MOMENTS
+    ):
+        why.append(("definition of ", "variance" if left is right else "covariance"))
+        means = [build.expectation(side, spread.args[2:]) for side in (left, right)]
+        product = _inner_product if spread.is_scalar else lambda u, v: build.multiply(u, transposed(v))
+        return build.subtract(build.expectation(product(left, right), spread.args[2:]), product(*means))
+    else:
+        return spread
+    if all(factor.is_scalar for factor in (*before, *after)):
+        return times([short.plain(times([*before, *after])), inside])
+    return times([*before, inside, short.plain(transposed(times(after)))])
+
+
+def _moments_out(short: Shortener, moment: Term, why: list[Prose]) -> Term:
+    """Fixed matrices come out, which leaves means such as that of εεᵀ."""
+    if moment.op is Op.COVARIANCE:
+        return _covariance_of_images(short, moment, why)
+    poly, variables = short.read(moment.args[0]), random_variables(moment)
+    if any(degree_in(poly, v) not in (1, 2) or not v.is_column or v.op is Op.FAMILY for v in variables):
+        return moment
+    new = short.without_laws.plain(moment)
+    if contains(new, Op.SUM, Op.ENTRY) or len(summands(new)) > 2 or new.op is Op.EXPECTATION:
+        return moment
+    why.append(("linearity",))
+    why.append(("cyclic trace",) if contains(new, Op.TRACE) and not contains(moment, Op.TRACE) else ())
+    why.append(reasons.independence(short, variables))
+    return new
+
+
+def _condition(short: Shortener, mean: Term, why: list[Prose]) -> Term:
+    """Average first over the variables whose mean and covariance are enough."""
+    if mean.op is not Op.EXPECTATION or len(mean.args) > 1:
+        return mean
+    poly, variables = short.read(mean.args[0]), random_variables(mean)
+    easy = [v for v in variables if v.is_column and degree_in(poly, v) in (1, 2)]
+    hard = [variable for variable in variables if variable not in easy]
+    if not easy or not hard:
+        return mean
+    inner = short.evaluated(build.expectation(mean.args[0], hard))
+    why.append(("average over ", *reasons.named(easy), " given ", *reasons.named(hard)))
+    why.append(reasons.independence(short, variables))
+    return mean if contains(inner, *MOMENTS) else _linear(_mean(mean, inner)) if is_random(inner) else inner
+
+
+def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
+    value = short.evaluated(moment)
+    if contains(value, *MOMENTS) and length(value) >= length(moment) and _is_basic(moment):
+        return moment
+    fact = build.equation(moment, value)
+    if _is_basic(moment) and reasons.is_brief(value):
+        why.append((fact,))
+    else:
+        why.extend(reasons.laws_used(short, moment))
+        why.append(("the tower rule",) if any(map(_is_conditional, subterms(moment.args[0]))) else ())
+    return value
+
+
+def _is_conditional(term: Term) -> bool:
+    return term.op is Op.EXPECTATION and len(term.args) > 1
+
+
+def _is_basic(moment: Term) -> bool:
+    """Whether it is a first or second moment of bare variables."""
+    form = _form(moment.args[0]) if moment.op is Op.EXPECTATION else None
+    sides = form[:2] if form and not form.core else moment.args[: 1 + (moment.op is Op.COVARIANCE)]
+    return all(side.op in (Op.SYMBOL, Op.MEMBER) for side in sides)
+
+
+def _sum_of_moments(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    """A double sum goes as a whole, since its terms depend on whether the indices agree."""
+    if term.op in MOMENTS:
+        return _evaluate(short, term, why)
+    if not contains(term, *MOMENTS):
+        return term
+    if term.args[1].op is not Op.SUM:
+        return rebuild(term, [evaluate(short.within(term), arg, why) for arg in term.args])
+    why.append(("terms with equal and with unequal indices",))
+    return short.evaluated(term)
+
+
+substitute_definitions = at_each(MOMENTS, _substitute)
+by_linearity = at_each(MOMENTS, _by_linearity)
+split = at_each(MOMENTS, _split)
+bilinear = at_each(MOMENTS, _bilinear)
+condition = at_each(MOMENTS, _condition)
+moments_out = at_each(MOMENTS, _moments_out)
+evaluate = at_each((*MOMENTS, Op.SUM), _sum_of_moments)

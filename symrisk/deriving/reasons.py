@@ -1,0 +1,127 @@
+"""The words beside a line. What a step used is read off its certificate and its random variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from symrisk.algebra.atoms import Atom
+from symrisk.algebra.moments import degree
+from symrisk.algebra.poly import Poly
+from symrisk.deriving.length import MARK, length
+from symrisk.deriving.shortening import FAILURES, Shortener, contains
+from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
+from symrisk.kernel.check import in_order
+from symrisk.language import Domain, Op, Term, build, subterms
+from symrisk.printing import Prose
+
+_LONGEST_FORMULA = 9 * MARK
+_RULES = {
+    "penrose": "the Penrose conditions",
+    "determinant_of_product": "det(AB) = det(A) det(B)",
+    "determinant_of_update": "Sylvester's determinant identity",
+}
+
+
+def listed(clauses: Iterable[Prose], separator: str = ", ", last: str | None = None) -> Prose:
+    """Clauses in a row, each once."""
+    distinct = [clause for clause in dict.fromkeys(clauses) if clause]
+    joints = ["", *[separator] * (len(distinct) - 2), last or separator]
+    return tuple(
+        part for joint, clause in zip(joints, distinct, strict=False) for part in (joint, *clause) if part
+    )
+
+
+def named(terms: Iterable[Term]) -> Prose:
+    return listed(((term,) for term in terms), ", ", " and ")
+
+
+def is_brief(term: Term) -> bool:
+    return length(term) <= _LONGEST_FORMULA
+
+
+def leaves(goal: Goal, proof: Proof) -> Iterator[tuple[Goal, Leaf]]:
+    if isinstance(proof, Leaf):
+        yield goal, proof
+    else:
+        for subgoal, part in zip(subgoals(goal, proof.rule, *proof.parameters), proof.parts, strict=True):
+            yield from leaves(subgoal, part)
+
+
+def facts_used(theorem: Theorem, stated: Sequence[Term], short: Shortener) -> list[Prose]:
+    """The givens and the laws of inverses that a certificate cites."""
+    found: list[Prose] = []
+    for goal, leaf in leaves(theorem.goal, theorem.proof):
+        for step in in_order(leaf.last):
+            if step.rule == "given" and (hypothesis := goal.hypotheses[step.parameters[0]]) in stated:
+                found.append((_without_ranges(hypothesis),))
+            elif step.rule == "inverse_law":
+                found.append(_inverse_law(step, short))
+            elif step.rule in _RULES:
+                found.append((_RULES[step.rule],))
+    return [clause for clause in dict.fromkeys(found) if clause]
+
+
+def _without_ranges(statement: Term) -> Term:
+    """A statement about every index, as people write it."""
+    is_plain = statement.op is Op.FOR_ALL and not statement.args[4:]
+    return _without_ranges(statement.args[1]) if is_plain else statement
+
+
+def _inverse_law(step: Step, short: Shortener) -> Prose:
+    with suppress(*FAILURES):
+        matrix = short.written(step.premises[0].poly)
+        law = build.equation(build.multiply(build.inverse(matrix), matrix), build.identity(matrix.shape.rows))
+        return (law,) if length(law) < 2 * _LONGEST_FORMULA else ("an inverse cancels",)
+    return ()
+
+
+def random_variables(*terms: Term) -> list[Term]:
+    """In the order in which they are written."""
+    return [t for t in subterms(*terms) if t.op in (Op.SYMBOL, Op.FAMILY) and t.domain is Domain.RANDOM]
+
+
+def degree_in(poly: Poly, variable: Term) -> int | None:
+    """None if the poly is no polynomial in the random variable."""
+
+    def has_it(atom: Atom) -> bool:
+        return any(random.data is variable for random in atom.randoms)
+
+    return degree(poly, lambda atom: atom.data is variable and not atom.args, has_it)
+
+
+def independence(short: Shortener, variables: Sequence[Term]) -> Prose:
+    """What is given about the independence of these variables."""
+    atoms = {short.read.setting.atom(variable): variable for variable in variables}
+    blocks = short.read.randomness.blocks(frozenset(atoms))
+    groups = [[variable for atom, variable in atoms.items() if atom in block] for block in blocks]
+    groups.sort(key=lambda group: [variables.index(variable) for variable in group])
+    if len(groups) < 2:
+        return ()
+    return (build.independent(*(g[0] if len(g) == 1 else build.node(Op.GROUP, *g) for g in groups)),)
+
+
+def zero_means(short: Shortener, variables: Sequence[Term]) -> Prose:
+    laws = short.read.setting.laws
+    centred = [v for v in variables if v in laws and not short.read(laws[v].args[1])]
+    if len(centred) == 1 and centred[0].op is Op.SYMBOL:
+        return (build.equation(build.expectation(centred[0]), build.zeros(centred[0].shape)),)
+    return (*named(centred), " have mean 0") if centred else ()
+
+
+def laws_used(short: Shortener, moment: Term) -> list[Prose]:
+    """Which property of each variable's law gives a mean or a covariance."""
+    sides = moment.args[: 2 if moment.op is Op.COVARIANCE else 1]
+    variables, found = random_variables(*sides), []
+    for variable in variables:
+        if law := short.read.setting.laws.get(variable):
+            degrees = [degree_in(short.read(side), variable) for side in sides]
+            if law.data != "normal" or (None not in degrees and sum(filter(None, degrees)) <= 2):
+                found.append(("the mean and variance of ", variable))
+            elif None not in degrees:
+                found.append(("Isserlis' theorem for the normal ", variable))
+            elif variable.is_column:
+                found.append(("the normal moment generating function",))
+            elif contains(moment, Op.POWER, Op.PSEUDOINVERSE):
+                found.append(("rotation invariance and inverse-Wishart moments of ", variable))
+    return [*found, independence(short, variables)]

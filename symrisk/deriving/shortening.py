@@ -1,0 +1,203 @@
+"""The shortest equal form of a term, in the user's own vocabulary. Nothing here is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import combinations_with_replacement, product
+
+from symrisk.algebra.atoms import Kind
+from symrisk.algebra.poly import Poly, constant, unit
+from symrisk.algebra.setting import is_random
+from symrisk.algebra.substitution import nested_atoms
+from symrisk.budget import budget, spend
+from symrisk.deriving.folding import Piece
+from symrisk.deriving.length import length
+from symrisk.deriving.writing import Writer
+from symrisk.errors import BudgetSpent, ShapeError, Undecided
+from symrisk.kernel import Goal, Rejected
+from symrisk.language import ONE, Domain, Op, Term, build, rebuild, subterms
+from symrisk.language.term import BINDERS, STATEMENTS, VARIABLES
+from symrisk.search.express import Expresser, express
+from symrisk.search.identities import prepare
+from symrisk.search.knowledge import Knowledge
+
+FAILURES = (Undecided, Rejected, ShapeError)
+MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
+OPERATORS = (*MOMENTS, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
+_WORK_TO_COMPLETE, _WORK_TO_FOLD = 150_000, 250_000
+
+
+def contains(term: Term, *ops: Op) -> bool:
+    return any(part.op in ops for part in subterms(term))
+
+
+class Shortener:
+    """Writes terms under one goal's hypotheses. `names` are definitions that a result may use."""
+
+    def __init__(self, goal: Goal, names: Sequence[Term] = ()) -> None:
+        self.goal, self.names = goal, tuple(names)
+        self.read = goal.context().read
+        self._known = Knowledge(goal.context(), goal.claim)
+        self._reduced: dict[Poly, Poly] = {}
+        self._inner: dict[tuple[Term, ...], Shortener] = {}
+
+    def within(self, term: Term) -> Shortener:
+        """The shortener for the arguments of a node: inside a sum, it knows the range of the index."""
+        if term.op is not Op.SUM:
+            return self
+        index, _, first, last = term.args
+        bounds = (build.relation(index, ">=", first), build.relation(index, "<=", last))
+        if bounds not in self._inner:
+            self._inner[bounds] = Shortener(self.goal.assuming(*bounds), self.names)
+        return self._inner[bounds]
+
+    @cached_property
+    def without_laws(self) -> Shortener:
+        """It knows of independence, and of no moment."""
+        kept = (h for h in self.goal.hypotheses if not contains(h, Op.LAW, Op.IID, *MOMENTS))
+        return Shortener(Goal(tuple(kept), self.goal.claim), self.names)
+
+    def reduced(self, poly: Poly) -> Poly:
+        """A poly modulo the hypotheses and the laws of its inverses."""
+        if poly not in self._reduced:
+            self._reduced[poly] = poly
+            with suppress(*FAILURES, BudgetSpent), budget(_WORK_TO_COMPLETE):
+                prepare(self._known, poly)
+            with suppress(*FAILURES):
+                self._reduced[poly] = self._known.normal(poly)
+        return self._reduced[poly]
+
+    def written(self, poly: Poly) -> Term:
+        """Folded up, with no use of the equations among the hypotheses."""
+        with suppress(BudgetSpent), budget(_WORK_TO_FOLD):
+            return self._writer.write(poly)
+        spend()
+        return express(poly)
+
+    def plain(self, term: Term) -> Term:
+        return self.written(self.read(term))
+
+    def best(self, poly: Poly) -> Term:
+        """The shorter of the poly and its reduction. One with fewer unknown moments wins outright."""
+        forms = list(dict.fromkeys((self.reduced(poly), poly)))
+        fewest = min(map(_unknowns, forms))
+        found = []
+        for form in forms:
+            with suppress(*FAILURES):
+                found += [self.written(form)] if _unknowns(form) == fewest else []
+        if not found:
+            raise Undecided("there is no notation for the result")
+        return min(found, key=length)
+
+    def evaluated(self, term: Term) -> Term:
+        return self.best(self.read(term))
+
+    def shortest(self, term: Term) -> Term:
+        """The term itself, unless the whole or its parts can be written shorter."""
+        if term.op in VARIABLES or not term.args:
+            return term
+        options = [term]
+        with suppress(*FAILURES):
+            options.append(self.evaluated(term))
+        if term.op not in (Op.NAMED, Op.MEMBER, *BINDERS, *MOMENTS) and length(options[-1]) > 3 * length(ONE):
+            options.insert(1, rebuild(term, [self.shortest(arg) for arg in term.args]))
+        return min(options, key=length)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        sources = (self.goal.claim, *self.names, *self.goal.hypotheses)
+        pieces = []
+        for term in dict.fromkeys(self._vocabulary(sources)):
+            with suppress(*FAILURES):
+                poly = self.read(term)
+                is_solved = contains(term, *MOMENTS) and not _unknowns(self.reduced(poly))
+                if poly.symbols and not is_solved:
+                    is_named = term.op is Op.NAMED and not poly.randoms
+                    forms = dict.fromkeys((poly, self.reduced(poly) if is_named else poly))
+                    pieces += [Piece(term, form) for form in forms if form.symbols]
+        return Writer(pieces, sources, self.read.entails)
+
+    def _vocabulary(self, sources: Sequence[Term]) -> Iterator[Term]:
+        """The user's names and subexpressions, and the statistics of their variables."""
+        free = frozenset().union(*(source.free for source in sources))
+        asked = {term for term in subterms(self.goal.claim) if term.op in MOMENTS}
+        asked |= {term for term in subterms(*sources) if asked and is_substituted(term)}
+        asked -= set(subterms(*filter(is_conditional_name, subterms(*sources))))
+        parts = [t for t in subterms(*sources) if t.args and t.op not in (*STATEMENTS, Op.GROUP, Op.FAMILY)]
+        for term in parts:
+            is_open = contains(term, *OPERATORS[2:]) or not asked.isdisjoint(subterms(term))
+            if not is_open and (term.free <= free or term.op is not Op.SUM):
+                yield term
+        variables = sorted(free, key=repr)
+        yield from _covariances(variables)
+        yield from _centred_sums([term for term in parts if term.op is Op.NAMED], variables)
+
+
+def is_conditional_name(term: Term) -> bool:
+    """A name for a conditional mean is a random variable like any other."""
+    return term.op is Op.NAMED and term.args[0].op is Op.EXPECTATION and len(term.args[0].args) > 1
+
+
+def is_substituted(term: Term) -> bool:
+    """Whether it is a name that is written out under an expectation. The mean of a sample is not."""
+    if term.op is not Op.NAMED or not is_random(term) or is_conditional_name(term):
+        return False
+    return _mean_of(term) is None
+
+
+def _mean_of(name: Term) -> Term | None:
+    """The family, if a name is a statistic of that family alone and is linear in it."""
+    families = [variable for variable in name.free if variable.op is Op.FAMILY]
+    is_alone = len(families) == 1 and name.free == families[0].free
+    is_linear = not any(part.op in (Op.POWER, Op.NAMED, Op.NORM) for part in subterms(name.args[0]))
+    return families[0] if is_alone and is_linear else None
+
+
+def _unknowns(poly: Poly) -> bool:
+    return any(atom.kind is Kind.MOMENT for atom in nested_atoms(poly))
+
+
+def _index(variables: Sequence[Term]) -> Term:
+    taken = {variable.name for variable in variables}
+    return build.symbol(next((name for name in "ijk" if name not in taken), "i'"), domain=Domain.INTEGER)
+
+
+def _covariances(variables: Sequence[Term]) -> Iterator[Term]:
+    random = [v for v in variables if v.domain is Domain.RANDOM and v.is_column]
+    for one, other in combinations_with_replacement([v for v in random if v.op is Op.SYMBOL], 2):
+        yield build.variance(one) if one is other else build.covariance(one, other)
+    for family in (v for v in random if v.op is Op.FAMILY and v.is_scalar):
+        i = _index(variables)
+        yield build.summation(i, build.variance(build.member(family, i)), ONE, family.args[0])
+
+
+def _centred_sums(names: Sequence[Term], variables: Sequence[Term]) -> Iterator[Term]:
+    """For names such as x̄, the sums of deviations from them times deviations or noise."""
+    i = _index(variables)
+    means = [(family, name) for name in names if name.is_scalar and (family := _mean_of(name))]
+    deviations = [(family, build.subtract(build.member(family, i), name)) for family, name in means]
+    noises = [
+        (v, build.member(v, i)) for v in variables if v.op is Op.FAMILY and v.is_scalar and is_random(v)
+    ]
+    pairs = [*combinations_with_replacement(deviations, 2), *product(deviations, noises)]
+    for (family, one), (other_family, other) in pairs:
+        if family.args == other_family.args and one.is_scalar:
+            body = build.power(one, 2) if one is other else build.multiply(one, other)
+            yield build.summation(i, body, ONE, family.args[0])
+
+
+def by_entries(goal: Goal, term: Term) -> Term:
+    """A term with its explicit matrices multiplied out."""
+    context = goal.context(entrywise=True)
+    known, poly = Knowledge(context, term), context.read(term)
+    prepare(known, poly)
+    poly = known.normal(poly)
+    writer: Expresser = Writer((), (term,), context.read.entails)
+    if any(size.op is not Op.NUMBER for size in poly.shape):
+        return writer.inner(poly)
+    rows, columns = ([unit(constant(at + 1), s) for at in range(int(s.data))] for s in poly.shape)
+    return build.matrix(
+        [[writer.inner(known.normal(row.T * poly * column)) for column in columns] for row in rows]
+    )

@@ -1,0 +1,197 @@
+"""Writing a normal form as the shortest term that folding finds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from math import gcd
+
+from symrisk.algebra.atoms import Atom, Kind, Word, transposed
+from symrisk.algebra.fractions import cancel, has_fractions, proper_fractions
+from symrisk.algebra.poly import Poly, constant, of
+from symrisk.algebra.rewriting import readings
+from symrisk.algebra.scalars import is_integer
+from symrisk.algebra.substitution import map_atoms
+from symrisk.deriving import folding
+from symrisk.deriving.folding import Piece, box, size
+from symrisk.deriving.length import BRACKETS, length
+from symrisk.errors import ShapeError, Undecided
+from symrisk.language import Op, Term, build, subterms
+from symrisk.search.express import Expresser, is_family, signed_sum
+
+_BRANCHES = 2
+_MOST_EXPANSIONS = 120
+_MOST_MONOMIALS = 80
+_UNWRITABLE = 10**9
+
+
+class Writer(Expresser):
+    """`pieces` may be folded back in. `sources` are the user's terms, whose habits break ties."""
+
+    def __init__(
+        self, pieces: Sequence[Piece], sources: Sequence[Term], entails: Callable[[Poly], bool]
+    ) -> None:
+        parts = list(subterms(*sources))
+        super().__init__(symbol.name for term in sources for symbol in term.free)
+        self._entails = entails
+        self._transposed = {term.args[0] for term in parts if term.op is Op.TRANSPOSE}
+        self._spellings = {piece.poly: piece.term for piece in sorted(pieces, key=lambda p: -length(p.term))}
+        self._pieces = [
+            Piece(term, poly)
+            for poly, term in self._spellings.items()
+            if term.op is Op.NAMED or len(poly.terms) > 1 or term.op in (Op.POWER, Op.SUM)
+        ]
+        self._folded: dict[tuple[Poly, tuple[Term, ...]], Poly] = {}
+        self._written: dict[tuple[Poly, tuple[Term, ...]], Term] = {}
+        self._expansions: list[Poly] = []  # one list for all copies of this writer
+
+    def write(self, poly: Poly) -> Term:
+        self._expansions.clear()
+        return self.inner(poly)
+
+    def inner(self, poly: Poly) -> Term:
+        starts = [poly]
+        if has_fractions(poly) and len(poly.terms) > 1:
+            starts += [cancel(poly), proper_fractions(poly, lambda _: True)]
+        found = self.spelled(min(map(self._fold, dict.fromkeys(starts)), key=self._length))
+        known = self._spellings.get(poly, found)
+        return min(known, found, key=length)
+
+    def spelled(self, poly: Poly) -> Term:
+        """A poly as it stands, with only its denominators folded."""
+        key = (poly, tuple(self.indices.values()))
+        if key not in self._written:
+            self._written[key] = self.poly(
+                map_atoms(poly, self._denominator) if has_fractions(poly) else poly
+            )
+        return self._written[key]
+
+    def _denominator(self, atom: Atom) -> Poly | None:
+        return self._pack(atom.args[0]) if atom.kind is Kind.FACTOR else None
+
+    def _length(self, poly: Poly) -> int:
+        try:
+            return length(self.spelled(poly))
+        except (Undecided, ShapeError):
+            return _UNWRITABLE
+
+    def _fold(self, poly: Poly) -> Poly:
+        key = (poly, tuple(self.indices.values()))
+        if key not in self._folded:
+            self._folded[key] = poly
+            allowed = self._length(poly) + BRACKETS
+            options = [move for move in dict.fromkeys(self._moves(poly)) if self._length(move) <= allowed]
+            self._expansions += [poly] if options else []
+            width = _BRANCHES if len(self._expansions) < _MOST_EXPANSIONS else 1
+            chosen = sorted(options, key=self._length)[:width]
+            self._folded[key] = min([poly, *map(self._fold, chosen)], key=self._length)
+        return self._folded[key]
+
+    def _moves(self, poly: Poly) -> Iterator[Poly]:
+        """Names and squares come before common factors, which would hide them."""
+        if len(poly.terms) > _MOST_MONOMIALS:
+            return
+        pack = partial(self._pack_part, poly)
+        named = [
+            folding.named_part(poly, piece) for piece in self._pieces if piece.poly.symbols <= poly.symbols
+        ]
+        found = [move for move in named if move != poly]
+        for kind in (folding.squares, folding.factored, folding.common_factors):
+            if len(poly.terms) > 1 and not (found and len(self._expansions) > _MOST_EXPANSIONS):
+                with suppress(Undecided):
+                    found += [move for move in kind(poly, pack) if size(move) < size(poly)]
+        yield from found
+
+    def _pack_part(self, whole: Poly, part: Poly) -> Poly:
+        """A part that cannot be written stays as it is, and then the move gains nothing."""
+        with suppress(Undecided, ShapeError):
+            return part if part == whole else self._pack(part)
+        return part
+
+    def _pack(self, poly: Poly) -> Poly:
+        poly = cancel(poly)
+        if len(poly.terms) < 2:
+            return poly
+        scale = self._content(poly)
+        poly = poly * constant(1 / scale)
+        folded = self._fold(poly)
+        if len(folded.terms) > 1:
+            folded = box(self.inner(poly), poly)
+        return folded * constant(scale)
+
+    def _content(self, poly: Poly) -> Fraction:
+        """The number to take out of a sum, with the sign that leaves it as people write it."""
+        numbers = list(poly.terms.values())
+        common = Fraction(gcd(*(n.numerator for n in numbers)), gcd(*(n.denominator for n in numbers)))
+        return -common if self._is_upside_down(poly) else common
+
+    def _is_upside_down(self, poly: Poly) -> bool:
+        if len({number > 0 for number in poly.terms.values()}) == 1:
+            return min(poly.terms.values()) < 0
+        if poly in self._spellings or -poly in self._spellings:
+            return poly not in self._spellings
+        if poly.is_scalar and is_integer(poly) and (self._entails(poly) or self._entails(-poly)):
+            return not self._entails(poly)
+        unit = poly.terms.get(((), ()), 0)
+        rest = self._fold(Poly({m: 1 for m in poly.terms if m != ((), ())}, poly.shape))
+        if unit and rest.atom:  # 1 - ρ and I - P, but n - 1
+            return unit < 0
+        return False
+
+    def poly(self, poly: Poly) -> Term:
+        parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in poly.terms.items()]
+        if len(parts) == 1 and parts[0][0] and (turned := _with_sum_turned(parts[0][1])):
+            return turned
+        return signed_sum(parts, poly.shape)
+
+    def atom(self, atom: Atom) -> Term:
+        known = self._spellings.get(of(atom)) if atom.kind is not Kind.FACTOR else None
+        if known is not None and known.op is Op.NAMED:
+            return known
+        is_plain = atom.kind is Kind.TRACE and not any(map(_is_listed, atom.data))
+        found = self._trace(atom.data) if is_plain else super().atom(atom)
+        return min(known or found, found, key=length)
+
+    def _trace(self, word: Word) -> Term:
+        def habit(reading: Word) -> tuple[bool, ...]:
+            first = reading[0]
+            if first.is_row:
+                return (first.data not in self._transposed,)
+            return not (first.symmetric and first.kind is Kind.VARIABLE), first.flipped
+
+        return min(map(self._reading, sorted(readings(word), key=habit)), key=length)
+
+    def _reading(self, word: Word) -> Term:
+        half = word[len(word) // 2 :]
+        if word == transposed(half) + half and (word[0].is_row or word[-1] != word[0]):
+            norm = build.power(build.norm(self.word(half)), 2)
+            if word[0].is_row or not any(letter.symmetric for letter in half):
+                return norm
+        if word[0].is_row:
+            return self.word(word)
+        period = next(at for at in range(1, len(word) + 1) if word[:at] * (len(word) // at) == word)
+        if 1 < period < len(word):
+            return build.trace(build.power(self.word(word[:period]), len(word) // period))
+        return build.trace(self.word(word))
+
+
+def _is_listed(letter: Atom) -> bool:
+    """Whether it is written by its entries."""
+    inside = letter.args[0].symbols if letter.kind is Kind.MOMENT else ()
+    return letter.kind is Kind.UNIT or any(map(is_family, (letter, *inside)))
+
+
+def _with_sum_turned(term: Term) -> Term | None:
+    """The negative of a product, got by turning round a difference among its factors."""
+    if term.op is Op.ADD:
+        parts = [
+            (part.op is not Op.NEGATE, part.args[0] if part.op is Op.NEGATE else part) for part in term.args
+        ]
+        is_mixed = len({is_negative for is_negative, _ in parts}) == 2
+        return signed_sum(parts, term.shape) if is_mixed and term.args[0].op is not Op.IDENTITY else None
+    for at, part in enumerate(term.args if term.op in (Op.MULTIPLY, Op.DIVIDE, Op.TRANSPOSE) else ()):
+        if turned := _with_sum_turned(part):
+            return build.node(term.op, *term.args[:at], turned, *term.args[at + 1 :])
+    return None
