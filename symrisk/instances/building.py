@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
@@ -18,10 +18,10 @@ from symrisk.instances.evaluation import RULES
 from symrisk.instances.failures import Undefined
 from symrisk.instances.instance import Instance
 from symrisk.instances.laws import Manner, realise
-from symrisk.instances.planning import Plan, is_outcome_relation
+from symrisk.instances.planning import Plan, is_outcome_relation, outright
 from symrisk.instances.scope import Function, Scope, World
 from symrisk.instances.solving import Block, Solver, cells_of, satisfied
-from symrisk.language import ONE, Domain, Term, build
+from symrisk.language import ONE, Domain, Op, Term, build
 
 _SIZE_TRIES = 12
 _MOST_CELLS = 50_000
@@ -60,6 +60,7 @@ class _Builder:
         self.draw = Draw(recipe.seed, recipe.palette, plan.landmarks if "landmark" in recipe.palette else ())
         self.scope = Scope(World(RULES, law_parameters=plan.law_parameters), {})
         self.waiting = list(plan.statements)
+        self.formulas: dict[Term, Term] = {}
 
     def run(self) -> Instance:
         steps = self._steps()
@@ -74,7 +75,7 @@ class _Builder:
             variable: self.scope.values[variable] for variable in (*self.plan.sizes, *self.plan.variables)
         }
         world = self.scope.world
-        return Instance(values, world.space, world.functions, world.law_parameters)
+        return Instance(values, world.space, world.functions, world.law_parameters, self.formulas)
 
     def _take_statements(self, variables: Sequence[Term]) -> list[Term]:
         """Those that these variables are the last to affect."""
@@ -116,10 +117,8 @@ class _Builder:
 
     def _lateness(self, variable: Term) -> int:
         """Last comes a variable that an equation gives outright, and a count after what bounds it."""
-        for statement in self.plan.statements:
-            if statement.data == "=" and variable in statement.args:
-                return 2 * (sum(variable in side.free for side in statement.args) == 1)
-        return self.plan.is_whole(variable)
+        given = any(variable is symbol for s in self.plan.statements for symbol, _ in outright(s))
+        return 2 if given else self.plan.is_whole(variable)
 
     def _choose_sizes(self) -> None:
         sizes, random = self.plan.sizes, self.draw.random
@@ -158,6 +157,13 @@ class _Builder:
         return scope
 
     def _choose_fixed(self, variables: list[Term], statements: list[Term]) -> None:
+        for variable, formula in (pair for statement in statements for pair in outright(statement)):
+            if variables == [variable] and not self.plan.calls and isinstance(self.scope(formula), arb):
+                self.formulas[variable] = formula
+                self.scope = self.scope.bind({variable: self.scope(formula)})
+                if variable.domain is not Domain.REAL:
+                    raise _Stuck("a formula is not known to be a whole number")
+                return
         start = [
             cell for variable in variables if variable in self.kept for cell in cells_of(self.kept[variable])
         ]
@@ -172,6 +178,15 @@ class _Builder:
         if values is None:
             raise _Stuck("no law has the given moments")
         self.scope = self.scope.bind(values)
+        for statement in statements:
+            self._meet_regression(statement, variables)
+
+    def _meet_regression(self, statement: Term, variables: list[Term]) -> None:
+        """Shift y so that a given E[y | x] = g holds, whatever function of x that is."""
+        for side, other in (statement.args, statement.args[::-1]) if statement.data == "=" else ():
+            if side.op is Op.EXPECTATION and side.args[1:] and (subject := side.args[0]) in variables:
+                shift = matrices.subtract(self.scope(other), self.scope(side))
+                self.scope = self.scope.bind({subject: matrices.add(self.scope(subject), shift)})
 
     def _choose_outcomes(self, variables: list[Term], statements: list[Term]) -> None:
         """Toss a coin between solutions of the relations that have to hold at every outcome."""

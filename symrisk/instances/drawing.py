@@ -104,9 +104,11 @@ class Draw:
             rotation, matrices.diagonal_matrix(self.random.choices((UNIT, -UNIT), k=size))
         )
 
-    def orthonormal(self, rows: int, columns: int) -> Array:
-        whole = matrices.table(self.orthogonal(max(rows, columns)))
-        return matrices.from_table([row[:columns] for row in whole[:rows]])
+    def orthonormal(self, rows: int, columns: int, end: int = 0) -> Array:
+        """A corner of an orthogonal matrix. The corners at `end` 1 and -1 come from the same one."""
+        basis = self.orthogonal(size := max(rows, columns))
+        whole = matrices.table(self._bases.setdefault((size, True), basis) if end else basis)[:: end or 1]
+        return matrices.from_table([row[:: end or 1][:columns] for row in whole[:rows][:: end or 1]])
 
     def with_spectrum(
         self, size: int, rank: int | None, rest: Scalar, symmetric: bool, shared: bool
@@ -131,11 +133,15 @@ class Draw:
 
     def structures(self, rows: int, columns: int, rank: int | None) -> list[Callable[[], Array]]:
         """Ways to meet the nonlinear equations that matrices usually satisfy, in a random order."""
-        makers: list[Callable[[], Array]] = [partial(self.orthonormal, rows, columns)]
+        makers: list[Callable[[], Array]] = [
+            partial(self.orthonormal, rows, columns, end) for end in (1, -1, 0)
+        ]
         if rows == columns > 1:
             kinds = product((True, False), repeat=2)
             makers += [partial(self.with_spectrum, rows, rank, NIL, *kind) for kind in kinds]
             makers.append(partial(self.with_spectrum, rows, None, -UNIT, self.random.random() < 0.5, True))
             makers.append(partial(self._strictly_lower, rows))
             self.random.shuffle(makers)
+        elif self.random.random() < 0.5:
+            makers.reverse()
         return makers

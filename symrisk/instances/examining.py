@@ -79,7 +79,8 @@ def _recipe(attempt: int) -> Recipe:
         return Recipe(attempt, sizes=sizes, manner=Manner(DEPENDENCES[attempt % 2]), shuffled=attempt > 1)
     if attempt < 4 + len(STYLES):
         manner = Manner(DEPENDENCES[attempt % len(DEPENDENCES)], MARGINALS[attempt % 2])
-        return Recipe(attempt, (STYLES[attempt - 4],), (2, 3), manner, shuffled=attempt % 3 == 0)
+        sizes = (2, 3) if attempt % 2 else (1, 2, 5)
+        return Recipe(attempt, (STYLES[attempt - 4],), sizes, manner, shuffled=attempt % 3 == 0)
     random = Random(attempt)
     palette = tuple(random.sample(STYLES, random.choice((1, 1, 2, 3))))
     small = random.choice(((1, 2), (1, 2, 3), (2, 3), (2, 3), (2, 3, 4), (1, 3, 4, 5)))

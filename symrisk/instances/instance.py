@@ -103,6 +103,7 @@ class Instance:
     space: Space = field(default_factory=Space)
     functions: dict[str, Function] = field(default_factory=dict)
     law_parameters: frozenset[Term] = frozenset()
+    formulas: dict[Term, Term] = field(default_factory=dict)  # exact forms of the values that are balls
 
     @classmethod
     def of(cls, values: dict[Term, Term]) -> Instance:
@@ -112,7 +113,10 @@ class Instance:
         return cls({size: fmpq(k) for pair in pairs for size, k in pair if size.op is Op.SYMBOL} | arrays)
 
     def scope(self) -> Scope:
-        return Scope(World(RULES, self.space, self.functions, self.law_parameters), self.values)
+        scope = Scope(World(RULES, self.space, self.functions, self.law_parameters), self.values)
+        for variable, formula in self.formulas.items():
+            scope = scope.bind({variable: scope(formula)})
+        return scope
 
     def value(self, array: Array) -> Value:
         return Value(array, self._source_symbols() if self.space.used(array) else ())
@@ -136,7 +140,7 @@ class Instance:
         ones as exceptions. Random variables in different laws or tables are independent, and say so."""
         pairs = self.assignments()
         lines: list[Term | JointLaw] = [
-            build.equation(*_equated(name, self.value(value).term()))
+            build.equation(*_equated(name, self.formulas.get(name) or self.value(value).term()))
             for name, value in pairs
             if not self.space.used(value)
         ]

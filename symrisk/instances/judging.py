@@ -125,7 +125,11 @@ def _shown(instance: Instance, scope: Scope, link: Term, note: str = "") -> Coun
     for place, side in enumerate(link.args if link.op is Op.RELATION else ()):
         with suppress(Undefined, Undecided):
             values[place] = instance.value(scope(side))
-    indices = [v for v in scope.values if v in link.free and scope.values[v] is not instance.values.get(v)]
+    indices = [
+        v
+        for v in scope.values
+        if v in link.free and scope.values[v] is not instance.values.get(v) and v not in instance.formulas
+    ]
     at = tuple((index, Value(scope.values[index])) for index in indices)
     return Counterexample(instance, link, values[0], values[1], note, at)
 

@@ -14,7 +14,7 @@ from symrisk.instances.scalars import NIL, UNIT, Scalar
 from symrisk.instances.scope import bare
 from symrisk.instances.solving import LEAST
 from symrisk.instances.statements import is_ordering
-from symrisk.language import ONE, Domain, Op, Problem, Term, build, rebuild, subterms
+from symrisk.language import ONE, Domain, Op, Problem, Term, build, rebuild, substitute, subterms
 from symrisk.language.term import BINDERS, VARIABLES
 
 _MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
@@ -40,6 +40,7 @@ class Plan:
         self.calls = [term for term in self.terms if term.op is Op.APPLY]
         self.stand_ins = self._stand_ins()
         self.statements = [self._with_stand_ins(h) for h in self.hypotheses] + list(self._implied())
+        self.statements += list(self._passed_back())
 
     def _sizes(self, free: frozenset[Term]) -> list[Term]:
         counts = [term.args[0] for term in self.terms if term.op is Op.FAMILY]
@@ -73,6 +74,14 @@ class Plan:
                 yield from _implied_by_equation(*hypothesis.args[::-1])
             elif is_ordering(hypothesis):
                 yield from _diagonal_blocks(hypothesis)
+
+    def _passed_back(self) -> Iterator[Term]:
+        """If v = f is given, a bound on v is a bound on f."""
+        bounds = [s for s in self.statements if s.op is Op.RELATION and s.data != "=" and not is_random(s)]
+        for statement in self.statements:
+            for variable, formula in outright(statement):
+                if variable not in self.sizes:
+                    yield from (substitute(b, {variable: formula}) for b in bounds if variable in b.free)
 
     @cached_property
     def law_parameters(self) -> frozenset[Term]:
@@ -120,6 +129,14 @@ class Plan:
 
     def is_whole(self, variable: Term) -> bool:
         return variable.domain in LEAST or variable in self.sizes
+
+
+def outright(statement: Term) -> Iterator[tuple[Term, Term]]:
+    """Each symbol that the statement equates to a formula without it, and that formula."""
+    if statement.op is Op.RELATION and statement.data == "=":
+        for side, other in (statement.args, statement.args[::-1]):
+            if side.op is Op.SYMBOL and side not in other.free:
+                yield side, other
 
 
 def has_moments(statement: Term) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import cycle, islice
 from typing import Any
 
 from flint import fmpq
@@ -108,6 +108,8 @@ def points_on_line(
 
     def examine(line: Line) -> None:
         for inner, link in relations(scope.bind(values(line.variable())), statements):
+            if any(side.op is Op.RANK for side in link.args):
+                continue  # ranks are drawn, which is far cheaper than finding where minors vanish
             with suppress(Undefined, Undecided):
                 difference = gap(inner, link)
                 cells = (
@@ -121,6 +123,14 @@ def points_on_line(
     except (Undefined, Undecided):
         return [], []
     return [part.right for part in parts[:-1] if scalars.is_exact(part.right)], [part.probe for part in parts]
+
+
+def _cholesky(square: Array) -> Array:
+    factors = matrices.semidefinite_factors(square) if matrices.is_symmetric(square) else None
+    if factors is None or len(factors) < matrices.dimensions(square)[0]:
+        raise Undefined("a matrix is not positive definite")
+    rows = [[cell * scalars.root(variance) for cell in loading] for _, variance, loading in factors]
+    return matrices.transpose(matrices.from_table(rows))
 
 
 class Solver:
@@ -180,6 +190,7 @@ class Solver:
         if self.is_curved and self.block.length > 1:
             first = list(islice(guesses, 2 * _ROUNDS))
             yield from map(self._projected, first)
+            yield from (cells for guess in first[-2:] for cells in self._congruent(self._projected(guess)))
             guesses = iter(first[::2])
         for turn, guess in enumerate(islice(guesses, _ROUNDS if self.block.length > 1 else 3)):
             yield from self._moved(guess, turn)
@@ -225,6 +236,23 @@ class Solver:
         self.draw.random.shuffle(roots)
         return map(at, roots + inside + probes if self.boundary else inside + probes + roots)
 
+    def _congruent(self, guess: Cells) -> Iterator[Cells]:
+        """For VᵀMV = T or VMVᵀ = T, the guess times a matrix that turns its own product into T."""
+        if len(self.block.variables) > 1 or self.block.counts != [1]:
+            return
+        matrix, inner = matrices.make(*self.block.shapes[0], guess), self.scope.bind(self.block.values(guess))
+        for relation in self.stated:
+            for side, other in (relation.args, relation.args[::-1]):
+                if relation.data == "=" and side.is_square and self._varies(side) and not self._varies(other):
+                    with suppress(Undefined, Undecided):
+                        change = matrices.multiply(
+                            _cholesky(inner(other)), matrices.inverse(_cholesky(inner(side)))
+                        )
+                        if side.shape.rows is self.block.variables[0].shape.columns:
+                            yield matrices.entries(matrices.multiply(matrix, matrices.transpose(change)))
+                        if side.shape.rows is self.block.variables[0].shape.rows:
+                            yield matrices.entries(matrices.multiply(change, matrix))
+
     def _beside_bounds(self) -> Iterator[Cells]:
         """For A ⪰ B, the bound B plus a Gram matrix, which may be singular."""
         for relation in filter(is_ordering, self.stated):
@@ -257,7 +285,7 @@ class Solver:
         if self.is_curved and rows * columns > 1:
             for make in draw.structures(rows, columns, rank):
                 yield matrices.flatten([make() for _ in range(count)])
-        for turn in range(_ROUNDS):
+        for turn in cycle(range(_ROUNDS)):
             yield matrices.flatten(
                 [self._array(variable, rows, columns, rank, style, turn) for _ in range(count)]
             )

@@ -82,6 +82,8 @@ def _relation(scope: Scope, relation: Term) -> bool:
         if any(term.op in (Op.PSEUDOINVERSE, Op.RANK) for term in subterms(relation)):
             raise
         return _fails_somewhere(space, sign, lambda point: gap(scope.at(point), relation))
+    if sign == "=" and scope(relation.args[0]) is scope(relation.args[1]):
+        return True  # one object is one number, even if it is known only as a ball
     if not is_random(difference):
         return compare(difference, sign)
     if sign == "=":
