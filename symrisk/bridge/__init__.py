@@ -13,7 +13,8 @@ _NEEDING_SYMPY = {
         "inward": "assumptions from_sympy",
         "outward": "to_sympy",
         "symbols": "Symbols",
-        "vocabulary": "ArgMin Cov Define E Independent Inv Moments Norm Normal Pinv Random Rank Relation Tr Var",
+        "vocabulary": "ArgMin Cov Define E Independent Inv Moments Norm "
+        "Normal Pinv Random Rank Relation Tr Var",
     }.items()
     for name in names.split()
 }

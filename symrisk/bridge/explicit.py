@@ -108,7 +108,15 @@ def _pseudoinverse(value: Evaluator, term: Term) -> Any:
     if matrix.is_zero_matrix:
         return matrix.T
     left, right = matrix.rank_decomposition(simplify=True)
+    if matrix.free_symbols and not _has_constant_rank(matrix, left.cols):
+        raise NotExplicit  # the formula would be wrong at the values where the rank drops
     return sp.ImmutableMatrix(right.T * (right * right.T).inv() * (left.T * left).inv() * left.T)
+
+
+def _has_constant_rank(matrix: Any, rank: int) -> bool:
+    """This coefficient is, up to sign, the sum of the squares of the minors of that order."""
+    gram = matrix * matrix.T if matrix.rows <= matrix.cols else matrix.T * matrix
+    return gram.charpoly(sp.Dummy()).all_coeffs()[rank].is_zero is False
 
 
 def _rank(value: Evaluator, term: Term) -> Any:
@@ -159,6 +167,16 @@ def _limit(value: Evaluator, term: Term) -> Any:
     return sp.Limit(value.at(variable, symbol)(body), symbol, value(target), term.data or "+-")
 
 
+def _iterate(value: Evaluator, term: Term) -> Any:
+    state, counter, following, start, first, wanted = term.args
+    steps, current = range(value.whole(first), value.whole(wanted)), value(start)
+    if not 0 <= steps.stop - steps.start <= MOST_TERMS:
+        raise NotExplicit
+    for step in steps:
+        current = value.at(state, current).at(counter, sp.Integer(step))(following)
+    return current
+
+
 def _apply(value: Evaluator, term: Term) -> Any:
     if not all(part.is_scalar for part in (term, *term.args)):
         raise NotExplicit
@@ -199,4 +217,5 @@ _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.PRODUCT: _indexed,
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: _limit,
+    Op.ITERATE: _iterate,
 }

@@ -15,6 +15,7 @@ from symrisk.language import ONE, Given, Op, Problem, Term, build, rebuild, subs
 from symrisk.language.term import RELATIONS, STATEMENTS, VARIABLES
 from symrisk.printing import declaration, definition, latex, text
 from symrisk.reading import read_problem
+from symrisk.reading.givens import name_from
 
 _ABOUT_RANDOM = ("normal", "any", "random", "independent")
 
@@ -60,7 +61,7 @@ def _posed(goal: Any, sources: list[Any], symbols: Symbols) -> Problem:
     term = _term(goal, Converter(symbols))
     if not any(isinstance(source, str) for source in sources):
         return Problem(tuple(sources), term)
-    # The LaTeX may make a symbol random or define it. The goal rides along as a given, to be revised with the rest.
+    # The LaTeX may make a symbol random. The goal rides along as a given, to be revised with the rest.
     *givens, carrier = read_problem("0", [*sources, Given("", (term,))]).givens
     return _with_definitions_in_force(Problem(tuple(givens), carrier.statements[0]))
 
@@ -68,10 +69,12 @@ def _posed(goal: Any, sources: list[Any], symbols: Symbols) -> Problem:
 def _with_definitions_in_force(problem: Problem) -> Problem:
     """A SymPy symbol that a given in LaTeX defines stands for that definition."""
     defined = {
-        term.name: term for term in problem.definitions if term.op is Op.NAMED and term.data[1] == "plain"
+        name_from(term.name).key: term
+        for term in problem.definitions
+        if term.op is Op.NAMED and term.data[1] == "plain"
     }
     declared = (term for given in problem.givens for term in given.declares if term.op is Op.SYMBOL)
-    values = {symbol: defined[symbol.name] for symbol in declared if symbol.name in defined}
+    values = {symbol: defined[key] for symbol in declared if (key := name_from(symbol.name).key) in defined}
     for symbol, value in values.items():
         if symbol.shape != value.shape:
             raise ShapeError(f"{text(symbol)} has one shape in SymPy and another in its definition")
@@ -111,7 +114,7 @@ def _declarations(own: Sequence[Any], symbols: Symbols) -> list[Given]:
 
 
 def _prepared(givens: Sequence[Any], *others: Any) -> tuple[Symbols, list[Any]]:
-    """A table that knows what is random and what is defined, and the givens with Eq(name, value) as Define."""
+    """A table of what is random and what is defined, and the givens with Eq(name, value) as Define."""
     statements = [given for given in givens if isinstance(given, Statement)]
     symbols = Symbols(*givens, *others, random=(s for given in statements for s in _subjects(given)))
     for given in statements:

@@ -12,7 +12,7 @@ from symrisk.errors import Undecided
 from symrisk.language import ONE, Domain, Op, Term, subterms
 from symrisk.language import build as b
 from symrisk.language.traverse import fresh, substitute
-from symrisk.printing import text
+from symrisk.printing import structure, text
 
 Weighted = list[tuple[Term, Term]]
 
@@ -55,15 +55,17 @@ def _pull(term: Term, weight: Term, variable: Term) -> Term:
 
 
 def _times(*factors: Term) -> Term:
-    """A product, with its signs in front, and without 1 or an identity that does nothing."""
+    """A product, with its signs and scalars in front, and without 1 or an identity that does nothing."""
     if any(factor.op is Op.NEGATE for factor in factors):
         at = [factor.op for factor in factors].index(Op.NEGATE)
         product = _times(*factors[:at], *factors[at].args, *factors[at + 1 :])
         return product.args[0] if product.op is Op.NEGATE else b.negate(product)
     whole = b.multiply(*factors)
-    kept = [factor for factor in factors if factor is not ONE and factor.op is not Op.IDENTITY]
+    flat = [factor for factor in structure.factors(whole) if factor is not ONE]
+    flat.sort(key=lambda factor: (not factor.is_scalar, factor.op is not Op.NUMBER))
+    kept = [factor for factor in flat if factor.op is not Op.IDENTITY]
     if not kept or b.multiply(*kept).shape != whole.shape:
-        kept = [factor for factor in factors if factor is not ONE]
+        kept = flat
     return b.multiply(*kept) if kept else ONE
 
 
@@ -84,7 +86,9 @@ def _halves(product: Term) -> tuple[Term, Term]:
 
 def _inner(left: Term, right: Term) -> Term:
     product = _times(_flip(left), right)
-    return product if product.is_scalar else b.trace(product)
+    if product.is_scalar:
+        return product
+    return b.negate(b.trace(product.args[0])) if product.op is Op.NEGATE else b.trace(product)
 
 
 def _unit(size: Term, index: Term) -> Term:

@@ -111,7 +111,7 @@ class Converter:
     @contextmanager
     def binding(self, symbol: Any, domain: Domain) -> Iterator[Term]:
         outer, done = self._bound, self._done
-        name = latex_name(symbol.name.lstrip("_"))
+        name = self.symbols.name(symbol) if isinstance(symbol, sp.Dummy) else latex_name(symbol.name)
         while any(term.name == name for other, term in outer.items() if other != symbol):
             name += "'"
         self._bound, self._done = {**outer, symbol: b.symbol(name, domain=domain)}, {}

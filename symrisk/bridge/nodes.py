@@ -54,7 +54,7 @@ class Template(sp.Atom):
 
     @cached_property
     def parameters(self) -> tuple[Term, ...]:
-        """The variables that take a value. A size that only gives a matrix its shape is read off that matrix."""
+        """The variables that take a value. A size that only shapes a matrix is read off that matrix."""
         parts = list(subterms(self.term))
         written = [part for part in parts if part.op in VARIABLES and part in self.term.free]
         shown = {size for part in written if part.op is Op.SYMBOL for size in part.shape}
@@ -73,7 +73,10 @@ class Templated:
         settled = node.settled_sizes()
         values = tuple(_as_matrix_if_explicit(_keeping_shapes(value, settled)) for value in node.args[1:])
         node = sp.Basic.__new__(cls, template, *values)
-        if any(value.is_Matrix and not isinstance(value, sp.MatrixBase) for value in values):
+        matrices = (
+            value for parameter, value in node._slots().items() if value.is_Matrix or not parameter.is_scalar
+        )
+        if not all(isinstance(value, sp.MatrixBase) for value in matrices):
             return node
         try:
             return Evaluator(node.values())(template.term)
@@ -107,6 +110,8 @@ class Templated:
         for parameter, value in self._slots().items():
             if isinstance(value, sp.MatrixExpr):
                 _check_shape(parameter, value, sizes)
+            elif value.is_number and not parameter.is_scalar:
+                raise ShapeError(f"{plain_name(parameter.name)} needs a matrix, not the number {value}")
         pairs = ((seen, sizes[size]) for size, all_seen in self._seen_sizes().items() for seen in all_seen)
         return {seen: size for seen, size in pairs if seen.is_Symbol and size.is_Integer}
 
@@ -123,7 +128,9 @@ class Templated:
                     seen.setdefault(size, []).append(
                         sp.Integer(length) if isinstance(length, int) else length
                     )
-        return seen
+        # lambdify and simultaneous subs put a Dummy, which has no shape, in the place of a matrix.
+        unseen = (size for size in shaping if size.op is Op.SYMBOL and size not in seen)
+        return seen | {size: [sp.Symbol(plain_name(size.name))] for size in sorted(unseen, key=repr)}
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
         """A matrix symbol keeps its shape when a size is set, so that it can still be replaced afterwards."""
@@ -230,7 +237,11 @@ def _as_matrix_if_explicit(value: Any) -> Any:
     if isinstance(value, sp.MatrixBase):
         return value.as_immutable()
     is_known = value.is_Matrix and not value.has(sp.MatrixSymbol, Template)
-    return value.doit().as_explicit() if is_known and all(size.is_Integer for size in value.shape) else value
+    return (
+        value.doit().as_explicit()
+        if is_known and all(isinstance(size, int | sp.Integer) for size in value.shape)
+        else value
+    )
 
 
 def _keeping_shapes(value: Any, changes: Mapping[Any, Any]) -> Any:
@@ -253,7 +264,7 @@ def _check_shape(parameter: Term, value: Any, sizes: Mapping[Term, Any]) -> None
 
 
 def _minding_our_nodes(original: Callable[[Any, Any], Any]) -> Any:
-    """SymPy takes the matrix derivative of any sum of scalars to be 0, and offers a node no hook to object."""
+    """SymPy takes the matrix derivative of any sum of scalars to be 0, without asking the nodes in it."""
 
     def derive(expression: Any, variable: Any) -> Any:
         if expression.has(Template):

@@ -40,7 +40,7 @@ def exact(value: Any, place: str = "the value") -> Fraction:
 def from_numbers(value: Any, name: str = "the value", symbolic: Callable[[Any], Term] | None = None) -> Term:
     """A number as a scalar, a flat list as a column, and a list of rows as a matrix.
 
-    Errors call the value `name`. `symbolic` converts the entries that are SymPy objects, if those are allowed.
+    Errors call the value `name`. `symbolic` converts SymPy entries, if those are allowed.
     """
 
     def scalar(entry: Any, place: str) -> Term:

@@ -27,7 +27,7 @@ Variable = sp.Symbol | sp.MatrixSymbol | sp.IndexedBase
 
 
 class Symbols:
-    """Give `Symbols(*objects)` every SymPy object of a problem, so that sizes are known as sizes throughout."""
+    """Pass every SymPy object of the problem, so that sizes are known as sizes throughout."""
 
     def __init__(self, *objects: Any, random: Iterable[Any] = ()) -> None:
         self.random = set(random)

@@ -32,7 +32,7 @@ def Define(symbol: Any, value: Any) -> Statement:
 
 
 def Normal(subject: Any, mean: Any, covariance: Any) -> Statement:
-    """For a vector, a scalar covariance is a multiple of I. For a matrix, this is the law of its iid entries."""
+    """A vector may take a scalar covariance, meaning a multiple of I. A matrix gets iid entries."""
     return Statement("normal", (subject, mean, covariance))
 
 

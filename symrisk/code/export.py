@@ -19,8 +19,8 @@ def to_numpy(
 ) -> Callable[..., Any]:
     """A function of the free symbols of a term or a SymPy result. Its text is in `.source`.
 
-    Vectors are 1-D arrays, and sizes are read off the arrays. The arguments come in alphabetical order, unless
-    `arguments` lists their Python names in another.
+    Vectors are 1-D arrays, and sizes are read off the arrays. The arguments come in sorted order,
+    unless `arguments` lists their Python names in another.
     """
     term = result if isinstance(result, Term) else bridge.from_sympy(result)
     name = identifier(name)

@@ -19,16 +19,16 @@ Function = Callable[..., Any]
 
 def formula(function: Function, given: Any = ()) -> str:
     """LaTeX for what the function returns, with the shapes that the givens declare for its arguments."""
-    return _translation(function, listed(given))[0]
+    return _translation(function, _names("0", listed(given)))[0]
 
 
 def typeset(function: Function, given: Any = None) -> str:
     """The function as an equation, for math mode. Without givens, each assignment is set as it is written."""
     tree = _definition(function)
-    from symrisk.code.generator import MatrixCodegen, symbol_name
-    from symrisk.code.source import parameters, refusal
+    from symrisk.code.generator import MatrixCodegen, heading
+    from symrisk.code.source import refusal
 
-    head = f"{symbol_name(tree.name)}({', '.join(map(symbol_name, parameters(tree)))})"
+    head = heading(tree)
     if given is not None:
         return f"{head} = {formula(function, given)}"
     show, rows = MatrixCodegen().visit, []
@@ -46,25 +46,29 @@ def typeset(function: Function, given: Any = None) -> str:
     return r"\begin{aligned} " + r" \\ ".join(" &= ".join(row) for row in rows) + r" \end{aligned}"
 
 
-def algorithm(function: Function) -> str:
-    """The function as an `algorithmic` environment, loops included. It needs the algpseudocode package."""
+def algorithm(function: Function, algorithmic: bool = False) -> str:
+    """The function's steps, loops included, as an array for math mode or in algpseudocode's environment."""
     tree = _definition(function)
-    from symrisk.code.generator import MatrixAlgorithm
+    from symrisk.code.generator import Algorithmic, PlainAlgorithm
 
-    return MatrixAlgorithm().visit(tree)
+    return (Algorithmic() if algorithmic else PlainAlgorithm()).visit(tree)
 
 
 def problem_from(claim: Any, given: Any = ()) -> bridge.Posed:
-    """Like `bridge.problem_from`. A function may be the claim, a side of a Relation, or a given that defines its name."""
+    """Like `bridge.problem_from`, where a function may be the claim, a side of a Relation, or a given."""
     givens = listed(given)
-    plain = [each for each in givens if not is_function(each)]
-    sides = getattr(claim, "parts", ())
-    words = [part for part in (claim, *sides, *givens) if isinstance(part, str)]
-    givens = [_as_definition(each, plain, words) if is_function(each) else each for each in givens]
-    if is_function(claim):
-        claim = formula(claim, givens)
-    elif any(map(is_function, sides)):
-        claim = claim._replace(parts=tuple(formula(s, givens) if is_function(s) else s for s in sides))
+    sides = claim.parts if hasattr(claim, "parts") else (claim,)
+    words = [part for part in (*sides, *givens) if isinstance(part, str)]
+    in_sympy = list(filter(is_sympy, sides))
+    shaped = claim if len(in_sympy) == len(sides) else next(iter(in_sympy), "0")
+    for position, each in enumerate(givens):
+        if is_function(each):
+            others = [other for other in givens if not is_function(other)]
+            givens[position] = _as_definition(each, _names(shaped, others), words)
+    if any(map(is_function, sides)):
+        names = _names(shaped, givens)
+        sides = tuple(_translation(side, names)[0] if is_function(side) else side for side in sides)
+        claim = sides[0] if is_function(claim) else claim._replace(parts=sides)
     return bridge.problem_from(claim, givens)
 
 
@@ -73,9 +77,9 @@ def is_function(value: Any) -> bool:
     return callable(value) and not is_sympy(value)
 
 
-def _as_definition(function: Function, givens: Sequence[Any], words: Sequence[str]) -> str:
+def _as_definition(function: Function, names: Sequence[Term], words: Sequence[str]) -> str:
     """With arguments if the LaTeX calls it with some; otherwise its name stands for its value."""
-    body, arguments = _translation(function, givens)
+    body, arguments = _translation(function, names)
     from symrisk.code.generator import symbol_name
 
     name = symbol_name(function.__name__)
@@ -86,21 +90,22 @@ def _as_definition(function: Function, givens: Sequence[Any], words: Sequence[st
     return f"{head}({', '.join(arguments)}) := {body}" if is_called else f"{head} := {body}"
 
 
-def _translation(function: Function, givens: Sequence[Any]) -> tuple[str, list[str]]:
+def _translation(function: Function, names: Sequence[Term]) -> tuple[str, list[str]]:
     """The LaTeX of the function's value, and of its arguments."""
     tree = _definition(function)
     from symrisk.code.generator import MatrixCodegen
     from symrisk.code.lowering import Lowering, name_key
     from symrisk.code.source import parameters
 
-    lowering = Lowering(function, {name_key(term.name): term for term in _names(givens)})
+    lowering = Lowering(function, {name_key(term.name): term for term in names})
     return MatrixCodegen().visit(lowering.body(tree)), [
         lowering.symbol(name).name for name in parameters(tree)
     ]
 
 
-def _names(givens: Sequence[Any]) -> list[Term]:
-    problem = bridge.problem_from("0", givens).problem
+def _names(goal: Any, givens: Sequence[Any]) -> list[Term]:
+    """The symbols and defined names that an argument can stand for. A goal in SymPy brings its own."""
+    problem = bridge.problem_from(goal, givens).problem
     declared = [term for given in problem.givens for term in given.declares]
     free = {
         variable for term in (*declared, *problem.hypotheses, *problem.definitions) for variable in term.free

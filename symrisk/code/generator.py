@@ -13,7 +13,7 @@ from symrisk.printing import escape_text
 from symrisk.printing.notation import Latex
 
 SHORT_FOR = {"lam": "lambda", "lambda_": "lambda", "lmbda": "lambda", "eps": "varepsilon"}
-# In a template, {0} is an argument as it is, and {tight0} is the same in brackets unless it is a single thing.
+# {0} is an argument as it is, and {tight0} is the same in brackets unless it is a single thing.
 _CALLS = {
     ("transpose", 1): r"{tight0}^\top",
     ("inv", 1): "{tight0}^{{-1}}",
@@ -47,8 +47,9 @@ _ENCLOSED = ("eye", "identity", "ones", "zeros", "norm", "frobenius", "abs", "ar
 class Written(ast.expr):
     """A single symbol that is in LaTeX already."""
 
-    _fields = ("latex",)
-    latex: str
+    def __init__(self, latex: str) -> None:
+        super().__init__()
+        self.latex = latex
 
 
 def symbol_name(identifier: str) -> str:
@@ -66,7 +67,7 @@ class MatrixCodegen(codegen.ExpressionCodegen):
         return node.latex
 
     def visit_Name(self, node: ast.Name) -> str:
-        return symbol_name(node.id)
+        return r"\_" if node.id == "_" else symbol_name(node.id)
 
     def visit_Constant(self, node: ast.Constant) -> str:
         if isinstance(node.value, str | bytes):
@@ -139,7 +140,9 @@ class MatrixCodegen(codegen.ExpressionCodegen):
         return self.visit(node) if holds else _enclosed(node, self.visit(node), may_be_raised=False)
 
 
-class MatrixAlgorithm(codegen.AlgorithmicCodegen):
+class _Steps(ast.NodeVisitor):
+    """What both layouts of an algorithm need."""
+
     def __init__(self) -> None:
         super().__init__()
         self._expression_codegen = MatrixCodegen()
@@ -147,13 +150,25 @@ class MatrixAlgorithm(codegen.AlgorithmicCodegen):
     def generic_visit(self, node: ast.AST) -> str:
         raise refusal(node, f"{type(node).__name__} has no place in an algorithm")
 
+    def visit_AugAssign(self, node: ast.AugAssign) -> str:
+        return self.visit(ast.Assign([node.target], ast.BinOp(node.target, node.op, node.value)))
+
+
+class Algorithmic(_Steps, codegen.AlgorithmicCodegen):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> str:
-        opening, _, *rest = super().visit_FunctionDef(node).split("\n")
+        opening, _, *rest = codegen.AlgorithmicCodegen.visit_FunctionDef(self, node).split("\n")
         listed = ", ".join(map(symbol_name, parameters(node)))
         return "\n".join([opening, rf"    \Function{{{escape_text(node.name)}}}{{${listed}$}}", *rest])
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> str:
-        return self.visit(ast.Assign([node.target], ast.BinOp(node.target, node.op, node.value)))
+
+class PlainAlgorithm(_Steps, codegen.IPythonAlgorithmicCodegen):
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> str:
+        _, *rest = codegen.IPythonAlgorithmicCodegen.visit_FunctionDef(self, node).split(r" \\ ")
+        return " \\\\\n".join([rf"\begin{{array}}{{l}} \mathbf{{function}} \ {heading(node)}", *rest])
+
+
+def heading(function: ast.FunctionDef) -> str:
+    return f"{symbol_name(function.name)}({', '.join(map(symbol_name, parameters(function)))})"
 
 
 def _called(node: ast.expr) -> str | None:

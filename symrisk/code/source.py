@@ -17,8 +17,8 @@ from symrisk.errors import InputError, LimitError, ReadError
 
 MOST_NODES = 2000
 _LIBRARY = {
-    np: "array asarray transpose dot matmul inner outer eye identity ones zeros diag trace sum mean square sqrt exp "
-    "log abs maximum minimum",
+    np: "array asarray transpose dot matmul inner outer eye identity ones zeros diag trace sum mean "
+    "square sqrt exp log abs maximum minimum",
     np.linalg: "inv pinv solve det norm matrix_power matrix_rank",
     math: "sqrt exp log",
     builtins: "len abs max min float range",

@@ -74,7 +74,8 @@ def wrap_words(words: str, room: float) -> list[str]:
 
 
 def _row_end(chunks: list[_Chunk], widths: list[float], start: int, room: float) -> int:
-    used, choices = 0.0, []
+    used = 0.0
+    choices: list[tuple[float, int]] = []
     for end in range(start + 1, len(chunks) + 1):
         spend()
         used += widths[end - 1]

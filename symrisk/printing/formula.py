@@ -118,6 +118,8 @@ class Printer:
         step = build.named(
             named.data, substitute(following, {state: at(counter)}), [build.add(counter, ONE)], "subscript"
         )
+        if self.show(start) == self.show(at(first)):  # the start has a definition of its own
+            return self.definition(step)
         return f"{self.show(at(first))} := {self.show(start)}, {self.definition(step)}"
 
     def _piece(self, term: Term) -> Piece:
@@ -186,8 +188,8 @@ class Printer:
         return self._indexed_name(name, term.args[1:]) if style == "subscript" else self._name(name)
 
     def _matrix(self, term: Term) -> Piece:
-        blocks, width = [self.show(block) for block in term.args], term.data
-        return Piece(self.notation.matrix([blocks[at : at + width] for at in range(0, len(blocks), width)]))
+        rows = [term.args[at : at + term.data] for at in range(0, len(term.args), term.data)]
+        return Piece(self.notation.matrix(rows, self.show))
 
     def _entry(self, term: Term) -> Piece:
         of, row, column = term.args
@@ -296,7 +298,8 @@ class Printer:
         return self._statement(*parts)
 
     def _for_all(self, term: Term) -> Piece:
-        ranges, guards = [], []
+        ranges: list[str] = []
+        guards: list[str] = []
         while term.op is Op.FOR_ALL:
             variable, term, first, last, *more = term.args
             ranges.append(

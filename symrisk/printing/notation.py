@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from symrisk.language import Term
 from symrisk.printing.names import script, unicode_name
 
 # Each entry is (LaTeX, text).
@@ -100,8 +101,9 @@ class Latex:
     def root(self, content: str) -> str:
         return rf"\sqrt{{{content}}}"
 
-    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
-        rows = _abridged(rows, self.most_entries) if self.most_entries else rows
+    def matrix(self, blocks: Sequence[Sequence[Term]], show: Callable[[Term], str]) -> str:
+        kept = _abridged(blocks, self.most_entries) if self.most_entries else blocks
+        rows = [[entry if isinstance(entry, str) else show(entry) for entry in row] for row in kept]
         gap = r" \\[3pt] " if any(r"\frac" in entry for row in rows for entry in row) else r" \\ "
         body = gap.join(" & ".join(row) for row in rows)
         if len(rows[0]) > _MOST_PMATRIX_COLUMNS:
@@ -114,7 +116,7 @@ class Latex:
         return r" \cdot " if right[0].isdigit() or mixed_number else " "
 
 
-def _abridged(rows: Sequence[Sequence[str]], most: int) -> Sequence[Sequence[str]]:
+def _abridged(rows: Sequence[Sequence[Term | str]], most: int) -> Sequence[Sequence[Term | str]]:
     if len(rows[0]) > most:
         rows = [[*row[: most - 1], r"\cdots", row[-1]] for row in rows]
     if len(rows) > max(most, _MOST_PMATRIX_COLUMNS):
@@ -149,8 +151,8 @@ class Text:
     def root(self, content: str) -> str:
         return f"√{content}" if len(content) == 1 or content.isdigit() else f"√({content})"
 
-    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
-        return "[" + "; ".join(", ".join(row) for row in rows) + "]"
+    def matrix(self, blocks: Sequence[Sequence[Term]], show: Callable[[Term], str]) -> str:
+        return "[" + "; ".join(", ".join(map(show, row)) for row in blocks) + "]"
 
     def beside(self, left: str, right: str) -> str:
         if right[0] in "0123456789":

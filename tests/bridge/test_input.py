@@ -142,6 +142,11 @@ def test_results_come_back_over_the_users_symbols():
     assert "λ > 0" in map(text, posed.problem.hypotheses)
 
 
+def test_a_definition_in_another_spelling_reaches_a_sympy_symbol():
+    problem = problem_from(sp.Symbol("a_hat") + 1, [r"\widehat a := 2 c"]).problem
+    assert text(unfold(problem.goal)) == "2c + 1"
+
+
 def test_one_side_in_latex():
     goal = problem_from(Relation(X * beta, "=", r"X\beta"), SHAPES).problem.goal
     assert goal.args[0] is goal.args[1]
@@ -171,9 +176,15 @@ def test_a_family_comes_back_as_a_column():
     assert result.diff(w).subs(w, sp.Matrix([1, 2, 3])) == sp.Matrix([2, 4, 6])
 
 
+def test_a_recurrence_unrolls_once_its_counter_is_a_number():
+    result = to_sympy(read_problem("b_t", [r"t \in \mathbb{N}", "b_0 := 1", "b_{t+1} := 2 b_t + t"]).goal)
+    assert result.subs(*result.free_symbols, 3) == 12
+
+
 def test_latex_and_lists_need_no_sympy():
     program = (
-        "import sys; from symrisk import bridge, code; code.problem_from('a = a'); bridge.from_numbers([1.5, 2]);"
+        "import sys; from symrisk import bridge, code;"
+        "code.problem_from('a = a'); bridge.from_numbers([1.5, 2]);"
         "print({'sympy', 'numpy', 'latexify'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

@@ -131,6 +131,23 @@ def test_diff_of_the_users_own_combination_and_of_partly_explicit_results():
     )
 
 
+def test_a_matrix_expression_can_be_substituted():
+    result = Tr(A.T * M * A).subs({A: X.T * (X * X.T).inv(), M: sp.Identity(p)})
+    assert float(result.subs(X, VALUES[X])) == pytest.approx(np.sum(np.linalg.pinv(FLOATS[X]) ** 2))
+
+
+def test_lambdify_with_names_that_python_lacks():
+    lam, odd = sp.Symbol("lambda"), sp.MatrixSymbol(r"\beta", p, 1)
+    result = Norm((M + lam * sp.Identity(p)) * odd) ** 2
+    assert sp.lambdify([M, lam, odd], result, dummify=True)(np.eye(2), 1, [3, 4]) == pytest.approx(100)
+
+
+def test_a_pseudoinverse_is_worked_out_only_if_the_rank_cannot_drop():
+    assert Pinv(sp.Matrix([[a, 1]])).applyfunc(sp.cancel) == sp.Matrix([a, 1]) / (a**2 + 1)
+    assert (Pinv(a) * a).subs(a, 0) == 0
+    assert Pinv(sp.Matrix([[a, 0]])).subs(a, 0) == sp.zeros(2, 1)
+
+
 def test_hessian():
     seen = FLOATS[X] @ FLOATS[beta]
     assert by_subs(LINEAR.diff(h, 2)) == pytest.approx(2 * seen @ seen.T + 2 * 1.5**2 * np.eye(2))

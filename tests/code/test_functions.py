@@ -175,6 +175,14 @@ def test_a_function_as_a_side():
     assert run(to_numpy(left)) == pytest.approx(run(to_numpy(right)))
 
 
+def test_a_side_in_sympy_declares_the_shapes():
+    rows, columns, lam = sp.symbols("n p lambda")
+    X, y = sp.MatrixSymbol("X", rows, columns), sp.MatrixSymbol("y", rows, 1)
+    dual = X.T * (X * X.T + lam * sp.Identity(rows)).inv() * y
+    left, right = problem_from(Relation(ridge, "=", dual)).problem.goal.args
+    assert run(to_numpy(left)) == pytest.approx(run(to_numpy(right)))
+
+
 def test_typeset_without_shapes_reads_back():
     head, body = typeset(ridge).split(" = ")
     assert head == r"\operatorname{ridge}(X, y, \lambda)"
@@ -183,7 +191,10 @@ def test_typeset_without_shapes_reads_back():
 
 
 def test_algorithm():
-    written = algorithm(descent)
+    assert algorithm(descent).startswith(
+        r"\begin{array}{l} \mathbf{function} \ \operatorname{descent}(X, y, \eta,"
+    )
+    written = algorithm(descent, algorithmic=True)
     assert r"\State $b \gets b - \eta \cdot X^\top \left( X b - y \right)$" in written
     assert "Plain" not in written
 

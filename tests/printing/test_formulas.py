@@ -65,7 +65,7 @@ def test_declarations_read_back(symbol, shown):
 
 def test_definitions():
     shown = [definition(term, "text") for term in read_problem("0", GIVENS).definitions]
-    assert shown == ["β̂ := Ay", "P := AX", "b₀ := x, bₜ₊₁ := Mbₜ"]
+    assert shown == ["β̂ := Ay", "P := AX", "b₀ := x", "bₜ₊₁ := Mbₜ"]
 
 
 def test_words_stay_words():
