@@ -9,12 +9,14 @@ from importlib.util import find_spec
 from typing import Any
 
 from symrisk import bridge
+from symrisk.bridge.names import latex_name
 from symrisk.bridge.numbers import is_sympy
 from symrisk.bridge.problems import listed
 from symrisk.errors import InputError
 from symrisk.language import Op, Term
 
 Function = Callable[..., Any]
+_UNDERSCORE = r"\\?_"
 
 
 def formula(function: Function, given: Any = ()) -> str:
@@ -57,7 +59,9 @@ def algorithm(function: Function, algorithmic: bool = False) -> str:
 def problem_from(claim: Any, given: Any = ()) -> bridge.Posed:
     """Like `bridge.problem_from`, where a function may be the claim, a side of a Relation, or a given."""
     givens = listed(given)
-    sides = claim.parts if hasattr(claim, "parts") else (claim,)
+    sides = list(getattr(claim, "parts", [claim]))
+    for function in filter(is_function, givens):
+        givens, sides = ([_respelt(part, function) for part in parts] for parts in (givens, sides))
     words = [part for part in (*sides, *givens) if isinstance(part, str)]
     in_sympy = list(filter(is_sympy, sides))
     shaped = claim if len(in_sympy) == len(sides) else next(iter(in_sympy), "0")
@@ -67,9 +71,10 @@ def problem_from(claim: Any, given: Any = ()) -> bridge.Posed:
             givens[position] = _as_definition(each, _names(shaped, others), words)
     if any(map(is_function, sides)):
         names = _names(shaped, givens)
-        sides = tuple(_translation(side, names)[0] if is_function(side) else side for side in sides)
-        claim = sides[0] if is_function(claim) else claim._replace(parts=sides)
-    return bridge.problem_from(claim, givens)
+        sides = [_translation(side, names)[0] if is_function(side) else side for side in sides]
+    return bridge.problem_from(
+        claim._replace(parts=tuple(sides)) if hasattr(claim, "parts") else sides[0], givens
+    )
 
 
 def is_function(value: Any) -> bool:
@@ -77,16 +82,29 @@ def is_function(value: Any) -> bool:
     return callable(value) and not is_sympy(value)
 
 
+def _respelt(part: Any, function: Function) -> Any:
+    """In LaTeX an underscore starts a subscript, so min_norm is read as the one word minnorm."""
+    name = getattr(function, "__name__", "")
+    if not (isinstance(part, str) and _is_words(name)):
+        return part
+    return re.sub(rf"(?<![\\\w]){name.replace('_', _UNDERSCORE)}(?![A-Za-z])", name.replace("_", ""), part)
+
+
+def _is_words(name: str) -> bool:
+    return latex_name(name).startswith((r"\operatorname", r"\mathrm")) and bool(
+        re.fullmatch("[A-Za-z_]+", name)
+    )
+
+
 def _as_definition(function: Function, names: Sequence[Term], words: Sequence[str]) -> str:
     """With arguments if the LaTeX calls it with some; otherwise its name stands for its value."""
     body, arguments = _translation(function, names)
-    from symrisk.code.generator import symbol_name
-
-    name = symbol_name(function.__name__)
-    word = re.fullmatch(r"\\operatorname\{(\w+)\}", name)
-    spelling = r"[\\{} ]*".join(map(re.escape, word[1] if word else re.sub(r"[\\{}]", "", name)))
+    name = function.__name__
+    head = name.replace("_", "") if _is_words(name) else latex_name(name)
+    if head.startswith(r"\mathrm"):
+        raise InputError(f"LaTeX cannot refer to {name}: name the function with letters and underscores")
+    spelling = r"[\\{} ]*".join(map(re.escape, re.sub(r"[\\{}]", "", head)))
     is_called = any(re.search(rf"(?<![A-Za-z]){spelling}\}}*(\\left)?\(", text) for text in words)
-    head = word[1] if word else name
     return f"{head}({', '.join(arguments)}) := {body}" if is_called else f"{head} := {body}"
 
 

@@ -169,6 +169,12 @@ def test_a_function_as_a_given_defines_its_name(use):
     assert unfold(goal) is problem_from(ridge, GIVENS).problem.goal
 
 
+@pytest.mark.parametrize("use", ["transposed_sum", r"\mathrm{transposed\_sum}(X, Z, y)"])
+def test_a_name_with_underscores(use):
+    goal = problem_from(use, [*GIVENS, transposed_sum]).problem.goal
+    assert run(to_numpy(goal)) == pytest.approx(run(transposed_sum))
+
+
 def test_a_function_as_a_side():
     paper = r"X^T (XX^T + \lambda I)^{-1} y"
     left, right = problem_from(Relation(ridge, "=", paper), GIVENS).problem.goal.args
