@@ -14,7 +14,7 @@ from symrisk.search.relations import modes, prove_relation
 
 Tactic = Callable[["Prover", Goal], Iterator[Proof | None]]
 _WORK_PER_RELATION = 1_000_000
-_MOST_DEPTH = 12
+_MOST_DEPTH = 20
 
 
 class Prover:

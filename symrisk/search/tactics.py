@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from symrisk.search import closed
 from symrisk.search.infinite import by_divergence
 from symrisk.search.prover import Prover, by_form, by_normal_form
 
 
 def new_prover() -> Prover:
-    return Prover((by_form, by_divergence, by_normal_form))
+    return Prover((by_form, by_divergence, *closed.TACTICS, by_normal_form))

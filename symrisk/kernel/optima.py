@@ -1,0 +1,121 @@
+"""Rules that conclude the value of a global optimum. Each shows that it exists; none assumes it.
+
+An optimum ranges over the points where its constraints hold and its objective is defined.
+"""
+
+from __future__ import annotations
+
+from symrisk.algebra.setting import upward
+from symrisk.kernel.facts import require
+from symrisk.kernel.goals import Goal, splitting
+from symrisk.kernel.limits import (
+    INFINITIES,
+    MINUS_INFINITY,
+    is_fixed,
+    is_in_law,
+    sides,
+    tending,
+    unused,
+    without_kinks,
+)
+from symrisk.language import ZERO, Domain, Op, Term, build, substitute
+from symrisk.language.conditions import conditions, is_integer
+
+
+def is_least(optimum: Term) -> bool:
+    return optimum.data in ("min", "argmin", "inf")
+
+
+def value_at(optimum: Term, point: Term) -> Term:
+    return substitute(optimum.args[1], {optimum.args[0]: point})
+
+
+def constraints_at(optimum: Term, point: Term) -> list[Term]:
+    return [substitute(constraint, {optimum.args[0]: point}) for constraint in optimum.args[2:]]
+
+
+def worse(optimum: Term, value: Term, best: Term, is_strict: bool) -> Term:
+    return build.relation(value, "<>"[is_least(optimum)] + "=" * (not is_strict), best)
+
+
+def feasibility(goal: Goal, optimum: Term, point: Term) -> tuple[list[Goal], Goal]:
+    """The goals that show a point to be in the domain, and the goal with the objective defined there."""
+    variable = optimum.args[0]
+    require(point.shape == variable.shape and is_fixed(point), "this is not a point of the domain")
+    require(variable.domain is not Domain.RANDOM, "the variable is random")
+    require(not is_in_law(goal, variable, optimum), "a law depends on the variable of the optimum")
+    constraints = constraints_at(optimum, point)
+    if variable.domain is not Domain.REAL:
+        require(is_integer(point), "the point is not an integer")
+        least = {Domain.NATURAL: [0], Domain.SIZE: [1]}.get(variable.domain, [])
+        constraints += [build.relation(point, ">=", build.number(bound)) for bound in least]
+    goals, known = goal.obligations(point, *constraints)
+    goals += map(known.asking, constraints)
+    needed, known = known.obligations(value_at(optimum, point))
+    return [*goals, *needed], known
+
+
+def anywhere(goal: Goal, optimum: Term, point: Term) -> Goal:
+    """The goal, knowing that a point with a new symbol in it is in the domain."""
+    return goal.assuming(*constraints_at(optimum, point), *conditions(value_at(optimum, point)))
+
+
+@splitting()
+def best_point(goal: Goal, point: Term) -> list[Goal]:
+    """The point is feasible and no rival does better; for an arg min, each other rival does worse.
+
+    A rival to a vector or matrix is written as the point plus a step.
+    """
+    optimum, value = sides(goal, Op.OPTIMUM)
+    is_unique = optimum.data.startswith("arg")
+    goals, known = feasibility(goal, optimum, point)
+    best, new = value_at(optimum, point), unused(optimum.args[0], goal, point)
+    goals.append(known.asking(build.equation(point if is_unique else best, value)))
+    rival, home = (new, point) if new.is_scalar else (build.add(point, new), build.zeros(new.shape))
+    require(new.is_scalar or new.domain is Domain.REAL, "the variable is not real")
+    against = anywhere(known, optimum, rival).assuming(*[build.relation(new, "!=", home)][:is_unique])
+    return [*goals, against.asking(worse(optimum, value_at(optimum, rival), best, is_unique))]
+
+
+@splitting()
+def approached(goal: Goal, variable: Term, path: Term) -> list[Goal]:
+    """An infimum is a lower bound that the objective tends to along a path, feasible for all y ≥ 1."""
+    optimum, value = sides(goal, Op.OPTIMUM)
+    require(optimum.data in ("inf", "sup"), "this optimum must be attained")
+    require(variable.op is Op.SYMBOL and variable is unused(variable, goal), "the symbol is in use")
+    require(variable.is_scalar and variable.domain is not Domain.RANDOM, "the path has no parameter")
+    goals, _ = feasibility(goal.assuming(build.relation(variable, ">=", build.ONE)), optimum, path)
+    goals += tending(goal, variable, value_at(optimum, path), value)
+    if value in INFINITIES:
+        require((value is MINUS_INFINITY) == is_least(optimum), "this is the wrong infinity")
+        return goals
+    rival = unused(optimum.args[0], goal)
+    return [
+        *goals,
+        anywhere(goal, optimum, rival).asking(worse(optimum, value_at(optimum, rival), value, False)),
+    ]
+
+
+@splitting("the mean value theorem")
+def mean_value(goal: Goal, variable: Term, body: Term, low: Term, high: Term) -> list[Goal]:
+    """The claim compares f(high) with f(low), for an f that is continuous between them and rises inside."""
+    require(goal.claim.op is Op.RELATION, "the claim is not a relation")
+    left, sign, right = upward(goal.claim)
+    require(sign in (">", ">=") and all(t.is_scalar for t in (left, variable, body)), "these are not scalars")
+    require(all(map(is_fixed, (goal.claim, body, low, high))), "the claim is random")
+    require(
+        variable.op is Op.SYMBOL and variable not in goal.free | low.free | high.free, "the symbol is in use"
+    )
+    smooth = without_kinks(body, variable)
+    rise = build.subtract(*(substitute(body, {variable: end}) for end in (high, low)))
+    goals, known = goal.obligations(rise, low, high)
+    goals += map(
+        known.asking, (build.equation(build.subtract(left, right), rise), build.relation(high, sign, low))
+    )
+
+    def between(order: str) -> Goal:
+        return known.assuming(build.relation(variable, order, low), build.relation(high, order, variable))
+
+    goals += between(">=").obligations(body)[0]
+    needed, inside = between(">").assuming(*conditions(body)).obligations(smooth)
+    return [*goals, *needed, inside.asking(build.relation(build.derivative(variable, body), sign, ZERO))]

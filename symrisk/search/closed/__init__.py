@@ -1,0 +1,17 @@
+"""Closed forms of optima, limits, sequences and series. Each is guessed, then proved through the kernel."""
+
+from symrisk.search.closed.limits import by_limit
+from symrisk.search.closed.optima import by_optimum
+from symrisk.search.closed.recurrences import by_induction
+from symrisk.search.closed.resolving import (
+    by_closed_forms,
+    by_first_look,
+    by_fixed_values,
+    closed_form,
+    resolve,
+    resolved,
+)
+
+TACTICS = (by_first_look, by_fixed_values, by_optimum, by_limit, by_induction, by_closed_forms)
+
+__all__ = ["TACTICS", "closed_form", "resolve", "resolved"]

@@ -1,0 +1,186 @@
+"""One optimum, read into the normal form, with the points that may attain it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from symrisk.algebra.calculus import derivative
+from symrisk.algebra.poly import Poly, ones
+from symrisk.kernel import Goal
+from symrisk.kernel.limits import unused
+from symrisk.kernel.optima import anywhere, constraints_at, feasibility, is_least, value_at
+from symrisk.language import ZERO, Domain, Op, Term, build, subterms
+from symrisk.language.conditions import conditions
+from symrisk.language.problem import conjuncts
+from symrisk.search.closed import linear
+from symrisk.search.closed.resolving import resolved
+from symrisk.search.closed.roots import pieces, zeros_of
+from symrisk.search.closed.support import FAILURES, context_for, reduced, remembered, tidied, written
+from symrisk.search.prover import Prover
+
+_RISING = ("sqrt", "log", "exp")
+
+
+def core(objective: Term, variable: Term) -> Term:
+    """The objective without an outer norm, root, logarithm or exponential, which keep the order of points."""
+    found = objective
+    while True:
+        args = objective.args[:1] if objective.op is Op.NAMED else objective.args
+        moving = [arg for arg in args if variable in arg.free]
+        if len(moving) != 1:
+            return found
+        if objective.op is Op.NORM:
+            return build.power(objective, 2)
+        if objective.op is Op.FUNCTION and objective.data in _RISING:
+            found = moving[0]
+        elif objective.op not in (Op.NAMED, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE):
+            return found
+        objective = moving[0]
+        if not objective.is_scalar:
+            return found
+
+
+class Landscape:
+    def __init__(self, prover: Prover, goal: Goal, optimum: Term) -> None:
+        self.prover, self.goal, self.optimum = prover, goal, optimum
+        self.variable = unused(optimum.args[0], goal.asking(optimum))
+        raw = value_at(optimum, self.variable)
+        self.objective = resolved(prover, anywhere(goal, optimum, self.variable), raw)
+        self.constraints = [c for whole in constraints_at(optimum, self.variable) for c in conjuncts(whole)]
+        self.bounds = [c for c in (*self.constraints, *conditions(raw)) if self._is_bound(c)]
+        inside = goal.assuming(*(self.bounds if self.variable.is_scalar else ()), *conditions(raw))
+        self.context = context_for(inside, self.objective, *self.constraints)
+        self.unknown = self.context.read.setting.atom(self.variable)
+
+    def _is_bound(self, statement: Term) -> bool:
+        is_relation = statement.op is Op.RELATION and statement.args[0].is_scalar
+        return is_relation and self.variable in statement.free and statement.data != "="
+
+    def gap(self, relation: Term) -> Poly:
+        return self.context.read(build.subtract(*relation.args))
+
+    def simplified(self, poly: Poly) -> Poly:
+        """Only an equation among the hypotheses is worth the time that rewriting takes."""
+        has_equations = any(part.data == "=" for h in self.context.hypotheses for part in subterms(h))
+        return reduced(self.context, poly) if has_equations else poly
+
+    @cached_property
+    def height(self) -> Poly:
+        """A function with the same stationary points as the objective."""
+        return self.context.read(core(self.objective, self.variable))
+
+    @cached_property
+    def slopes(self) -> list[Poly]:
+        """The derivative of each smooth piece of an objective in one scalar."""
+        smooth = pieces(self.height, self.unknown)[0]
+        slopes = [derivative(piece, self.unknown) for piece in smooth]
+        has_words = any(
+            self.unknown in atom.symbols and atom.weight > 6 for s in slopes for atom in s.atoms()
+        )
+        return [reduced(self.context, slope) if has_words else self.simplified(slope) for slope in slopes]
+
+    def _terms(self, polys: list[Poly]) -> list[Term]:
+        found = []
+        for poly in dict.fromkeys(polys):
+            with suppress(*FAILURES):
+                found.append(written(poly))
+        return found
+
+    @cached_property
+    def stationary(self) -> list[Term]:
+        with suppress(*FAILURES):
+            return self._terms([point for slope in self.slopes for point in zeros_of(slope, self.unknown)])
+        return []
+
+    @cached_property
+    def joints(self) -> list[Term]:
+        return self._terms(pieces(self.height, self.unknown)[1])
+
+    @cached_property
+    def ends(self) -> list[Term]:
+        """Where the domain of one scalar may stop."""
+        relations = [c for c in (*self.constraints, *self.bounds) if c.op is Op.RELATION]
+        gaps = [self.gap(c) for c in relations if c.args[0].op is not Op.DETERMINANT]
+        gaps = [piece for gap in gaps if gap.is_scalar for piece in pieces(gap, self.unknown)[0]]
+        return self._terms([point for gap in gaps for point in zeros_of(gap, self.unknown)])
+
+    def _of_scalar(self) -> Iterator[Term]:
+        points = [*self.stationary, *self.joints, *self.ends] or [ZERO]
+        if self.variable.domain is Domain.REAL:
+            yield from points
+            return
+        for point in (*points, ZERO, build.ONE):
+            number = self.context.read(point).number
+            yield from [point] if number is None else [build.number(number // 1 + up) for up in (0, 1)]
+
+    def _of_matrix(self) -> Iterator[Poly]:
+        gradient = self.simplified(derivative(self.height, self.unknown))
+        relations = [c for c in self.constraints if c.op is Op.RELATION]
+        equations = [self.gap(c) for c in relations if c.data == "="]
+        others = [self.gap(c) for c in relations if c.data != "=" and c.args[0].is_scalar]
+        for active in (equations, *([*equations, other] for other in others)):
+            with suppress(*FAILURES):
+                yield from linear.stationary_points(gradient, active, self.unknown)
+        if len(relations) == 1 and relations[0].args[0].is_scalar:
+            left, right = relations[0].args
+            power = 2 if Op.NORM in (left.op, right.op) else 1
+            level = self.context.read(build.subtract(build.power(left, power), build.power(right, power)))
+            yield from linear.on_ellipsoid(gradient, level, self.unknown)
+
+    @cached_property
+    def candidates(self) -> list[Term]:
+        """Not all of them are defined, or feasible."""
+        found: list[Term] = []
+        with suppress(*FAILURES):
+            found.extend(self._of_scalar() if self.variable.is_scalar else map(written, self._of_matrix()))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def rays(self) -> list[Term]:
+        """Directions in which an objective of a vector or matrix may be unbounded."""
+        slope = linear.at_zero(derivative(self.height, self.unknown), self.unknown)
+        return self._terms([slope, ones(self.variable.shape.rows)] if self.variable.is_column else [slope])
+
+    def is_feasible(self, point: Term, goal: Goal | None = None) -> bool:
+        with suppress(*FAILURES):
+            return all(map(self.prover.prove, feasibility(goal or self.goal, self.optimum, point)[0]))
+        return False
+
+    def feasible(self) -> Iterator[Term]:
+        return filter(self.is_feasible, self.candidates)
+
+    def clamped(self) -> Iterator[Term]:
+        """Optima that pass from one formula to another: a point held between two ends, or soft thresholded."""
+        if not self.variable.is_scalar:
+            return
+        ends = [end for end in self.ends if self.is_feasible(end)]
+        for point in self.stationary:
+            for name, end in ((name, end) for name in ("max", "min") for end in ends):
+                held = build.function(name, point, end)
+                yield held
+                yield from (
+                    build.function("min", held, top) for top in ends if name == "max" and top is not end
+                )
+        if len(self.joints) == 1 and len(self.stationary) == 2:
+            (joint,) = self.joints
+            for one, other in (self.stationary, self.stationary[::-1]):
+                both = build.add(build.function("max", one, joint), build.function("min", other, joint))
+                yield both if joint is ZERO else build.subtract(both, joint)
+
+    def value(self, point: Term) -> Term:
+        """The objective at a feasible point, in short."""
+        known = feasibility(self.goal, self.optimum, point)[1]
+        return tidied(self.prover, known, resolved(self.prover, known, value_at(self.optimum, point)))
+
+    def best_of(self, values: list[Term]) -> Term:
+        best = values[0]
+        for value in values[1:]:
+            best = build.function("min" if is_least(self.optimum) else "max", best, value)
+        return best
+
+
+@remembered
+def landscape(prover: Prover, goal: Goal, optimum: Term) -> Landscape:
+    return Landscape(prover, goal, optimum)

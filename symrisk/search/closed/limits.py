@@ -1,0 +1,159 @@
+"""Proving the value of a limit or an infinite series, and finding it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from math import factorial
+from typing import Any
+
+from symrisk.algebra.poly import Poly
+from symrisk.kernel import Goal, Proof, subgoals
+from symrisk.kernel.goals import replaced
+from symrisk.kernel.limits import INFINITIES, NULL, far_out, is_continuous, is_fixed, mentions, unused
+from symrisk.language import ONE, ZERO, Op, Term, build, substitute, unfold
+from symrisk.language.conditions import conditions
+from symrisk.search.closed import powers
+from symrisk.search.closed.forms import Form
+from symrisk.search.closed.resolving import closed_form, guesses, resolve, stated_value
+from symrisk.search.closed.support import FAILURES, defined, holds, replacing, split, tidied, written
+from symrisk.search.prover import Prover
+
+_BOOSTS = (0, 2, 8)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A kernel rule that may give a limit at ∞ this value, and replacements that help with its last goal."""
+
+    value: Term
+    rule: str
+    parameters: tuple[Any, ...] = ()
+    pairs: tuple[tuple[Term, Term], ...] = ()
+
+
+def _standard(variable: Term, body: Term) -> Iterator[Plan]:
+    """The standard limits whose term the body is, found by trying its own pieces as their arguments."""
+    first, last = (body.args[0], body.args[-1]) if body.args else (body, body)
+    options: list[tuple[Any, ...]] = [("reciprocal",), ("exp", first)]
+    if last.op is Op.POWER:
+        options.append(("log over power", last.args[1]))
+        if first.op is Op.POWER:
+            options += [("geometric", last.args[0], first.args[1], by_norm) for by_norm in (False, True)]
+    options += [("over log", last.args[0])] if last.op is Op.FUNCTION else []
+    for name, *arguments in options:
+        with suppress(*FAILURES):
+            if NULL[name](variable, *arguments)[0] is body:
+                yield Plan(build.zeros(body.shape), "vanishing", (name, *arguments))
+
+
+def _taylor(goal: Goal, variable: Term, body: Term) -> Iterator[Plan]:
+    if body.op is not Op.MULTIPLY or len(body.args) != 2 or body.args[0].args[:1] != (variable,):
+        return
+    order, small = body.args[0].args[-1], unused(build.symbol("h"), goal.asking(body), variable)
+    term = replaced(body.args[1], build.divide(ONE, variable), small)
+    if variable not in term.free and order.op is Op.NUMBER and order.data.denominator == 1 and order.data > 0:
+        slope = term
+        for _ in range(int(order.data)):
+            slope = build.derivative(small, slope)
+        value = build.multiply(build.number(Fraction(1, factorial(int(order.data)))), slope)
+        yield Plan(substitute(value, {small: ZERO}), "taylor", (small, term, int(order.data)))
+
+
+def _explicit(prover: Prover, far: Goal, variable: Term, body: Term) -> tuple[Term, list[tuple[Term, Term]]]:
+    """The body without sequences, means and hidden poles, and the replacements that make it so."""
+    inside = far.assuming(*conditions(body))
+    pairs = resolve(prover, inside.asking(body))
+    for old, new in pairs:
+        body = replaced(body, old, new)
+    for old, new in powers.opened_resolvents(prover, inside, body, variable):
+        pairs.append((old, new))
+        body = replaced(body, old, new)
+    if not is_continuous(body, [variable]):
+        body = tidied(prover, inside, body)
+    return unfold(body), pairs
+
+
+def _by_continuity(prover: Prover, goal: Goal, variable: Term, body: Term) -> Iterator[Plan]:
+    far = far_out(
+        goal.asking(build.equation(build.limit(variable, body, build.INFINITY), build.zeros(body.shape)))
+    )[3]
+    explicit, pairs = _explicit(prover, far, variable, body)
+    doubtful = [c for c in conditions(body) if variable in c.free and _is_scalar_condition(c)]
+    doubtful = [unfold(build.subtract(*c.args)) for c in doubtful if not holds(prover, far, c)]
+    for boost in _BOOSTS:
+        form = Form(prover, goal, variable, explicit, boost)
+        with suppress(*FAILURES):
+            yield from _plans_of(form, form.poly(form.abstract(explicit)), doubtful, tuple(pairs))
+        if len(form.parts) == 1:
+            return
+
+
+def _is_scalar_condition(condition: Term) -> bool:
+    return (
+        condition.op is Op.RELATION
+        and condition.args[0].is_scalar
+        and not mentions(condition, Op.DETERMINANT, Op.ITERATE)
+    )
+
+
+def _plans_of(
+    form: Form, poly: Poly, doubtful: list[Term], pairs: tuple[tuple[Term, Term], ...]
+) -> Iterator[Plan]:
+    for version in form.regular(poly):
+        with suppress(*FAILURES):
+            value, term = written(form.at_limit(version)), written(version)
+            if defined(form.prover, form.goal, form.value(term)):
+                nearby = list(dict.fromkeys(sign for scalar in doubtful for sign in form.signs(scalar)))
+                yield Plan(value, "continuity", (term, form.used(term, *nearby), *nearby), pairs)
+                return
+
+
+def _plans(prover: Prover, goal: Goal, variable: Term, body: Term) -> Iterator[Plan]:
+    yield from _standard(variable, body)
+    yield from _taylor(goal, variable, body)
+    if body.op is Op.POWER and body.args[1] is variable and not body.is_scalar:
+        for value, parameters in powers.settled(prover, goal, body.args[0]):
+            yield Plan(value, "settling", parameters)
+    yield from _by_continuity(prover, goal, variable, body)
+
+
+def _restated(goal: Goal) -> Iterator[tuple[Any, ...]]:
+    """The rules, with their parameters, that may turn the claim into limits at ∞."""
+    term, value = goal.claim.args
+    if term.op is Op.SUM:
+        yield from [("series",)] if term.args[3] is build.INFINITY else []
+    elif term.args[2] is not build.INFINITY or term.args[0] in value.free:
+        is_two_sided = not term.data and term.args[2] not in INFINITIES
+        yield from (("toward_infinity", side) for side in (("", "-", "+") if is_two_sided else ("",)))
+
+
+def by_limit(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    sides = stated_value(goal, Op.LIMIT, Op.SUM)
+    if not sides or not is_fixed(goal.claim):
+        return
+    term, value = sides
+    if term.op is Op.SUM or list(_restated(goal)):
+        yield from (prover.by(goal, *restated) for restated in _restated(goal))
+    elif value in INFINITIES:
+        yield prover.by(goal, "diverging")
+    else:
+        for plan in _plans(prover, goal, *term.args[:2]):
+            helped = [replacing(prover, plan.pairs, prover.prove)] if plan.pairs else []
+            yield split(prover, goal, plan.rule, plan.parameters, *helped)
+
+
+@guesses(Op.LIMIT, Op.SUM)
+def _limit(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+    asked = goal.asking(build.equation(term, build.zeros(term.shape)))
+    if term.op is Op.SUM or term.args[2] is not build.INFINITY:
+        for restated in _restated(asked):
+            last = subgoals(asked, *restated)[-1]
+            yield from filter(None, [closed_form(prover, last, last.claim.args[0])])
+        return
+    with suppress(*FAILURES):
+        for plan in _plans(prover, goal, *term.args[:2]):
+            yield tidied(prover, goal, plan.value)
+    yield from INFINITIES if term.is_scalar else ()
