@@ -7,11 +7,21 @@ from contextlib import suppress
 
 from symrisk.deriving import reasons
 from symrisk.deriving.length import length
+from symrisk.deriving.products import neat
 from symrisk.deriving.rewrites import added, at_each, factors_of
-from symrisk.deriving.shortening import FAILURES, MOMENTS, OPERATORS, Shortener, contains, is_conditional_name
+from symrisk.deriving.shortening import (
+    FAILURES,
+    MOMENTS,
+    OPERATORS,
+    Shortener,
+    contains,
+    is_conditional,
+    is_conditional_name,
+)
 from symrisk.language import Op, Term, build, rebuild, subterms, unfold
 from symrisk.printing import Prose, summands
 
+_NEGLIGIBLE = 2  # a transpose
 _WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joining them saves this much
 
 
@@ -82,27 +92,26 @@ def _each_summand(short: Shortener, term: Term, change: Callable[[Shortener, Ter
         new = part
         with suppress(*FAILURES):
             new = change(short, part)
-        parts.append(new if length(new) < length(part) or _is_untidy(part) else part)
+        parts.append(new if length(new) + _NEGLIGIBLE < length(part) else part)
     return added(parts, term.shape)
 
 
-def _is_untidy(term: Term) -> bool:
-    """Whether putting in values has left a sign or a scalar in the middle of a product."""
-    products = [part for part in subterms(term) if part.op is Op.MULTIPLY]
-    return not contains(term, *MOMENTS) and any(
-        factor.op is Op.NEGATE or (at and factor.op is Op.MULTIPLY and factor.args[0].is_scalar)
-        for product in products
-        for at, factor in enumerate(product.args)
-    )
+def _plainer(short: Shortener, term: Term) -> Term:
+    """Multiplying out a sum of matrices is a step of its own."""
+    has_sum = any(part.op is Op.ADD and not part.is_scalar for part in subterms(term))
+    new = short.plain(term)
+    return term if has_sum and length(new) > _WORTH_COLLECTING * length(term) else new
 
 
 def tidied(short: Shortener, term: Term) -> Term:
-    return _each_summand(short, term, Shortener.plain)
+    return _each_summand(short, neat(term), _plainer)
 
 
-def cancel(short: Shortener, term: Term, _: list[Prose]) -> Term:
-    """Its reasons are the facts that its certificate cites."""
-    return _each_summand(short, term, Shortener.shortest)
+def cancel(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    new = _each_summand(short, term, Shortener.shortest)
+    if new is not term and not contains(term, *OPERATORS[2:]):
+        why.extend(reasons.projections(short, term, new))
+    return new
 
 
 def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
@@ -110,8 +119,11 @@ def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
         return term
     new = short.shortest(term)
     why.append(("collect terms",) if len(summands(term)) > 1 else ())
-    has_fewer = len(summands(new)) < len(summands(term)) and not any(p.op is Op.ADD for p in factors_of(new))
-    is_worthwhile = length(new) <= _WORTH_COLLECTING * length(term) or (
-        has_fewer and not contains(new, *MOMENTS)
+    if any(map(is_conditional, subterms(term))) and not any(map(is_conditional, subterms(new))):
+        why[-1] = ("the tower rule",)
+    if contains(new, *MOMENTS) and contains(short.goal.claim, *MOMENTS):
+        return new if 2 * length(new) <= length(term) and new is not short.goal.claim else term
+    has_fewer = len(summands(new)) < len(summands(term)) and not any(
+        p.op is Op.ADD for p in subterms(*summands(new))
     )
-    return new if is_worthwhile and new is not short.goal.claim else term
+    return new if length(new) <= _WORTH_COLLECTING * length(term) or has_fewer else term

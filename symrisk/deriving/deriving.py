@@ -58,6 +58,12 @@ class Chain:
         self.lines.append(Line("=", term, reason))
         self.theorems.append(theorem)
 
+    def join_last_two(self) -> None:
+        """For a line too slight to stand alone. The next one takes its place, and keeps its own reason."""
+        before = [self.problem.goal, *(line.term for line in self.lines)][-3]
+        if found := certify(self.prover, self.goal, before, self.current):
+            self.lines[-2:], self.theorems[-2:] = self.lines[-1:], [found.theorem]
+
     def keep(self, count: int) -> None:
         """Drop all but the first lines."""
         del self.lines[count:], self.theorems[count:]
@@ -68,10 +74,12 @@ class Chain:
         return reasons.facts_used(theorem, self.problem.hypotheses, self.short)
 
     def _reason(self, why: Sequence[Prose], theorem: Theorem) -> Prose:
+        """The givens that the certificate cites are added, and the laws of inverses if nothing else is said."""
         said = {text(part) for clause in why for part in clause if isinstance(part, Term)}
-        facts = self.facts(theorem)
-        facts = [fact for fact in facts if isinstance(fact[0], str) or text(fact[0]) not in said]
-        return reasons.listed([*why, *facts[:_MOST_FACTS]])
+        facts = [f for f in self.facts(theorem) if isinstance(f[0], str) or text(f[0]) not in said]
+        if any(len(clause) == 1 and isinstance(clause[0], Term) for clause in why):
+            facts = [f for f in facts if any(f[0] in subterms(h) for h in self.problem.hypotheses)]
+        return reasons.listed([*why, *facts[:_MOST_FACTS]], "; ")
 
     def apply(self, rewrite: Rewrite, is_tidied: bool = False, may_assume: bool = False) -> bool:
         """A rewrite that fails, or takes too long, is left out: a later one does its work."""
@@ -99,15 +107,21 @@ class Chain:
         self.finish()
 
     def _moments(self) -> None:
+        self.apply(moments.substitute_definitions)
+        is_slight = False
         for rewrite in (
-            moments.substitute_definitions,
             moments.by_linearity,
             moments.split,
             moments.bilinear,
+            moments.condition,
+            moments.moments_out,
         ):
-            self.apply(rewrite)
-        self.apply(moments.condition)
-        self.apply(moments.moments_out)
+            before = self.current
+            if self.apply(rewrite):
+                if is_slight:
+                    self.join_last_two()
+                is_plain = rewrite in (moments.by_linearity, moments.bilinear) and len(self.lines) > 1
+                is_slight = is_plain and len([*_operators(self.current)]) == len([*_operators(before)])
         self.apply(moments.evaluate, is_tidied=True, may_assume=True)
 
     def finish(self) -> None:

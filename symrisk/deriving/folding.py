@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import isqrt
 from typing import NamedTuple
 
@@ -140,7 +141,7 @@ def _cuts(term: Poly) -> Iterator[tuple[tuple[object, ...], Poly, Callable[[Poly
     if not term.is_scalar:
         factor, whole = Poly({(scalars, ()): number}), of_word(word, term.shape.rows)
         yield ("word", word), factor, whole.__mul__
-        if word:
+        if word and not (len(word) == 1 and _has_trace(factor)):
             first, last = of(word[0]), of(word[-1])
             yield ("left", word[0]), factor * of_word(word[1:], first.shape.columns), first.__mul__
             yield (
@@ -151,9 +152,19 @@ def _cuts(term: Poly) -> Iterator[tuple[tuple[object, ...], Poly, Callable[[Poly
     for site in _sites(term) if term.is_scalar else ():
         head = of(site.word[0])
         filling = site.rest * of_word(site.word[1:], head.shape.columns)
-        yield ("in", site.word[0]), filling, lambda inner, head=head: trace(head * inner)  # type: ignore[misc]
+        if not _has_trace(site.rest):
+            yield ("in", site.word[0]), filling, partial(_traced_after, head)
         if not site.word[0].is_row:
             yield ("trace", head.shape.rows), head * filling, trace
+
+
+def _has_trace(scalar: Poly) -> bool:
+    """Such a factor is not moved inside a product of matrices, where nobody would look for it."""
+    return any(atom.kind is Kind.TRACE for atom in scalar.atoms())
+
+
+def _traced_after(head: Poly, rest: Poly) -> Poly:
+    return trace(head * rest)
 
 
 class _Root(NamedTuple):

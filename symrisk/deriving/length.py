@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from symrisk.language import ONE, Op, Term
+from symrisk.language import ONE, Op, Term, subterms
 from symrisk.language.term import VARIABLES
-from symrisk.printing import summands
 
 MARK = 10  # a letter, a number, a sign or an operator
 BRACKETS = 11  # so that taking out one letter does not pay for them
+_LIGHT_BRACKETS = 4  # round a sum of plain scalars, as in d(d + 2)
 _OWN = {
-    Op.IDENTITY: 3,
     Op.TRANSPOSE: 2,
     Op.POWER: -4,  # an exponent is small print
     Op.MULTIPLY: 0,
@@ -19,7 +18,7 @@ _OWN = {
     Op.DIVIDE: 5,
     Op.ENTRY: -5,
     Op.MEMBER: -5,
-    Op.NORM: 8,
+    Op.NORM: 2,
 }
 _BRACKETED_IN = {Op.MULTIPLY, Op.NEGATE, Op.POWER, Op.TRANSPOSE, Op.PSEUDOINVERSE, Op.SUM}
 
@@ -32,9 +31,9 @@ def length(term: Term) -> int:
     if term.op is Op.NAMED:
         return MARK + sum(map(length, term.args[1:])) // 2
     if term.op is Op.ADD:
-        return MARK * (len(term.args) - 1) + sum(map(length, term.args))
+        return MARK * (len(term.args) - 1) + sum(map(length, term.args)) - 7 * _is_complement(term)
     shown = _shown(term)
-    return _OWN.get(term.op, MARK) + sum(length(a) + BRACKETS * _is_bracketed(term, a) for a in shown)
+    return _OWN.get(term.op, MARK) + sum(length(a) + _brackets(term, a) for a in shown)
 
 
 def _shown(term: Term) -> tuple[Term, ...]:
@@ -47,11 +46,18 @@ def _shown(term: Term) -> tuple[Term, ...]:
     return term.args[1::2] if term.op is Op.SUM else term.args
 
 
-def _is_bracketed(parent: Term, child: Term) -> bool:
-    """I - P reads as one name, so its brackets are free."""
+def _is_complement(term: Term) -> bool:
+    """I - P reads as one name: its I is nearly free, and so are its brackets."""
+    parts = [part.args[0] if part.op is Op.NEGATE else part for part in term.args]
+    others = [part for part in parts if part.op is not Op.IDENTITY]
+    return len(parts) == 2 and len(others) == 1 and Op.IDENTITY not in [arg.op for arg in others[0].args]
+
+
+def _brackets(parent: Term, child: Term) -> int:
     if parent.op not in _BRACKETED_IN:
-        return False
+        return 0
     if child.op is Op.ADD:
-        parts = [part.args[0] if part.op is Op.NEGATE else part for part in summands(child)]
-        return not (len(parts) == 2 and any(part.op is Op.IDENTITY for part in parts))
-    return child.op in (Op.MULTIPLY, Op.DIVIDE) and parent.op not in (Op.MULTIPLY, Op.NEGATE, Op.SUM)
+        is_plain = all(part.is_scalar and part.op is not Op.ADD for part in subterms(*child.args))
+        return 0 if _is_complement(child) else _LIGHT_BRACKETS if is_plain else BRACKETS
+    is_closed = parent.op not in (Op.MULTIPLY, Op.NEGATE, Op.SUM)
+    return BRACKETS * (is_closed and child.op in (Op.MULTIPLY, Op.DIVIDE))

@@ -10,9 +10,10 @@ from symrisk.algebra.poly import Poly, total
 from symrisk.algebra.setting import is_random
 from symrisk.deriving import reasons
 from symrisk.deriving.length import length
+from symrisk.deriving.products import has_substituted, multiplied_out, neat, on_letters, turned
 from symrisk.deriving.reasons import degree_in, random_variables
 from symrisk.deriving.rewrites import added, at_each, factors_of, is_zero, signed, transposed, unsigned
-from symrisk.deriving.shortening import MOMENTS, Shortener, contains, is_substituted
+from symrisk.deriving.shortening import MOMENTS, Shortener, contains, is_conditional, is_substituted
 from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.printing import Prose, summands
@@ -54,30 +55,47 @@ def _inner_product(one: Term, other: Term) -> Term:
     return product if product.is_scalar else build.trace(product)
 
 
-def _by_origin(short: Shortener, term: Term) -> list[Term]:
-    """A term as summands that depend on different random variables, the fixed one first."""
-    poly = short.read(term)
-    groups: dict[frozenset[Atom], list[Poly]] = {}
-    for monomial in poly.summands():
-        groups.setdefault(monomial.randoms, []).append(monomial)
-    ordered = sorted(
-        groups, key=lambda randoms: (bool(randoms), not any(randoms < other for other in groups))
-    )
-    parts = [short.best(total(groups[randoms], poly.shape)) for randoms in ordered]
-    return [part for part in parts if not is_zero(part)]
+def _origin(short: Shortener, whole: Term) -> Callable[[Term], frozenset[Term]]:
+    """The noises that a part depends on: the random vectors in which the whole is linear."""
+    poly = short.read(whole)
+    noises = {v for v in random_variables(whole) if v.is_column and degree_in(poly, v) == 1}
+    return lambda part: part.free & noises if noises else frozenset(random_variables(part))
+
+
+def _grouped(short: Shortener, whole: Term, parts: list[Term]) -> list[Term]:
+    origin = _origin(short, whole)
+    groups: dict[frozenset[Term], list[Term]] = {}
+    for part in parts:
+        groups.setdefault(origin(part), []).append(part)
+    ordered = sorted(groups, key=lambda noises: (bool(noises), not any(noises < other for other in groups)))
+    return [build.add(*groups[noises]) for noises in ordered]
+
+
+def _by_origin(short: Shortener, term: Term) -> Term:
+    """A term with its random names written out, as its fixed part and then each source of noise."""
+    parts = multiplied_out(term)
+    if any(map(has_substituted, parts)):
+        poly = short.read(term)
+        groups: dict[frozenset[Atom], list[Poly]] = {}
+        for monomial in poly.summands():
+            groups.setdefault(monomial.randoms, []).append(monomial)
+        return added(
+            (short.best(total(groups[key], poly.shape)) for key in sorted(groups, key=len)), term.shape
+        )
+    return added((short.clearer(group) for group in _grouped(short, term, parts)), term.shape)
 
 
 def _regrouped(short: Shortener, term: Term) -> Term:
-    if not any(map(is_substituted, subterms(term))):
+    if not has_substituted(term):
         return term
     form = _form(term)
     if form and (form.left is form.right or term.is_scalar):
-        return form.of(*(added(_by_origin(short, side), side.shape) for side in form[:2]))
+        return form.of(*(_by_origin(short, side) for side in form[:2]))
     if term.op is Op.NAMED and _has_square(term):
         return _regrouped(short, term.args[0])
     if term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.SUM) and _has_square(term):
         return rebuild(term, [_regrouped(short.within(term), arg) for arg in term.args])
-    return added(_by_origin(short, term), term.shape)
+    return _by_origin(short, term)
 
 
 def _has_square(term: Term) -> bool:
@@ -141,14 +159,6 @@ def _is_affine(short: Shortener, term: Term) -> bool:
     return is_linear and all(len(monomial.randoms) < 2 for monomial in poly.summands())
 
 
-def _parts(short: Shortener, side: Term) -> list[Term]:
-    """The summands of a factor: as written where each has an origin of its own, else grouped by origin."""
-    groups: dict[frozenset[Term], list[Term]] = {}
-    for part in summands(side):
-        groups.setdefault(frozenset(random_variables(part)), []).append(part)
-    return [build.add(*group) for group in groups.values()]
-
-
 def _multiplied_out(
     short: Shortener,
     lefts: list[Term],
@@ -164,15 +174,15 @@ def _multiplied_out(
             is_twice = lefts == rights and at != other and short.read(term) == short.read(of(right, left))
             is_cross = at != other if lefts == rights else random_variables(left) != random_variables(right)
             if is_cross and _vanishes(short, term):
-                vanished += [left, right]
+                vanished.append((left, right))
             elif not (is_twice and other < at):
                 doubled = times([build.TWO, term]) if is_twice else term
                 (crosses if is_cross else squares).append(signed(left_sign != right_sign, doubled))
-    variables = random_variables(*vanished)
+    variables = random_variables(*(side for pair in vanished for side in pair))
     has_means = of(lefts[-1], rights[-1]).op is Op.EXPECTATION
     facts = [
         reasons.independence(short, variables),
-        reasons.zero_means(short, variables) if has_means else (),
+        reasons.zero_means(short, vanished) if has_means else (),
     ]
     opening = "expand" if not vanished else "other cross terms vanish" if crosses else "cross terms vanish"
     why.append(reasons.listed([(opening,), reasons.listed(facts)], ": "))
@@ -184,17 +194,21 @@ def _split(short: Shortener, mean: Term, why: list[Prose]) -> Term:
     form = _form(mean.args[0]) if mean.op is Op.EXPECTATION else None
     if form is None or contains(mean.args[0], *MOMENTS):
         return mean
-    lefts, rights = _parts(short, form.left), _parts(short, form.right)
+    lefts, rights = (_grouped(short, side, summands(side)) for side in form[:2])
     is_affine = form.left.is_column and all(_is_affine(short, side) for side in form[:2])
     if 1 < max(len(lefts), len(rights)) <= _MOST_PARTS:
         own: list[Prose] = []
         expanded, is_clean = _multiplied_out(
             short, lefts, rights, lambda u, v: _mean(mean, form.of(u, v)), own
         )
-        if is_clean or not is_affine:
+        if is_clean or not (is_affine or any(not v.is_column for v in random_variables(mean))):
             why.extend(own)
             return expanded
     return _mean_and_spread(short, mean, form, why) if is_affine else mean
+
+
+def _random_part(term: Term) -> Term:
+    return added(filter(is_random, summands(term)), term.shape)
 
 
 def _mean_and_spread(short: Shortener, mean: Term, form: _Form, why: list[Prose]) -> Term:
@@ -204,7 +218,8 @@ def _mean_and_spread(short: Shortener, mean: Term, form: _Form, why: list[Prose]
     is_known = not contains(short.evaluated(mean), *MOMENTS)
     if (is_centred and len(summands(left)) == 1) or (not is_known and left is not right):
         return mean
-    is_outer = not mean.is_scalar
+    is_outer, is_square = not mean.is_scalar, left is right
+    left, right = (_random_part(side) for side in (left, right))
     spread = (
         build.variance(left, given)
         if left is right
@@ -213,10 +228,16 @@ def _mean_and_spread(short: Shortener, mean: Term, form: _Form, why: list[Prose]
     if not is_outer and not left.is_scalar:
         spread = build.trace(build.multiply(*form.core, spread))
     if is_centred:
-        why.append((build.equation(_mean(mean, (left, right)[is_zero(means[1])]), build.zeros(left.shape)),))
+        why.append(
+            (
+                build.equation(
+                    _mean(mean, form[is_zero(means[1])]), build.zeros(form[is_zero(means[1])].shape)
+                ),
+            )
+        )
         return spread
-    why.append(("squared mean plus variance" if left is right else "product of means plus covariance",))
-    return build.add(form.of(*(unsigned(m)[1] if left is right else m for m in means)), spread)
+    why.append(("squared mean plus variance" if is_square else "product of means plus covariance",))
+    return build.add(form.of(*(unsigned(m)[1] if is_square else m for m in means)), spread)
 
 
 def _covariance(like: Term, left: Term, right: Term) -> Term:
@@ -247,33 +268,27 @@ def _scaled(term: Term) -> tuple[list[Term], Term]:
     if term.op is Op.DIVIDE and not is_random(term.args[1]):
         scales, rest = _scaled(term.args[0])
         return [build.divide(ONE, term.args[1]), *scales], rest
-    *scales, last = factors_of(term)
+    *scales, last = factors_of(neat(term))
     return ([], term) if any(map(is_random, scales)) or not last.is_column else (scales, last)
 
 
 def _covariance_of_images(short: Shortener, spread: Term, why: list[Prose]) -> Term:
     (before, left), (after, right) = map(_scaled, spread.args[:2])
-    if left.op is Op.SUM and right.op is Op.SUM:
-        taken = {*left.free, *right.free, left.args[0]}
-        j = fresh(build.symbol("j", domain=right.args[0].domain), taken)
+    if left.op is Op.SUM and right.op is Op.SUM and _is_affine(short, left):
+        i = left.args[0]
+        j = fresh(build.symbol("j" if i.name != "j" else "k", domain=i.domain), {*left.free, *right.free, i})
         pair = build.covariance(left.args[1], substitute(right.args[1], {right.args[0]: j}), spread.args[2:])
-        inside = build.summation(left.args[0], build.summation(j, pair, *right.args[2:]), *left.args[2:])
+        inside = build.summation(i, build.summation(j, pair, *right.args[2:]), *left.args[2:])
         why.append(("covariance is bilinear",))
     elif before or after:
         inside = _covariance(spread, left, right)
         why.append(("fixed factors come out",))
-    elif not all(_is_affine(short, side) for side in (left, right)) and not contains(
-        short.evaluated(spread), *MOMENTS
-    ):
-        why.append(("definition of ", "variance" if left is right else "covariance"))
-        means = [build.expectation(side, spread.args[2:]) for side in (left, right)]
-        product = _inner_product if spread.is_scalar else lambda u, v: build.multiply(u, transposed(v))
-        return build.subtract(build.expectation(product(left, right), spread.args[2:]), product(*means))
     else:
         return spread
     if all(factor.is_scalar for factor in (*before, *after)):
-        return times([short.plain(times([*before, *after])), inside])
-    return times([*before, inside, short.plain(transposed(times(after)))])
+        scale = times([*before, *after])
+        return times([min(short.plain(scale), scale, key=length), inside])
+    return neat(times([*before, inside, turned(short, times(after))]))
 
 
 def _moments_out(short: Shortener, moment: Term, why: list[Prose]) -> Term:
@@ -283,7 +298,7 @@ def _moments_out(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     poly, variables = short.read(moment.args[0]), random_variables(moment)
     if any(degree_in(poly, v) not in (1, 2) or not v.is_column or v.op is Op.FAMILY for v in variables):
         return moment
-    new = short.without_laws.plain(moment)
+    new = on_letters(short, moment, short.without_laws.plain)
     if contains(new, Op.SUM, Op.ENTRY) or len(summands(new)) > 2 or new.op is Op.EXPECTATION:
         return moment
     why.append(("linearity",))
@@ -309,19 +324,16 @@ def _condition(short: Shortener, mean: Term, why: list[Prose]) -> Term:
 
 def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     value = short.evaluated(moment)
-    if contains(value, *MOMENTS) and length(value) >= length(moment) and _is_basic(moment):
+    is_plain = _is_basic(moment) or (moment.op is Op.COVARIANCE and _is_affine(short, moment.args[0]))
+    if contains(value, *MOMENTS) and length(value) >= length(moment) and is_plain:
         return moment
     fact = build.equation(moment, value)
     if _is_basic(moment) and reasons.is_brief(value):
         why.append((fact,))
     else:
         why.extend(reasons.laws_used(short, moment))
-        why.append(("the tower rule",) if any(map(_is_conditional, subterms(moment.args[0]))) else ())
+        why.append(("the tower rule",) if any(map(is_conditional, subterms(moment.args[0]))) else ())
     return value
-
-
-def _is_conditional(term: Term) -> bool:
-    return term.op is Op.EXPECTATION and len(term.args) > 1
 
 
 def _is_basic(moment: Term) -> bool:
@@ -339,8 +351,21 @@ def _sum_of_moments(short: Shortener, term: Term, why: list[Prose]) -> Term:
         return term
     if term.args[1].op is not Op.SUM:
         return rebuild(term, [evaluate(short.within(term), arg, why) for arg in term.args])
-    why.append(("terms with equal and with unequal indices",))
-    return short.evaluated(term)
+    diagonal = _diagonal(term)
+    if contains(value := short.evaluated(diagonal), *MOMENTS):
+        value = term if not _vanishes(short, build.subtract(term, diagonal)) else diagonal
+        why.append(("only terms with equal indices remain",))
+        return value
+    rest = short.evaluated(build.subtract(term, diagonal))
+    why.append(("only terms with equal indices remain" if is_zero(rest) else "equal, then unequal indices",))
+    return added([value, rest], term.shape)
+
+
+def _diagonal(double: Term) -> Term:
+    i, (j, body, *_), first, last = double.args[0], double.args[1].args, *double.args[2:]
+    body = substitute(body, {j: i})
+    is_variance = body.op is Op.COVARIANCE and body.args[0] is body.args[1]
+    return build.summation(i, _covariance(body, *body.args[:2]) if is_variance else body, first, last)
 
 
 substitute_definitions = at_each(MOMENTS, _substitute)

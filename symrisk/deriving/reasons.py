@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from symrisk.algebra.atoms import Atom
+from symrisk.algebra.matrices import inverse
 from symrisk.algebra.moments import degree
 from symrisk.algebra.poly import Poly
 from symrisk.deriving.length import MARK, length
 from symrisk.deriving.shortening import FAILURES, Shortener, contains
 from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
 from symrisk.kernel.check import in_order
-from symrisk.language import Domain, Op, Term, build, subterms
+from symrisk.language import Domain, Op, Term, build, subterms, transform
 from symrisk.printing import Prose
 
 _LONGEST_FORMULA = 9 * MARK
@@ -54,7 +55,7 @@ def facts_used(theorem: Theorem, stated: Sequence[Term], short: Shortener) -> li
     for goal, leaf in leaves(theorem.goal, theorem.proof):
         for step in in_order(leaf.last):
             if step.rule == "given" and (hypothesis := goal.hypotheses[step.parameters[0]]) in stated:
-                found.append((_without_ranges(hypothesis),))
+                found.append(_without_ranges(hypothesis))
             elif step.rule == "inverse_law":
                 found.append(_inverse_law(step, short))
             elif step.rule in _RULES:
@@ -62,18 +63,48 @@ def facts_used(theorem: Theorem, stated: Sequence[Term], short: Shortener) -> li
     return [clause for clause in dict.fromkeys(found) if clause]
 
 
-def _without_ranges(statement: Term) -> Term:
+def _without_ranges(statement: Term) -> Prose:
     """A statement about every index, as people write it."""
-    is_plain = statement.op is Op.FOR_ALL and not statement.args[4:]
-    return _without_ranges(statement.args[1]) if is_plain else statement
+    if statement.op is not Op.FOR_ALL:
+        return (statement,)
+    guards = named(statement.args[4:])
+    return (*_without_ranges(statement.args[1]), *((" for ", *guards) if guards else ()))
 
 
 def _inverse_law(step: Step, short: Shortener) -> Prose:
     with suppress(*FAILURES):
-        matrix = short.written(step.premises[0].poly)
-        law = build.equation(build.multiply(build.inverse(matrix), matrix), build.identity(matrix.shape.rows))
-        return (law,) if length(law) < 2 * _LONGEST_FORMULA else ("an inverse cancels",)
+        written = short.written(inverse(step.premises[0].poly))
+        for power in (part for part in subterms(written) if part.op is Op.POWER and not part.is_scalar):
+            law = build.equation(build.multiply(power, power.args[0]), build.identity(power.shape.rows))
+            return (law,) if length(law) < 1.6 * _LONGEST_FORMULA else ("an inverse cancels",)
     return ()
+
+
+def projections(short: Shortener, old: Term, new: Term) -> list[Prose]:
+    """What a reader wants to hear of a named projection that a line has made simpler."""
+    found: list[Prose] = []
+    for name in (t for t in subterms(old) if t.op is Op.NAMED and t.is_square and not t.is_scalar):
+        square, trace = build.power(name, 2), build.trace(name)
+        if short.reduced(short.read(square) - short.read(name)) or old is square:
+            continue
+        if _highest_power(short, old, name) > max(1, _highest_power(short, new, name)):
+            found.append((build.equation(square, name),))
+        is_traced = [
+            any(t.op is Op.TRACE and name in subterms(t) for t in subterms(side)) for side in (old, new)
+        ]
+        if (
+            found
+            and is_traced == [True, False]
+            and is_brief(value := short.evaluated(trace))
+            and value is not trace
+        ):
+            found.append((build.equation(trace, value),))
+    return found
+
+
+def _highest_power(short: Shortener, term: Term, name: Term) -> int:
+    letter = build.symbol("#", *name.shape)
+    return degree_in(short.read(transform(term, lambda part: letter if part is name else part)), letter) or 0
 
 
 def random_variables(*terms: Term) -> list[Term]:
@@ -82,10 +113,10 @@ def random_variables(*terms: Term) -> list[Term]:
 
 
 def degree_in(poly: Poly, variable: Term) -> int | None:
-    """None if the poly is no polynomial in the random variable."""
+    """None if the poly is no polynomial in the variable."""
 
     def has_it(atom: Atom) -> bool:
-        return any(random.data is variable for random in atom.randoms)
+        return any(symbol.data is variable for symbol in atom.symbols)
 
     return degree(poly, lambda atom: atom.data is variable and not atom.args, has_it)
 
@@ -101,9 +132,13 @@ def independence(short: Shortener, variables: Sequence[Term]) -> Prose:
     return (build.independent(*(g[0] if len(g) == 1 else build.node(Op.GROUP, *g) for g in groups)),)
 
 
-def zero_means(short: Shortener, variables: Sequence[Term]) -> Prose:
-    laws = short.read.setting.laws
-    centred = [v for v in variables if v in laws and not short.read(laws[v].args[1])]
+def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose:
+    """For each product, one variable of mean 0 that it is linear in."""
+    laws, centred = short.read.setting.laws, []
+    for left, right in products:
+        own = [v for v in random_variables(right, left) if v in laws and not short.read(laws[v].args[1])]
+        linear = [v for v in own if {degree_in(short.read(side), v) for side in (left, right)} == {0, 1}]
+        centred += [] if set(linear) & set(centred) else linear[:1]
     if len(centred) == 1 and centred[0].op is Op.SYMBOL:
         return (build.equation(build.expectation(centred[0]), build.zeros(centred[0].shape)),)
     return (*named(centred), " have mean 0") if centred else ()

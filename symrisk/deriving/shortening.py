@@ -26,6 +26,7 @@ from symrisk.search.knowledge import Knowledge
 FAILURES = (Undecided, Rejected, ShapeError)
 MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 OPERATORS = (*MOMENTS, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
+_MUCH_SHORTER = 0.85
 _WORK_TO_COMPLETE, _WORK_TO_FOLD = 150_000, 250_000
 
 
@@ -94,6 +95,13 @@ class Shortener:
     def evaluated(self, term: Term) -> Term:
         return self.best(self.read(term))
 
+    def clearer(self, term: Term) -> Term:
+        """The term as it is written, unless it is much shorter another way."""
+        with suppress(*FAILURES):
+            if length(new := self.evaluated(term)) <= _MUCH_SHORTER * length(term) or not self.read(new):
+                return new
+        return term
+
     def shortest(self, term: Term) -> Term:
         """The term itself, unless the whole or its parts can be written shorter."""
         if term.op in VARIABLES or not term.args:
@@ -113,10 +121,10 @@ class Shortener:
             with suppress(*FAILURES):
                 poly = self.read(term)
                 is_solved = contains(term, *MOMENTS) and not _unknowns(self.reduced(poly))
-                if poly.symbols and not is_solved:
+                if any(poly.atoms()) and not is_solved:
                     is_named = term.op is Op.NAMED and not poly.randoms
                     forms = dict.fromkeys((poly, self.reduced(poly) if is_named else poly))
-                    pieces += [Piece(term, form) for form in forms if form.symbols]
+                    pieces += [Piece(term, form) for form in forms if any(form.atoms())]
         return Writer(pieces, sources, self.read.entails)
 
     def _vocabulary(self, sources: Sequence[Term]) -> Iterator[Term]:
@@ -132,12 +140,20 @@ class Shortener:
                 yield term
         variables = sorted(free, key=repr)
         yield from _covariances(variables)
+        for name in (term for term in parts if term.op is Op.NAMED and contains(term, Op.ONES)):
+            # The normal form breaks up J v where J is 11ᵀ/n, so J alone would never be recognised.
+            fitting = (v for v in variables if v.op is Op.SYMBOL and v.shape == (name.shape.columns, ONE))
+            yield from (build.multiply(name, vector) for vector in fitting if not vector.is_scalar)
         yield from _centred_sums([term for term in parts if term.op is Op.NAMED], variables)
+
+
+def is_conditional(term: Term) -> bool:
+    return term.op is Op.EXPECTATION and len(term.args) > 1
 
 
 def is_conditional_name(term: Term) -> bool:
     """A name for a conditional mean is a random variable like any other."""
-    return term.op is Op.NAMED and term.args[0].op is Op.EXPECTATION and len(term.args[0].args) > 1
+    return term.op is Op.NAMED and is_conditional(term.args[0])
 
 
 def is_substituted(term: Term) -> bool:

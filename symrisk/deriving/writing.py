@@ -36,12 +36,15 @@ class Writer(Expresser):
         parts = list(subterms(*sources))
         super().__init__(symbol.name for term in sources for symbol in term.free)
         self._entails = entails
+        self._order = {term: at for at, term in enumerate(parts)}
         self._transposed = {term.args[0] for term in parts if term.op is Op.TRANSPOSE}
         self._spellings = {piece.poly: piece.term for piece in sorted(pieces, key=lambda p: -length(p.term))}
         self._pieces = [
             Piece(term, poly)
             for poly, term in self._spellings.items()
-            if term.op is Op.NAMED or len(poly.terms) > 1 or term.op in (Op.POWER, Op.SUM)
+            if len(poly.terms) > 1
+            or (poly.atom is None and term.op in (Op.NAMED, Op.POWER, Op.SUM))
+            or _is_applied_name(term)
         ]
         self._folded: dict[tuple[Poly, tuple[Term, ...]], Poly] = {}
         self._written: dict[tuple[Poly, tuple[Term, ...]], Term] = {}
@@ -141,25 +144,35 @@ class Writer(Expresser):
         return False
 
     def poly(self, poly: Poly) -> Term:
-        parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in poly.terms.items()]
+        terms = list(poly.terms.items())
+        if poly.is_scalar and all(atom.kind is Kind.VARIABLE for atom in poly.atoms()) and len(terms) > 2:
+            terms.sort(key=lambda item: -sum(power for _, power in item[0][0]))
+        parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in terms]
         if len(parts) == 1 and parts[0][0] and (turned := _with_sum_turned(parts[0][1])):
             return turned
         return signed_sum(parts, poly.shape)
 
     def atom(self, atom: Atom) -> Term:
-        known = self._spellings.get(of(atom)) if atom.kind is not Kind.FACTOR else None
-        if known is not None and known.op is Op.NAMED:
-            return known
+        for poly, turn in ((of(atom), lambda term: term), (of(atom).T, build.transpose)):
+            if (
+                atom.kind is not Kind.FACTOR
+                and poly in self._spellings
+                and self._spellings[poly].op is Op.NAMED
+            ):
+                return turn(self._spellings[poly])
         is_plain = atom.kind is Kind.TRACE and not any(map(_is_listed, atom.data))
         found = self._trace(atom.data) if is_plain else super().atom(atom)
-        return min(known or found, found, key=length)
+        return min(self._spellings.get(of(atom), found), found, key=length)
 
     def _trace(self, word: Word) -> Term:
-        def habit(reading: Word) -> tuple[bool, ...]:
+        def habit(reading: Word) -> tuple[int, ...]:
             first = reading[0]
             if first.is_row:
                 return (first.data not in self._transposed,)
-            return not (first.symmetric and first.kind is Kind.VARIABLE), first.flipped
+            inside = first.args[0].symbols if first.kind is Kind.MOMENT else first.symbols
+            is_letter = first.kind in (Kind.VARIABLE, Kind.MOMENT) and first.shape.rows is first.shape.columns
+            place = min((self._order.get(symbol.data, len(self._order)) for symbol in inside), default=0)
+            return not is_letter, first.flipped, place
 
         return min(map(self._reading, sorted(readings(word), key=habit)), key=length)
 
@@ -175,6 +188,10 @@ class Writer(Expresser):
         if 1 < period < len(word):
             return build.trace(build.power(self.word(word[:period]), len(word) // period))
         return build.trace(self.word(word))
+
+
+def _is_applied_name(term: Term) -> bool:
+    return term.op is Op.MULTIPLY and term.args[0].op is Op.NAMED and term.is_column
 
 
 def _is_listed(letter: Atom) -> bool:

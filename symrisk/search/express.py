@@ -26,8 +26,12 @@ def signed_sum(parts: Sequence[tuple[bool, Term]], shape: Shape) -> Term:
 
 
 def times(factors: Iterable[Term]) -> Term:
-    """One flat product, without factors of 1."""
-    flat = [part for f in factors for part in (f.args if f.op is Op.MULTIPLY else [f]) if part is not ONE]
+    """One flat product, without factors of 1. An inner product such as xᵀy stays whole."""
+
+    def is_flat(term: Term) -> bool:
+        return term.op is Op.MULTIPLY and (not term.is_scalar or all(arg.is_scalar for arg in term.args))
+
+    flat = [part for f in factors for part in (f.args if is_flat(f) else [f]) if part is not ONE]
     return build.multiply(*flat) if flat else ONE
 
 

@@ -1,0 +1,123 @@
+"""Rearranging products as they are written, where the normal form would lose the user's order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import groupby, product
+
+from symrisk.algebra.setting import is_random
+from symrisk.budget import spend
+from symrisk.deriving.rewrites import factors_of, is_zero, signed, transposed, unsigned
+from symrisk.deriving.shortening import Shortener, is_substituted
+from symrisk.language import Op, Term, build, rebuild, subterms, transform
+from symrisk.search.express import times
+
+
+def has_substituted(term: Term) -> bool:
+    return any(map(is_substituted, subterms(term)))
+
+
+def multiplied_out(term: Term) -> list[Term]:
+    """The summands of a term once its random names are written out, and the sums that they bring."""
+    spend(5)
+    if term.op in (Op.ADD, Op.NAMED) and (term.op is Op.ADD or is_substituted(term)):
+        return [
+            part for arg in term.args[: 1 if term.op is Op.NAMED else None] for part in multiplied_out(arg)
+        ]
+    if term.op is Op.NEGATE:
+        return [signed(True, part) for part in multiplied_out(term.args[0])]
+    if not has_substituted(term):
+        return [term]
+    if term.op not in (Op.MULTIPLY, Op.TRANSPOSE, Op.DIVIDE):
+        return [term if term.op is Op.SUM else _written_out(term)]
+    choices = [
+        multiplied_out(arg)
+        if has_substituted(arg) and not (at and term.op is Op.DIVIDE)
+        else [_written_out(arg)]
+        for at, arg in enumerate(term.args)
+    ]
+    return [neat(rebuild(term, args)) for args in product(*choices)]
+
+
+def _written_out(term: Term) -> Term:
+    return transform(term, lambda part: part.args[0] if is_substituted(part) else part)
+
+
+def _is_plain_scalar(term: Term) -> bool:
+    """A 1x1 product of matrices, such as (XXᵀ)⁻¹ for one row, keeps its place among them."""
+    if term.op is Op.POWER:
+        return _is_plain_scalar(term.args[0])
+    if term.op is Op.MULTIPLY:
+        return all(map(_is_plain_scalar, term.args))
+    return term.is_scalar and not is_random(term)
+
+
+def neat(term: Term) -> Term:
+    """Flat products, with signs and scalars in front, and without the identities that values have left."""
+    spend(2)
+    if term.op is Op.NAMED or not term.args:
+        return term
+    term = rebuild(term, [neat(arg) for arg in term.args])
+    if term.op is Op.MULTIPLY:
+        return _neat_product(term)
+    if term.op in (Op.TRACE, Op.TRANSPOSE, Op.DIVIDE):
+        is_negative, inside = unsigned(term.args[0])
+        factors = factors_of(inside) if term.op is Op.TRACE else []
+        scales = [factor for factor in factors[:-1] if _is_plain_scalar(factor)]
+        rest = times(factors[len(scales) :]) if scales else inside
+        return signed(is_negative, times([*scales, rebuild(term, (rest, *term.args[1:]))]))
+    return term
+
+
+def _neat_product(term: Term) -> Term:
+    signs, sizes = zip(*map(unsigned, term.args), strict=True)
+    factors = [part for size in sizes for part in (size.args if _is_flat(size) else [size])]
+    if any(map(is_zero, factors)):
+        return build.zeros(term.shape)
+    scales = [factor for factor in factors if _is_plain_scalar(factor)]
+    rest = [factor for factor in factors if factor not in scales and factor.op is not Op.IDENTITY]
+    if all(factor.is_scalar for factor in rest) and not term.is_scalar:
+        rest.append(build.identity(term.shape.rows))
+    return signed(sum(signs) % 2 == 1, times([*sorted(scales, key=lambda s: s.op is not Op.NUMBER), *rest]))
+
+
+def _is_flat(term: Term) -> bool:
+    return term.op is Op.MULTIPLY and (not term.is_scalar or _is_plain_scalar(term))
+
+
+def turned(short: Shortener, term: Term) -> Term:
+    """The transpose of a product, factor by factor. An inverse that is evidently symmetric is left bare."""
+
+    def turn(factor: Term) -> Term:
+        is_symmetric = factor.op is not Op.ADD and short.read(factor) == short.read(factor).T
+        return factor if is_symmetric else transposed(factor)
+
+    factors = factors_of(term)
+    scales = [factor for factor in factors if _is_plain_scalar(factor)]
+    return times([*scales, *(turn(factor) for factor in reversed(factors) if factor not in scales)])
+
+
+def on_letters(short: Shortener, term: Term, change: Callable[[Term], Term]) -> Term:
+    """Apply a change with each run of fixed matrices as one letter, so that it keeps them as they are."""
+    letters: dict[Term, Term] = {}
+
+    def hidden(run: list[Term]) -> Term:
+        if len(run) == 1 and run[0].op is Op.TRANSPOSE:
+            return transposed(hidden([run[0].args[0]]))
+        whole = build.multiply(*run)
+        if whole.op is Op.SYMBOL or _is_plain_scalar(whole):
+            return whole
+        return letters.setdefault(whole, build.symbol(f"#{len(letters)}", *whole.shape))
+
+    def hide(part: Term) -> Term:
+        if part.op is not Op.MULTIPLY or not is_random(part):
+            return part
+        runs = groupby(factors_of(part), key=lambda factor: is_random(factor) or _is_plain_scalar(factor))
+        return times(f for is_kept, run in runs for f in (run if is_kept else [hidden(list(run))]))
+
+    def shown(part: Term) -> Term:
+        return turned(short, part.args[0]) if part.op is Op.TRANSPOSE else meanings.get(part, part)
+
+    changed = change(transform(term, hide))
+    meanings = {letter: run for run, letter in letters.items()}
+    return neat(transform(changed, shown))
