@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from symrisk.bridge import problem_from
 from symrisk.bridge.problems import listed
 from symrisk.budget import DEFAULT_WORK
+from symrisk.code import problem_from
 from symrisk.errors import IllFormed, LimitError, ReadError
 from symrisk.verifying import Verdict, decide
 

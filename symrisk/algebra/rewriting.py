@@ -168,9 +168,8 @@ class Rewriter:
                 image = trace(of_word(word[:at]) * rule.rest * of_word(word[at + len(rule.word) :]))
                 # The spelling that matched need not be the least, so the image may be no lighter.
                 traces = [inner for inner in image.atoms() if inner.kind is Kind.TRACE]
-                if all(
-                    _trace_order(inner) < _trace_order(atom) or inner in rule.rest.atoms() for inner in traces
-                ):
+                new = [inner for inner in traces if inner == atom or inner not in rule.rest.atoms()]
+                if all(_trace_order(inner) < _trace_order(atom) for inner in new):
                     self.used.add(position)
                     return image
         tail = map_atoms(of_word(atom.data[atom.data[0].is_row :]), self._inside)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 
+import flint
+
 from symrisk.algebra.atoms import Atom, Kind, Sign
 from symrisk.algebra.fractions import together
 from symrisk.algebra.poly import Number, Poly, evident_sign
-from symrisk.algebra.scalars import exp, least_value
+from symrisk.algebra.scalars import exp, is_counting, least_value
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.facts import Context, Fact, Is, require, rule
@@ -19,6 +21,7 @@ from symrisk.language import build
 _SOLVER_STEPS = 150_000
 _BACKSTOP_MILLISECONDS = 5_000
 _MOST_DEGREE = 40
+_DIGITS = 10**6
 _COMPARISONS = {Is.ZERO: "=", Is.NONZERO: "distinct", Is.NONNEGATIVE: ">=", Is.POSITIVE: ">"}
 
 
@@ -30,7 +33,8 @@ def numeral(number: Number) -> str:
 class Formula:
     """Scalar facts in SMT-LIB, with what is true of each atom. User names never reach the text."""
 
-    def __init__(self, polys: Iterable[Poly]) -> None:
+    def __init__(self, polys: Iterable[Poly], nonnegative: Collection[Poly] = ()) -> None:
+        self.nonnegative = nonnegative
         self.roots: dict[Atom, int] = {}  # an unknown stands for this root of its atom
         pending = list(polys)
         for poly in pending:
@@ -81,13 +85,18 @@ class Formula:
         if atom.kind is Kind.FACTOR:
             axioms.append(f"(= {name} {inner[0]})")
         elif atom.kind is Kind.ABS:
-            axioms.append(f"(or (= {whole} {inner[0]}) (= {whole} (- {inner[0]})))")
+            is_plain = evident_sign(atom.args[0]) or atom.args[0] in self.nonnegative
+            axioms.append(
+                f"(or (= {whole} {inner[0]}) {'false' if is_plain else f'(= {whole} (- {inner[0]}))'})"
+            )
+        elif atom.kind is Kind.POWER and inner:
+            axioms += _of_counting_power(name, *inner)
         elif atom.kind is Kind.TRACE and inner:
             axioms.append(f"(= {name} (ite (= {inner[0]} {inner[1]}) 1.0 0.0))")
         elif atom.kind is Kind.INDEX:
             axioms.append(f"(<= {name} {inner[0]})")
-        elif atom.data is build.PI:
-            axioms.append(f"(< {numeral(Fraction(333, 106))} {name} {numeral(Fraction(355, 113))})")
+        elif bounds := _enclosure(atom):
+            axioms.append(f"(<= {numeral(bounds[0])} {whole} {numeral(bounds[1])})")
         return axioms
 
     def script(self, assertions: Iterable[str]) -> str:
@@ -95,10 +104,38 @@ class Formula:
         return declarations + "".join(f"(assert {assertion})" for assertion in assertions)
 
 
+def _of_counting_power(power: str, base: str, exponent: str) -> list[str]:
+    """Signs, the bounds that a base within or beyond 1 gives, and Bernoulli's inequality."""
+    return [
+        f"(=> (>= {base} 0.0) (and (>= {power} 0.0) (>= {power} (+ 1.0 (* {exponent} (- {base} 1.0))))))",
+        f"(=> (distinct {base} 0.0) (distinct {power} 0.0))",
+        f"(=> (<= (- 1.0) {base} 1.0) (<= (- 1.0) {power} 1.0))",
+        f"(=> (= {exponent} 0.0) (= {power} 1.0))",
+        f"(=> (and (>= {exponent} 1.0) (<= (- 1.0) {base} 1.0)) (<= (* {power} {power}) (* {base} {base})))",
+    ]
+
+
+def _enclosure(atom: Atom) -> tuple[Fraction, Fraction] | None:
+    """Bounds on π, e and the logarithm of an integer."""
+    number = atom.args[0].number if atom.args else None
+    if atom.data is build.PI:
+        ball = flint.arb.pi()
+    elif atom.kind is Kind.EXP and number == 1:
+        ball = flint.arb(1).exp()
+    elif atom.kind is Kind.LOG and number is not None:
+        ball = flint.arb(abs(int(number))).log()
+    else:
+        return None
+    low, high = ((ball * _DIGITS).lower().floor(), (ball * _DIGITS).upper().ceil())
+    return Fraction(int(low.unique_fmpz()), _DIGITS), Fraction(int(high.unique_fmpz()), _DIGITS)
+
+
 def _parts(atom: Atom) -> Sequence[Poly]:
     """The scalars that an atom's axioms mention."""
     if atom.kind is Kind.TRACE and [letter.kind for letter in atom.data] == [Kind.UNIT] * 2:
         parts = [letter.args[0] for letter in atom.data]
+    elif atom.kind is Kind.POWER:
+        parts = list(atom.args) if is_counting(atom.args[1]) and not together(atom.args[0])[1] else []
     else:
         parts = list(atom.args) if atom.kind in (Kind.FACTOR, Kind.ABS, Kind.INDEX) else []
     if any(together(part)[1] for part in parts):
@@ -133,7 +170,7 @@ def follows(goal: Fact, facts: Sequence[Fact], exponents: Sequence[Poly] = ()) -
         return True
     curves = [(exponent, exp(exponent) - 1, exp(exponent) - 1 - exponent) for exponent in exponents]
     polys = [goal.poly, *(fact.poly for fact in facts), *(poly for curve in curves for poly in curve)]
-    formula = Formula(polys)
+    formula = Formula(polys, [fact.poly for fact in facts if fact.says(Is.NONNEGATIVE)])
     assertions = [*formula.axioms(), *formula.defined(polys), *map(formula.says, facts)]
     for exponent, rise, excess in ([formula.signed(poly) for poly in curve] for curve in curves):
         assertions += [f"(= ({sign} {exponent} 0.0) ({sign} {rise} 0.0))" for sign in "<>"]

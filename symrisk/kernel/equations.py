@@ -226,3 +226,18 @@ def determinant_of_update(_: Context, premises: Facts, left: Poly, right: Poly) 
 def rank_of_invertible(_: Context, premises: Facts) -> Fact:
     matrix = premise(premises, 0, Is.INVERTIBLE)
     return Fact(Is.ZERO, matrices.rank(matrix) - of_size(matrix.shape.rows))
+
+
+@rule()
+def determinant_of_equal(_: Context, premises: Facts, matrix: Poly) -> Fact:
+    other = matrix - premise(premises, 0, Is.ZERO)
+    require(matrix.shape == matrix.T.shape, "the matrix is not square")
+    return Fact(Is.ZERO, matrices.determinant(matrix) - matrices.determinant(other))
+
+
+@rule()
+def null_vector(_: Context, premises: Facts, matrix: Poly) -> Fact:
+    """tr(ZᵀCZ) = 0 with C ⪰ 0 makes CZ = 0."""
+    core = premise(premises, 1, Is.NONNEGATIVE)
+    premise(premises, 0, Is.ZERO, trace_of(matrix.T * core * matrix))
+    return Fact(Is.ZERO, core * matrix)

@@ -72,6 +72,8 @@ class Fact:
             with suppress(Undecided):
                 found += needs(matrices.inverse(self.poly))
                 found += [] if self.poly.is_scalar else needs(reciprocal(matrices.determinant(self.poly)))
+        if self.kind is Is.POSITIVE and not self.poly.is_scalar:
+            found += needs(matrices.inverse(matrices.letter_of(Kind.ROOT, self.poly)))
         return _spellings(found)
 
 
@@ -150,9 +152,7 @@ class Context:
             with suppress(Undecided):
                 facts[position] = self._fact(statement, self.read)
         invertible = [fact for fact in facts.values() if fact.says(Is.INVERTIBLE)]
-        self._granted = frozenset().union(
-            *(f.grants - _spellings(needs(f.poly)) for f in invertible)
-        )
+        self._granted = frozenset().union(*(f.grants - _spellings(needs(f.poly)) for f in invertible))
         self.given = {position: fact for position, fact in facts.items() if not self.missing(fact.poly)}
 
     def fact(self, statement: Term) -> Fact:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from symrisk.algebra import matrices
 from symrisk.algebra.fractions import cancel
 from symrisk.algebra.poly import Poly, identity, of_size, total, trace
+from symrisk.algebra.scalars import log_abs
 from symrisk.algebra.sums import settle
 from symrisk.kernel.equations import Facts
 from symrisk.kernel.facts import Context, Fact, Is, finite, premise, require, rule
@@ -123,3 +124,18 @@ def rank_bound(_: Context, __: Facts, matrix: Poly, sizes: tuple[Term, ...]) -> 
         fits = len(sizes) == len(words) and all(size in own for size, own in zip(sizes, passed, strict=True))
         require(fits, "a word does not pass through its size")
     return Fact(Is.NONNEGATIVE, total(map(of_size, sizes)) - matrices.rank(matrix))
+
+
+@rule("no eigenvalue of a positive semidefinite matrix exceeds its trace")
+def below_trace(_: Context, premises: Facts) -> Fact:
+    matrix = premise(premises, 0, Is.NONNEGATIVE)
+    return Fact(Is.NONNEGATIVE, trace(matrix) * identity(matrix.shape.rows) - matrix)
+
+
+@rule("log det is concave")
+def log_determinant_tangent(_: Context, premises: Facts) -> Fact:
+    """log det A ≤ log det B + tr(B⁻¹A) - n, for positive definite A and B."""
+    one, other = premise(premises, 0, Is.POSITIVE), premise(premises, 1, Is.POSITIVE)
+    require(one.shape == other.shape, "the shapes differ")
+    gain = log_abs(matrices.determinant(one)) - log_abs(matrices.determinant(other))
+    return Fact(Is.NONNEGATIVE, trace(matrices.inverse(other) * one) - of_size(one.shape.rows) - gain)

@@ -14,13 +14,22 @@ from symrisk.algebra.atoms import Atom, Kind, Word, word_weight
 from symrisk.algebra.fractions import factorise, power_of_factor, reciprocal, split_content, together
 from symrisk.algebra.matrices import selector
 from symrisk.algebra.poly import Poly, constant, of, of_scalars, of_word, product, total
-from symrisk.algebra.rewriting import Rewriter, Rule, order
+from symrisk.algebra.rewriting import Rewriter, Rule, find, order, readings
 from symrisk.algebra.sums import settle
 from symrisk.errors import Undecided
 from symrisk.kernel import Context, Fact, Is, Rejected, Step
 
 UNIT = constant(1)
 FAILURES = (Undecided, Rejected)
+
+
+def first_of(*methods: Callable[[], Step | None]) -> Step | None:
+    """The step from the first method that gives one."""
+    for method in methods:
+        with suppress(*FAILURES):
+            if step := method():
+                return step
+    return None
 
 
 @dataclass(eq=False)
@@ -87,6 +96,10 @@ class Completion:
 
     def times(self, left: Poly, step: Step, right: Poly = UNIT) -> Step:
         return step if left == UNIT == right else self.infer("multiply", [step], left, right)
+
+    def placed(self, step: Step, left: Word, right: Word, is_traced: bool) -> Step:
+        step = self.times(of_word(left), step, of_word(right))
+        return self.infer("trace", [step]) if is_traced else step
 
     def add(self, step: Step) -> None:
         self.later(0, lambda: step)
@@ -172,8 +185,12 @@ class Completion:
         if not step.poly.is_scalar:
             self.later(0, lambda: self.infer("transpose", [step]) if word else self.infer("trace", [step]))
         self._queue_cancellations(new)
+        for inner in (atom for atom in step.poly.atoms() if atom.kind is Kind.TRACE and word):
+            for spelling in readings(inner.data):
+                for at in find(spelling, word):
+                    self.later(0, partial(self.placed, step, spelling[:at], spelling[at + len(word) :], True))
         for start, end in _columns_in(word):
-            self.later(word_weight(word), partial(self._closed_by, step, word[start:end]))
+            self.later(word_weight(word), partial(self.placed, step, (), word[start:end], False))
         for old in self.equations:
             for first, second in ((new, old), (old, new))[: 1 + (old is not new)]:
                 for before, after in _overlaps(first.rule, second.rule):
@@ -181,10 +198,6 @@ class Completion:
                         a.weight for a in first.lead.atoms()
                     )
                     self.later(weight, partial(self._critical_pair, first, second, before, after))
-
-    def _closed_by(self, step: Step, column: Word) -> Step:
-        """An equation with an outer product, times one of its own columns: then a scalar falls out."""
-        return self.times(UNIT, step, of_word(column))
 
     def note_inverse(self, inverse: Atom) -> None:
         """A letter and its inverse cancel with no equation, so their overlaps are queued apart."""

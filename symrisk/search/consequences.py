@@ -14,7 +14,7 @@ from symrisk.algebra.substitution import nested_atoms
 from symrisk.algebra.sums import settle
 from symrisk.budget import spend
 from symrisk.kernel import Is, Step
-from symrisk.language import Op
+from symrisk.language import ONE, Op
 from symrisk.search.completion import FAILURES, UNIT, Equation
 from symrisk.search.knowledge import Knowledge
 
@@ -41,7 +41,7 @@ def queue_in_context(known: Knowledge, goal: Poly) -> None:
     def queue(equation: Equation, left: Word, right: Word, is_traced: bool) -> None:
         if known.is_new("context", (equation.step.poly, left, right, is_traced)):
             known.later(
-                word_weight(left + right), partial(_placed, known, equation.step, left, right, is_traced)
+                word_weight(left + right), partial(known.placed, equation.step, left, right, is_traced)
             )
 
     def queue_rotations(word: Word) -> None:
@@ -54,7 +54,7 @@ def queue_in_context(known: Knowledge, goal: Poly) -> None:
     for equation in equations:
         lead, has_outer_product = equation.rule.word, _has_outer_product(equation)
         if (
-            any(is_traced for _, is_traced in places)
+            any(is_traced and not word[0].is_row for word, is_traced in places)
             and equation.lead.shape == equation.lead.T.shape
             and lead
         ):
@@ -70,11 +70,6 @@ def queue_in_context(known: Knowledge, goal: Poly) -> None:
                         queue(equation, left, right, is_traced)
                     if is_cyclic and not at and not has_outer_product:
                         queue_rotations(lead + right)
-
-
-def _placed(known: Knowledge, step: Step, left: Word, right: Word, is_traced: bool) -> Step:
-    step = known.times(of_word(left), step, of_word(right))
-    return known.infer("trace", [step]) if is_traced else step
 
 
 def vanishing(known: Knowledge, matrix: Poly) -> Step | None:
@@ -107,6 +102,31 @@ def cancel_grams(known: Knowledge) -> bool:
                     known.learn(step)
                     found = True
     return found
+
+
+def null_vectors(known: Knowledge) -> Iterator[Step]:
+    """From xᵀCx = 0 with C ⪰ 0, that Cx = 0."""
+    for equation in list(known.equations):
+        atom = equation.step.poly.atom
+        for word in readings(atom.data) if atom and atom.kind is Kind.TRACE else ():
+            for core in known.signs if word[0] == word[-1].T else ():
+                if core.fact.says(Is.NONNEGATIVE) and core.poly == of_word(word[1:-1]):
+                    yield known.infer("null_vector", [equation.step, core], of_word(word[-1:]))
+
+
+def by_conditioning(known: Knowledge, goal: Poly) -> Iterator[Step]:
+    """Use a stated conditional mean inside each mean, by the tower rule."""
+    stated = [a for e in known.equations for a in e.lead.atoms() if a.kind is Kind.MOMENT and a.randoms]
+    bodies = (
+        [a.args[0] for a in nested_atoms(goal) if a.kind is Kind.MOMENT and not a.indices] if stated else []
+    )
+    written = [side for op in (Op.EXPECTATION, Op.COVARIANCE) if stated for side in known.subexpressions(op)]
+    bodies += [*written, *(side * side.T for side in written if side.shape.columns is ONE)]
+    for given in dict.fromkeys(atom.randoms for atom in stated):
+        for body in dict.fromkeys(bodies):
+            with suppress(*FAILURES):
+                step = known.simplified(known.context.read.randomness.expect(body, given))[1]
+                yield known.infer("expect", [step], frozenset())
 
 
 def _without_first_letter(known: Knowledge) -> Iterator[Poly]:

@@ -12,14 +12,20 @@ from symrisk.kernel import Is, Step
 from symrisk.search.completion import FAILURES
 from symrisk.search.definite import learn_definite_letters
 from symrisk.search.identities import prepare
+from symrisk.search.inner_products import inner_product_facts
 from symrisk.search.knowledge import Knowledge
-from symrisk.search.signs import atom_facts, inner_product_facts
+from symrisk.search.laws import learn_inverse
+from symrisk.search.signs import atom_facts
 
 _MOST_BOUNDS = 30
 
 
 def prove_absurd(known: Knowledge) -> Step | None:
     """That 1 = 0."""
+    for step in list(known.signs):
+        if step.fact.says(Is.INVERTIBLE) and not step.poly.is_scalar:
+            with suppress(*FAILURES):
+                learn_inverse(known, step)
     prepare(known, constant(0))
     facts: list[Step] = []
     for source in (_about_matrices, _about_atoms):

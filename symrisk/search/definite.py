@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from symrisk.algebra.atoms import Kind, transposed
+from symrisk.algebra.atoms import Atom, Kind, transposed
 from symrisk.algebra.fractions import cancel, reciprocal, split_content
 from symrisk.algebra.matrices import determinant, inverse, is_explicit, pseudoinverse
-from symrisk.algebra.moments import Variables
-from symrisk.algebra.poly import Poly, constant, identity, of, of_word, unit
-from symrisk.algebra.substitution import nested_atoms
+from symrisk.algebra.poly import Poly, identity, of, of_word
+from symrisk.algebra.substitution import map_atoms, nested_atoms
 from symrisk.kernel import Fact, Is, Step
-from symrisk.search.completion import FAILURES
+from symrisk.search.completion import FAILURES, first_of
 from symrisk.search.knowledge import Knowledge
+from symrisk.search.pivots import by_pivots, corners_and_complements
 from symrisk.search.squares import sum_of_squares
 
 
@@ -23,58 +23,113 @@ def recalled(known: Knowledge, kind: Is, poly: Poly) -> Step | None:
 
 def learn_definite_letters(known: Knowledge, *polys: Poly) -> None:
     """Learn which inverses, second moments and sums in the polys are definite: they serve as cores."""
+    sources = [
+        corners_and_complements(known, s) for s in known.signs if _is_core(s) and known.is_new("blocks", s)
+    ]
     for atom in reversed(list(nested_atoms(*polys))):
-        letter = of(atom)
-        if (
-            letter.is_scalar
-            or letter.shape != letter.T.shape
-            or atom.indices
-            or not known.is_new("definite", atom)
-        ):
-            continue
+        is_square = not of(atom).is_scalar and atom.shape == atom.T.shape
+        if is_square and atom.kind in _DEFINITE and not atom.indices and known.is_new("definite", atom):
+            sources.append(_DEFINITE[atom.kind](known, atom))
+    for source in sources:
         with suppress(*FAILURES):
-            if atom.kind is Kind.INVERSE:
-                for side in (atom.args[0], -atom.args[0]):
-                    if step := matrix_sign(known, Is.POSITIVE, side, depth=1):
-                        known.learn(step)
-                        known.learn(known.infer("definite_inverse", [step]))
-                        break
-            elif atom.kind is Kind.MOMENT and atom.symmetric:
-                for step in _second_moments(known, atom.args[0], atom.randoms):
-                    known.learn(step)
-            elif atom.kind is Kind.SUM:
-                body, indices = known.opened(atom)
-                step = _of_monomial(known, Is.NONNEGATIVE, body)
-                for position in indices:
-                    step = step and known.infer("sum_up", [step], position)
-                if step:
-                    known.learn(step)
+            for step in source:
+                known.learn(step)
 
 
-def _second_moments(known: Knowledge, body: Poly, given: Variables) -> Iterator[Step]:
-    ((_, word),) = body.terms
+def _is_core(step: Step) -> bool:
+    return step.fact.says(Is.NONNEGATIVE) and not step.poly.is_scalar
+
+
+def _of_inverse(known: Knowledge, atom: Atom) -> Iterator[Step]:
+    matrix = atom.args[0]
+    step = matrix_sign(known, Is.POSITIVE, matrix, depth=1) or matrix_sign(
+        known, Is.POSITIVE, -matrix, depth=1
+    )
+    if step:
+        others = [s for s in known.signs if s.fact.kind is Is.POSITIVE and s.poly.shape == matrix.shape]
+        yield from (step, known.infer("definite_inverse", [step]))
+        for other in others:
+            if other.poly != step.poly and all(
+                letter.kind is not Kind.INVERSE for letter in other.poly.atoms()
+            ):
+                yield from filter(None, (_reversed(known, step, other), _reversed(known, other, step)))
+
+
+def _reversed(known: Knowledge, larger: Step, smaller: Step) -> Step | None:
+    """A ⪰ B ≻ 0 gives B⁻¹ - A⁻¹ ⪰ 0, as DBD + A⁻¹(A - B)A⁻¹ with D that difference."""
+    gap = matrix_sign(known, Is.NONNEGATIVE, larger.poly - smaller.poly, depth=1)
+    if gap is None:
+        return None
+    one, other = inverse(larger.poly), inverse(smaller.poly)
+    step = known.infer(
+        "add", [known.infer("congruence", [smaller], other - one), known.infer("congruence", [gap], one)]
+    )
+    rest, bridge = known.simplified(other - one - step.poly)
+    return None if rest else known.infer("add", [step, bridge])
+
+
+def _of_moment(known: Knowledge, atom: Atom) -> Iterator[Step]:
+    ((_, word),) = atom.args[0].terms
     row = of_word(word[len(word) // 2 :])
     one = known.infer("unit_matrix", (), row.shape.rows)
-    for half in (row, row - known.context.read.randomness.expect(row, given)):
-        yield known.infer("expect", [known.infer("congruence", [one], half)], given)
+    for half in (
+        (row, row - known.context.read.randomness.expect(row, atom.randoms)) if atom.symmetric else ()
+    ):
+        yield known.infer("expect", [known.infer("congruence", [one], half)], atom.randoms)
 
 
-def matrix_sign(known: Knowledge, kind: Is, poly: Poly, depth: int = 5) -> Step | None:
-    with suppress(*FAILURES):
-        if step := recalled(known, kind, poly) or _term_by_term(known, kind, poly):
-            return step
-        normal, bridge = known.simplified(poly)
-        if not normal:
-            return bridge if kind is Is.NONNEGATIVE else None
-        step = _by_pivots(known, kind, normal) if is_explicit(normal) else None
-        if step is None and depth > 1:
-            step = _term_by_term(known, kind, normal) or sum_of_squares(known, kind, normal, depth=depth)
-        if step:
-            return known.infer("add", [step, bridge])
-        if kind is Is.POSITIVE and (invertible := _plainly_invertible(known, poly)):
-            step = matrix_sign(known, Is.NONNEGATIVE, poly, depth)
-            return step and known.infer("definite", [step, invertible])
-    return None
+def _of_sum(known: Knowledge, atom: Atom) -> Iterator[Step]:
+    yield from filter(None, [_summand_by_summand(known, of(atom))])
+
+
+_DEFINITE = {Kind.INVERSE: _of_inverse, Kind.MOMENT: _of_moment, Kind.SUM: _of_sum}
+
+
+def _summand_by_summand(known: Knowledge, poly: Poly) -> Step | None:
+    """A matrix that is one indexed sum, from the sign of its summand."""
+    sums = {
+        atom: known.opened(atom.upright)
+        for atom in poly.atoms()
+        if atom.kind is Kind.SUM and not of(atom).is_scalar
+    }
+    if not sums or len({tuple(indices) for _, indices in sums.values()}) > 1:
+        return None
+    body = cancel(map_atoms(poly, {a: b.T if a.flipped else b for a, (b, _) in sums.items()}.get))
+    step = _term_by_term(known, Is.NONNEGATIVE, body)
+    for position in next(iter(sums.values()))[1]:
+        step = step and known.infer("sum_up", [step], position)
+    return step if step and step.fact.shows(Fact(Is.NONNEGATIVE, poly)) else None
+
+
+def matrix_sign(known: Knowledge, kind: Is, poly: Poly, depth: int = 6) -> Step | None:
+    if poly.is_scalar:
+        return known.by_arithmetic(kind, poly)
+    return first_of(
+        lambda: recalled(known, kind, poly),
+        lambda: _term_by_term(known, kind, poly),
+        lambda: _summand_by_summand(known, poly) if kind is Is.NONNEGATIVE else None,
+        lambda: by_pivots(known, poly, matrix_sign) if kind is Is.NONNEGATIVE and depth > 1 else None,
+        lambda: _in_normal_form(known, kind, poly, depth),
+        lambda: _as_invertible(known, poly, depth) if kind is Is.POSITIVE else None,
+    )
+
+
+def _in_normal_form(known: Knowledge, kind: Is, poly: Poly, depth: int) -> Step | None:
+    normal, bridge = known.simplified(poly)
+    if not normal:
+        return bridge if kind is Is.NONNEGATIVE else None
+    if depth == 1 or is_explicit(normal):
+        return None
+    step = first_of(
+        lambda: _term_by_term(known, kind, normal), lambda: sum_of_squares(known, kind, normal, depth=depth)
+    )
+    return step and known.infer("add", [step, bridge])
+
+
+def _as_invertible(known: Knowledge, poly: Poly, depth: int) -> Step | None:
+    invertible = _plainly_invertible(known, poly)
+    step = invertible and matrix_sign(known, Is.NONNEGATIVE, poly, 2 if is_explicit(poly) else depth)
+    return invertible and step and known.infer("definite", [step, invertible])
 
 
 def _term_by_term(known: Knowledge, kind: Is, poly: Poly) -> Step | None:
@@ -121,8 +176,9 @@ def _sandwiched(known: Knowledge, kind: Is, core: Step, outer: Poly) -> Step | N
 def _left_inverses(known: Knowledge, matrix: Poly) -> Iterator[Poly]:
     """Guesses, from the equations that end in I, and letter by letter."""
     ((_, word),) = matrix.terms
-    yield inverse(matrix.T * matrix) * matrix.T
-    yield inverse(matrix) if matrix.shape == matrix.T.shape else pseudoinverse(matrix)
+    with suppress(*FAILURES):
+        yield inverse(matrix.T * matrix) * matrix.T
+        yield inverse(matrix) if matrix.shape == matrix.T.shape else pseudoinverse(matrix)
     for equation in known.equations:
         lead, rest = equation.rule.word, equation.rule.rest
         if lead[-len(word) :] == word and len(lead) > len(word) and list(rest.by_word()) == [()]:
@@ -133,26 +189,6 @@ def _left_inverses(known: Knowledge, matrix: Poly) -> Iterator[Poly]:
             if not known.normal(left * first - identity(first.shape.columns)):
                 yield from (other * left for other in _left_inverses(known, of_word(word[at:])))
                 break
-
-
-def _by_pivots(known: Knowledge, kind: Is, matrix: Poly) -> Step | None:
-    """Symmetric elimination of a matrix that is written out."""
-    size, parts, rest = matrix.shape.rows, [], known.context.read.written_out(matrix)
-    for at in range(int(size.data)):
-        column = rest * unit(constant(at + 1), size)
-        pivot = cancel(unit(constant(at + 1), size).T * column)
-        if pivot:
-            sign = known.by_arithmetic(Is.NONNEGATIVE, pivot)
-            row = cancel(column.T * reciprocal(pivot))
-            if sign is None or (known.context.missing(row) and not known.is_nonzero(pivot)):
-                return None
-            parts.append(known.infer("congruence", [sign], row))
-            rest = cancel(rest - parts[-1].poly)
-    step = known.infer("add", parts) if parts and not rest else None
-    if step and kind is Is.POSITIVE:
-        invertible = _plainly_invertible(known, step.poly)
-        return invertible and known.infer("definite", [step, invertible])
-    return step
 
 
 def _plainly_invertible(known: Knowledge, matrix: Poly) -> Step | None:

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
-from symrisk.algebra.atoms import Atom, Kind
-from symrisk.algebra.matrices import inverse, selector
+from symrisk.algebra.atoms import Atom
+from symrisk.algebra.matrices import determinant, inverse
 from symrisk.algebra.poly import Poly, identity, of_word, total
 from symrisk.algebra.substitution import nested_atoms
 from symrisk.kernel import Step
 from symrisk.search.completion import FAILURES
 from symrisk.search.definite import invertibility
 from symrisk.search.knowledge import Knowledge
+from symrisk.search.pivots import parts_of
 
 _MOST_SUMMANDS = 5
 
@@ -32,6 +33,11 @@ def laws(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Iterator[Step]:
                 yield known.infer("determinant_of_update", [step], left, right)
     with suppress(*FAILURES):
         yield from _by_blocks(known, matrix)
+    for equation in known.equations:
+        lead = equation.lead
+        if equation.rule.word and lead.shape == lead.T.shape and atom in nested_atoms(determinant(lead)):
+            scale = equation.step.poly.terms[equation.rule.scalars, equation.rule.word]
+            yield known.infer("determinant_of_equal", [equation.step], lead * scale)
 
 
 def _updates(matrix: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
@@ -48,16 +54,21 @@ def _updates(matrix: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
 
 
 def _by_blocks(known: Knowledge, matrix: Poly) -> Iterator[Step]:
-    """Factor out an invertible diagonal block A: M is (I + (M - I)PPᵀ) times what has I in A's columns."""
-    for sizes in dict.fromkeys(letter.data[0] for letter in matrix.atoms() if letter.kind is Kind.BLOCK):
-        whole = identity(matrix.shape.rows)
-        one = known.infer("unit_matrix", (), matrix.shape.rows)
-        for part in (selector(sizes, at) for at in range(len(sizes))):
-            corner = part.T * matrix * part
-            if invertibility(known, corner):
-                column = (matrix - whole) * part
-                rest = (whole - column * inverse(corner) * part.T) * matrix
-                yield known.infer("determinant_of_update", [one], column, part.T)
-                yield known.infer("determinant_of_product", (), whole + column * part.T, rest)
-                for other in (selector(sizes, at) for at in range(len(sizes))):
-                    yield known.infer("determinant_of_update", [one], (rest - whole) * other, other.T)
+    """Factor out a diagonal block A: the matrix is I with A's columns, times what has I in those columns."""
+    whole, one = identity(matrix.shape.rows), known.infer("unit_matrix", (), matrix.shape.rows)
+    selectors = parts_of(matrix)
+    unity = total((part * part.T for part in selectors), matrix.shape)
+    for side, part in ((side, part) for side in (matrix, matrix.T) for part in selectors):
+        corner, column = part.T * side * part, (side - whole) * part
+        factor = whole + column * part.T
+        if side * part == part * corner:
+            rest = side - column * part.T
+            yield known.infer("determinant_of_product", (), rest, factor)
+        elif side is matrix and invertibility(known, corner):
+            rest = (whole - column * inverse(corner) * part.T) * side
+            yield known.infer("determinant_of_product", (), factor, rest)
+        else:
+            continue
+        yield known.infer("determinant_of_update", [one], column, part.T)
+        for other in selectors:
+            yield known.infer("determinant_of_update", [one], (rest - unity) * other, other.T)

@@ -36,7 +36,12 @@ def saturation(known: Knowledge, goal: Poly, rounds: int = _ROUNDS) -> Iterator[
         if laws.study(known, (Kind.RANK,), goal) and laws.study(known, laws.OUTRIGHT, goal):
             yield from complete(1000, 0)
         yield from complete(most)
-        for step in (*consequences.square_inverses(known), *consequences.moments_of_equations(known, goal)):
+        for step in (
+            *consequences.square_inverses(known),
+            *consequences.null_vectors(known),
+            *consequences.moments_of_equations(known, goal),
+            *consequences.by_conditioning(known, goal),
+        ):
             known.learn(step)
             if step.fact.says(Is.INVERTIBLE):
                 laws.learn_inverse(known, step)

@@ -13,6 +13,7 @@ from symrisk.search.definite import invertibility, learn_definite_letters, matri
 from symrisk.search.identities import prepare, prove_zero
 from symrisk.search.knowledge import Knowledge
 from symrisk.search.signs import scalar_sign
+from symrisk.search.spectra import by_eigenvalues
 
 _MOST_ENTRIES = 150
 
@@ -48,6 +49,10 @@ def _prove_order(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> S
     if poly.is_scalar and (step := known.by_arithmetic(kind, poly)):
         return step
     prepare(known, poly)
+    if kind in (Is.NONNEGATIVE, Is.POSITIVE):
+        learn_definite_letters(known, poly)
+        if step := by_eigenvalues(known, kind, poly):
+            return step
     if poly.is_scalar:
         return scalar_sign(known, kind, poly, is_thorough)
     learn_definite_letters(known, poly, known.normal(poly))
@@ -56,4 +61,4 @@ def _prove_order(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> S
     if kind is Is.NONZERO:
         step = scalar_sign(known, kind, trace(poly.T * poly), is_thorough)
         return step and known.infer("nonzero_by_norm", [step], poly)
-    return matrix_sign(known, kind, poly, depth=5 if is_thorough else 1)
+    return matrix_sign(known, kind, poly, depth=6 if is_thorough else 1)

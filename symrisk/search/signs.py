@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from functools import partial
+from itertools import permutations
 
 from symrisk.algebra.atoms import Atom, Kind, transposed
-from symrisk.algebra.fractions import factorise, power_of_factor, reciprocal, together
-from symrisk.algebra.poly import Poly, evident_sign, of, of_scalars, of_word, ones, total, trace
+from symrisk.algebra.fractions import factorise, power_of_factor, together
+from symrisk.algebra.poly import Poly, of, of_scalars, of_word, total, trace
 from symrisk.algebra.rewriting import readings
 from symrisk.algebra.scalars import log_abs
 from symrisk.algebra.substitution import nested_atoms
 from symrisk.kernel import Is, Step
-from symrisk.language import ONE
-from symrisk.search.completion import FAILURES, UNIT
+from symrisk.language import ONE, Op
+from symrisk.search.completion import FAILURES, first_of
 from symrisk.search.definite import learn_definite_letters, matrix_sign
+from symrisk.search.inner_products import inner_product_facts
 from symrisk.search.knowledge import Knowledge
-from symrisk.search.squares import cores, halves, sum_of_squares
+from symrisk.search.squares import cores, sum_of_squares
+from symrisk.search.tangents import averaged_facts, exponent_hints
 
-_MOST_VECTORS = 6
+_FEW_VECTORS = 4
+_STRUCTURED = (Kind.TRACE, Kind.SUM, Kind.MOMENT, Kind.DETERMINANT)
 
 
 def scalar_sign(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool = False) -> Step | None:
@@ -35,21 +39,43 @@ def _with_more_facts(known: Knowledge, kind: Is, goal: Poly, is_thorough: bool) 
     related = [goal, *(step.poly for step in known.scalar_facts(goal))]
     learn_definite_letters(known, *related)
     facts = atom_facts(known, *related)
-    if facts and (step := known.by_arithmetic(kind, goal, facts)):
+
+    def with_also(more: Iterable[Step]) -> Step | None:
+        new = list(more)
+        return known.by_arithmetic(kind, goal, [*facts, *new]) if new else None
+
+    def with_exponents() -> Step | None:
+        attempts = (known.by_arithmetic(kind, goal, facts, hint) for hint in exponent_hints(goal, related))
+        return next(filter(None, attempts), None)
+
+    def with_squares() -> Step | None:
+        facts.extend(_definite_forms(known, goal) if kind is not Is.NONNEGATIVE else ())
+        facts.extend(_squares_among(known, goal, facts))
+        return known.by_arithmetic(kind, goal, facts)
+
+    def with_determinants() -> Step | None:
+        more = list(map(known.rewritten, _log_determinant_facts(known, *related)))
+        if not more:
+            return None
+        more += [*facts, *atom_facts(known, *(step.poly for step in more))]
+        logs = [log_abs(term) for term in goal.summands()] if len(goal.terms) == 2 else []
+        return known.by_arithmetic(kind, goal, more, [logs[0] - logs[1]] if logs else [])
+
+    step = first_of(lambda: with_also(facts), with_exponents)
+    if step or not is_thorough or not any(atom.kind in _STRUCTURED for atom in nested_atoms(*related)):
         return step
-    for exponents in _exponent_hints(goal, related):
-        if step := known.by_arithmetic(kind, goal, facts, exponents):
-            return step
-    if not is_thorough or not any(
-        a.kind in (Kind.TRACE, Kind.SUM, Kind.MOMENT) for a in nested_atoms(*related)
-    ):
-        return None
-    if kind is not Is.NONNEGATIVE:
-        facts += _definite_forms(known, goal)
-    facts += _squares_among(known, goal, facts)
-    if step := known.by_arithmetic(kind, goal, facts):
-        return step
-    return known.by_arithmetic(kind, goal, [*facts, *inner_product_facts(known, *related)])
+    return first_of(
+        with_determinants,
+        lambda: with_also(averaged_facts(known, goal, partial(_learn_signs, known))),
+        lambda: with_also(inner_product_facts(known, *related, most=_FEW_VECTORS)),
+        with_squares,
+        lambda: with_also(inner_product_facts(known, *related)),
+    )
+
+
+def _learn_signs(known: Knowledge, poly: Poly) -> None:
+    for step in atom_facts(known, poly):
+        known.learn(step)
 
 
 def _squares_among(known: Knowledge, goal: Poly, facts: list[Step]) -> list[Step]:
@@ -62,6 +88,8 @@ def _squares_among(known: Knowledge, goal: Poly, facts: list[Step]) -> list[Step
         parts.insert(0, larger**2 - smaller**2)
     parts += [atom.args[0] for atom in goal.atoms() if atom.kind in (Kind.ABS, Kind.FACTOR) and not atom.sign]
     more = [*facts, *known.scalar_facts(goal)]
+    if any(atom.kind is Kind.ABS for atom in goal.atoms()):
+        parts.remove(goal)
     for part in dict.fromkeys(parts):
         if step := sum_of_squares(known, Is.NONNEGATIVE, known.normal(part), more):
             return [step]
@@ -183,78 +211,18 @@ _SIGNS = {
 }
 
 
-def inner_product_facts(known: Knowledge, *polys: Poly) -> Iterator[Step]:
-    """Squares and Cauchy–Schwarz inequalities, among those whose atoms the polys mention."""
-    present = set(nested_atoms(*polys))
-    vectors = list(dict.fromkeys(half for poly in polys for half in halves(known, poly)))
-    written = [known.normal(hint) for hint in known.subexpressions() if hint.shape.columns is ONE]
-    vectors += [hint for hint in written if not hint.is_scalar and not hint.randoms]
-    vectors += [
-        v - one * one.T * v * reciprocal(one.T * one)
-        for v in vectors
-        if (one := ones(v.shape.rows)) in vectors and v.atom
+def _log_determinant_facts(known: Knowledge, *polys: Poly) -> Iterator[Step]:
+    """The tangent to log det at each of the definite matrices in play, and at the identity."""
+    matrices = [atom.args[0] for atom in nested_atoms(*polys) if atom.kind is Kind.DETERMINANT]
+    written = known.subexpressions(Op.DETERMINANT) if matrices else []
+    steps = [
+        step for m in dict.fromkeys((*written, *matrices)) if (step := matrix_sign(known, Is.POSITIVE, m, 1))
     ]
-    steps = []
-    for in_mean, pool in ((False, vectors), (True, _random_halves(known, present))):
-        for one, other in combinations(dict.fromkeys(filter(None, pool)), 2):
-            for core in cores(known, one.shape.rows) if one.shape == other.shape else ():
-                with suppress(*FAILURES):
-                    step = known.rewritten(known.infer("cauchy_schwarz", [core], one, other, in_mean))
-                    if step.poly and {a for a in step.poly.atoms() if a.kind is not Kind.VARIABLE} <= present:
-                        steps.append(step)
-                        steps += [_square(known, core, side, in_mean) for side in (one, other)]
-    for vector in vectors[: 4 * _MOST_VECTORS]:
-        for core in cores(known, vector.shape.rows):
-            with suppress(*FAILURES):
-                step = _square(known, core, vector, False)
-                steps += (
-                    [step] if {a for a in step.poly.atoms() if a.kind is not Kind.VARIABLE} <= present else []
-                )
-    yield from steps
-
-
-def _square(known: Knowledge, core: Step, half: Poly, in_mean: bool) -> Step:
-    step = known.infer("trace", [known.infer("congruence", [core], half)])
-    return known.rewritten(known.infer("expect", [step], frozenset()) if in_mean else step)
-
-
-def _random_halves(known: Knowledge, atoms: set[Atom]) -> list[Poly]:
-    """1, and the random factors of the moments, raw and centred."""
-    found = [UNIT]
-    for atom in sorted(atom for atom in atoms if atom.kind is Kind.MOMENT):
-        ((scalars, word),) = atom.args[0].terms
-        found += [of(letter if letter.is_column else letter.T) for letter in word]
-        found += [
-            of_scalars([(a, k)]) for a, power in scalars if not a.indices for k in {1, power // 2} - {0}
-        ]
-    found += [hint for hint in known.subexpressions() if hint.randoms and hint.shape.columns is ONE]
-    found = list(dict.fromkeys(found))[: 2 * _MOST_VECTORS]
-    with suppress(*FAILURES):
-        found += [half - known.context.read.randomness.expect(half) for half in found[1:]]
-    return found
-
-
-def _exponent_hints(goal: Poly, related: list[Poly]) -> Iterator[list[Poly]]:
-    """Arguments u at which the shape of exp(u) may decide the goal."""
-    atoms = [
-        atom for atom in nested_atoms(*related) if atom.kind in (Kind.EXP, Kind.LOG) and not atom.indices
+    steps += [
+        known.infer("unit_matrix", (), size) for size in dict.fromkeys(s.poly.shape.rows for s in steps)
     ]
-    atoms += [atom for atom in goal.atoms() if atom.kind in (Kind.EXP, Kind.LOG) and atom.indices]
-    if not atoms:
-        return
-    plain = [of(atom) if atom.kind is Kind.LOG else atom.args[0] for atom in atoms]
-    groups = []
-    for poly in related:
-        with suppress(*FAILURES):
-            terms = list(together(poly)[0].summands())
-            if len(terms) == 2 and all(evident_sign(term**2) for term in terms):
-                groups.append(log_abs(terms[0]) - log_abs(terms[1]))
-        logs = Poly({m: n for m, n in poly.terms.items() if (a := Poly({m: 1}).atom) and a.kind is Kind.LOG})
-        if logs:
-            least = min(abs(Fraction(number)) for number in logs.terms.values())
-            groups += [logs * (sign * scale / least) for sign in (1, -1) for scale in (1, 2)]
-    usable = [exponent for exponent in groups if exponent]
-    yield plain
-    for exponent in dict.fromkeys(usable):
-        yield [exponent, *plain]
-    yield [*plain, *(-exponent for exponent in plain)]
+    for step in steps:
+        known.learn(step)
+    for one, other in permutations(steps, 2):
+        if one.poly.shape == other.poly.shape:
+            yield known.infer("log_determinant_tangent", [one, other])

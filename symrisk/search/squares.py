@@ -14,10 +14,11 @@ from itertools import combinations
 
 from symrisk.algebra.atoms import Atom, Kind, Word, transposed
 from symrisk.algebra.fractions import cancel, is_zero, reciprocal, together
-from symrisk.algebra.poly import Monomial, Poly, constant, of, of_word, ones, total
+from symrisk.algebra.poly import Monomial, Poly, constant, of, of_word, ones, total, trace
 from symrisk.algebra.rewriting import readings
 from symrisk.algebra.scalars import is_integer_atom
 from symrisk.algebra.substitution import nested_atoms
+from symrisk.algebra.sums import settle
 from symrisk.budget import spend
 from symrisk.kernel import Is, Step
 from symrisk.kernel.arithmetic import numeral
@@ -61,6 +62,14 @@ def halves(known: Knowledge, goal: Poly, from_rules: bool = False) -> list[Poly]
     if goal.is_scalar:
         units = [a.shape.rows for a in nested_atoms(goal) if a.kind is Kind.UNIT]
         vectors = [a for a in nested_atoms(goal) if a.kind is Kind.VARIABLE and a.is_column and not a.is_row]
+        summed = [
+            a
+            for s in goal.atoms()
+            if s.kind is Kind.SUM
+            for a in nested_atoms(of(s))
+            if a.kind is Kind.VARIABLE
+        ]
+        found += [of(side) for letter in summed for side in (letter, letter.T) if not side.is_row]
         found += [*map(of, vectors), *map(ones, [*units, *(a.shape.rows for a in vectors)])]
     return [half for half in dict.fromkeys(found) if half and not half.is_scalar]
 
@@ -88,10 +97,52 @@ def _completed_squares(goal: Poly) -> Iterator[Poly]:
             yield total((part for part in parts if part.shape == parts[0].shape), parts[0].shape)
 
 
+def _centred(known: Knowledge, pool: list[Poly]) -> Iterator[Poly]:
+    """Each half less its weighted mean, where the weights are a diagonal core."""
+    for half in pool:
+        one = ones(half.shape.rows)
+        for core in cores(known, half.shape.rows):
+            if any(letter.kind is Kind.SUM for letter in core.poly.atoms()):
+                yield known.normal(settle(one.T * core.poly * one * half - one * (one.T * core.poly * half)))
+
+
+def _further_terms(known: Knowledge, goal: Poly) -> Iterator[Step]:
+    """Non-negative terms that are not BᵀCB: traces of products of cores, and means of squares."""
+    definite = [
+        s for s in known.signs if s.fact.says(Is.NONNEGATIVE) and not (s.poly.is_scalar or s.poly.indices)
+    ]
+    for one, other in combinations(definite, 2) if goal.is_scalar else ():
+        if one.poly.shape == other.poly.shape:
+            yield known.infer("trace_of_product", [one, other])
+    moments = [atom for atom in nested_atoms(goal) if atom.kind is Kind.MOMENT]
+    for letter in dict.fromkeys(v for atom in moments for v in sorted(atom.args[0].randoms)):
+        for half in (of(letter), of(letter.T)):
+            if goal.is_scalar or half.shape.columns is goal.shape.columns:
+                one = known.infer("unit_matrix", (), half.shape.rows)
+                square = known.infer("congruence", [one], half - known.context.read.randomness.expect(half))
+                square = known.infer("trace", [square]) if goal.is_scalar else square
+                yield known.infer("expect", [square], frozenset())
+
+
+def _learn_trace_bounds(known: Knowledge, goal: Poly) -> None:
+    """C ⪯ tr(C) I, for each core and Gram matrix whose trace is in the goal beside something else."""
+    traces = {atom for atom in goal.atoms() if atom.kind is Kind.TRACE}
+    steps = [step for step in known.signs if step.fact.says(Is.NONNEGATIVE) and not step.poly.is_scalar]
+    for word in (
+        w for atom in sorted(traces) for w in readings(atom.data) if w == transposed(w) and len(w) % 2 == 0
+    ):
+        for half in (of_word(word[len(word) // 2 :]), of_word(word[: len(word) // 2])):
+            steps.append(known.infer("congruence", [known.infer("unit_matrix", (), half.shape.rows)], half))
+    for step in steps:
+        if not step.poly.is_scalar and step.rule != "below_trace" and {*trace(step.poly).atoms()} <= traces:
+            known.learn(known.infer("below_trace", [step]))
+
+
 def _stages(known: Knowledge, goal: Poly) -> Iterator[list[Poly]]:
     """Longer and longer lists of B to try."""
     simple = halves(known, goal)
     yield simple
+    yield list(_centred(known, simple))
     columns = [goal.shape.columns] if not goal.is_scalar else [half.shape.columns for half in simple]
     written = [side for hint in known.subexpressions() if not hint.is_scalar for side in (hint, hint.T)]
     written = [known.normal(hint) for hint in written if hint.shape.columns in columns and not hint.randoms]
@@ -114,9 +165,13 @@ def _stages(known: Knowledge, goal: Poly) -> Iterator[list[Poly]]:
 
 
 def sum_of_squares(
-    known: Knowledge, kind: Is, goal: Poly, more: Sequence[Step] = (), depth: int = 5
+    known: Knowledge, kind: Is, goal: Poly, more: Sequence[Step] = (), depth: int = 6
 ) -> Step | None:
     """`goal` is in normal form. `more` are further non-negative terms of its shape."""
+    if not goal.is_scalar or any(len(scalars) > 1 for scalars, _ in goal.terms):
+        _learn_trace_bounds(known, goal)
+    with suppress(*FAILURES):
+        more = [*more, *_further_terms(known, goal)]
     found = [step for step in (*cores(known, goal.shape.rows), *more) if step.poly.shape == goal.shape]
     candidates = {step.poly: step for step in map(known.rewritten, found) if step.fact.says(Is.NONNEGATIVE)}
     seen: set[Poly] = set()

@@ -47,9 +47,9 @@ def unneeded(problem: Problem, allowed: list[Term]) -> list[Unneeded]:
     for at, given in enumerate(problem.givens):
         for weaker in dict.fromkeys((replace(given, statements=()), _without_normality(given))):
             trial = replace(problem, givens=(*givens[:at], weaker, *givens[at + 1 :]))
-            if weaker != given and theorem(root_goal(trial), work=_WORK_PER_TRIAL):
-                if set(open_conditions(trial)) <= set(allowed):
-                    givens[at] = weaker
-                    found.append(Unneeded(given, bool(weaker.statements)))
-                    break
+            is_proved = weaker != given and theorem(root_goal(trial), work=_WORK_PER_TRIAL)
+            if is_proved and set(open_conditions(trial)) <= set(allowed):
+                givens[at] = weaker
+                found.append(Unneeded(given, bool(weaker.statements)))
+                break
     return found

@@ -11,6 +11,7 @@ from symrisk.verifying.verdict import Verdict
 
 if TYPE_CHECKING:
     from symrisk.deriving import Derivation
+    from symrisk.verifying.repairs import Repair
 
 
 def derivation_record(derivation: Derivation) -> dict[str, Any]:
@@ -38,6 +39,11 @@ def counterexample_record(example: Counterexample) -> dict[str, Any]:
     }
 
 
+def repair_record(repair: Repair) -> dict[str, Any]:
+    fields = ("claim", "start", "end", "replacement", "given", "description", "weakens")
+    return {field: getattr(repair, field) for field in fields}
+
+
 def verdict_record(verdict: Verdict) -> dict[str, Any]:
     place, example = verdict.place, verdict.counterexample
     return {
@@ -50,4 +56,5 @@ def verdict_record(verdict: Verdict) -> dict[str, Any]:
         "classical": list(verdict.classical),
         "steps": verdict.steps.latex() if verdict.steps else None,
         "counterexample": example and counterexample_record(example),
+        "repair": verdict.repair and repair_record(verdict.repair),
     }

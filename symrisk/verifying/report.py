@@ -93,6 +93,8 @@ def report(verdict: Verdict, form: str) -> str:
         _SECTIONS[verdict.status](page, verdict)
     if verdict.conditions:
         page.sentence("Where defined, that is where ", *listed(map(condition_words, verdict.conditions)), ".")
+    if repair := verdict.repair:
+        page.sentence("Repair (proved): ", *repair.words, ".")
     return page.written()
 
 

@@ -14,6 +14,7 @@ from symrisk.verifying import needs
 
 if TYPE_CHECKING:
     from symrisk.deriving import Derivation
+    from symrisk.verifying.repairs import Repair
 
 Status = Literal["proved", "refuted", "ill-formed", "tested", "unknown"]
 
@@ -59,6 +60,13 @@ class Verdict:
         from symrisk.deriving import explanation
 
         return explanation(self.problem) if self.problem and self else None
+
+    @cached_property
+    def repair(self) -> Repair | None:
+        """The smallest proved repair of a refuted or ill-formed claim, if one is found."""
+        from symrisk.verifying.repairs import best_repair
+
+        return best_repair(self)
 
     def _written(self, form: str) -> str:
         from symrisk.verifying.report import report
