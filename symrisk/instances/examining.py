@@ -98,6 +98,7 @@ def _recipe(attempt: int) -> Recipe:
 class _Search:
     def __init__(self, problem: Problem, effort: Effort) -> None:
         self.plan, self.effort = Plan(problem), effort
+        self.finished = 0  # attempts that ended within their work
         self.witnesses: list[Draft] = []
         self.failure: tuple[Draft, Counterexample] | None = None
         self.held: dict[object, tuple[int, ...]] = {}
@@ -119,6 +120,7 @@ class _Search:
         with suppress(BudgetSpent), budget(work if self.witnesses else work * self.plan.bulk):
             if instance := build_instance(self.plan, recipe):
                 self.consider(Draft(recipe, instance))
+            self.finished += 1
         spend()
 
     def follow(self, drafts: Iterator[Draft]) -> None:
@@ -177,6 +179,8 @@ class _Search:
             return next(iter(self.reasons[Status.OPEN]), "")
         if undefined := self.reasons[Status.UNDEFINED].most_common(1):
             return f"it was not defined at any values tried that satisfy the givens: {undefined[0][0]}"
+        if not self.finished:
+            return "an instance of the givens takes more work than is allowed"
         return "no values were found that satisfy the givens"
 
 

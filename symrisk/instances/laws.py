@@ -26,6 +26,7 @@ from symrisk.language import Op, Term, build
 Pair = tuple[int, int]
 DEPENDENCES = ("independent", "correlated", "entangled", "scaled", "parity")
 MARGINALS = ("skewed", "three-valued", "symmetric", "normal")
+_MOST_JOINT_ENTRIES = 30
 _DAMPING = (UNIT, fmpq(1, 2), fmpq(1, 8), fmpq(1, 64), NIL)
 
 
@@ -275,7 +276,30 @@ def realise(
     scope: Scope, variables: Sequence[Term], statements: Sequence[Term], manner: Manner, draw: Draw
 ) -> dict[Term, Any] | None:
     """Values for the variables, over new sources in the scope's space. The caller checks the statements."""
+    for law in statements:
+        if law.op is Op.IID and law.data == "normal" and law.args[1].is_scalar and law.args[0] in variables:
+            block = Block(scope, law.args[:1])
+            if block.length > _MOST_JOINT_ENTRIES:
+                others = [variable for variable in variables if variable is not law.args[0]]
+                constant = scope.bind(block.values([NIL] * block.length))
+                rest = realise(constant, others, [s for s in statements if s is not law], manner, draw)
+                return None if rest is None else rest | block.values(_independent_normals(scope, law, block))
+    return _realise_jointly(scope, variables, statements, manner, draw) if variables else {}
+
+
+def _independent_normals(scope: Scope, law: Term, block: Block) -> list[Scalar]:
+    """A large normal design needs no table of covariances."""
+    mean, variance = map(scope, law.args[1:])
+    if scalars.sign(variance) <= 0:
+        return [mean] * block.length
+    return [scope.world.space.add(Source(False, variance)) + mean for _ in range(block.length)]
+
+
+def _realise_jointly(
+    scope: Scope, variables: Sequence[Term], statements: Sequence[Term], manner: Manner, draw: Draw
+) -> dict[Term, Any] | None:
     block = Block(scope, variables)
+    spend(block.length**2 // 8)
     needs = _Requirements(scope, block, statements)
     sizes = [
         rows * columns * count for (rows, columns), count in zip(block.shapes, block.counts, strict=True)

@@ -19,7 +19,7 @@ from symrisk.language.term import BINDERS, VARIABLES
 
 _MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 _MOST_LANDMARKS = 12
-_MOST_BULK = 20
+_MOST_BULK = 8
 
 
 def is_random(term: Term) -> bool:

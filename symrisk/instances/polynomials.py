@@ -26,6 +26,7 @@ class Ring:
         self.coins = 0
 
     def unknown(self, index: int) -> Polynomial:
+        spend(index // 256)
         return Polynomial(self, {1 << WIDTH * index: UNIT}, 1)
 
     def array(self, rows: int, columns: int) -> Array:
