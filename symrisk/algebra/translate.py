@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 from symrisk.algebra import matrices, ranges, scalars, sums
 from symrisk.algebra.atoms import Atom, Kind, Sign, make_atom
 from symrisk.algebra.calculus import derivative
+from symrisk.algebra.diagonals import is_diagonal, on_diagonal
 from symrisk.algebra.expectation import Law, Randomness
 from symrisk.algebra.fractions import cancel, reciprocal
 from symrisk.algebra.moments import Variables
@@ -76,7 +77,8 @@ class Translator:
 
     @cached_property
     def _integer_gaps(self) -> list[Poly]:
-        plain, gaps = Translator(Setting(())), []
+        signed = {symbol: of(self.setting.atom(symbol)) for symbol in self.setting.signs}
+        plain, gaps = Translator(Setting(()), bound=signed), []
         for left, sign, right in self.setting.about_integers:
             if all(term.op in _ARITHMETIC for term in subterms(left, right)):
                 gap = plain(left) - plain(right)
@@ -112,11 +114,14 @@ class Translator:
             poly = matrices.written_identity(poly.shape.rows) * poly
         return poly * matrices.written_identity(poly.shape.columns) if columns else poly
 
-    def conditioning(self, terms: tuple[Term, ...]) -> Variables:
-        variables = [symbol for term in terms for symbol in (term.args if term.op is Op.GROUP else [term])]
-        if any(is_random(term) and term.op not in VARIABLES for term in variables):
-            raise Undecided("only whole variables can be conditioned on")
-        return frozenset(self.setting.atom(term) for term in variables if is_random(term))
+    def mean_given(self, terms: tuple[Term, ...]) -> Callable[[Poly], Poly]:
+        parts = [part for term in terms for part in (term.args if term.op is Op.GROUP else [term])]
+        parts = [part for part in parts if is_random(part)]
+        if all(part.op in VARIABLES for part in parts):
+            return partial(self.randomness.expect, given=frozenset(map(self.setting.atom, parts)))
+        if len(parts) > 1 or not parts[0].is_column:
+            raise Undecided("only variables, or one affine function of normal ones, can be conditioned on")
+        return partial(self.randomness.regress, observed=self(parts[0]))
 
     def opaque(self, term: Term, *leading: Poly) -> Poly:
         """A term as an unknown function of its free variables."""
@@ -182,6 +187,8 @@ def _power(read: Translator, term: Term) -> Poly:
     number = exponent.number
     if base.op is Op.NORM and number is not None:
         return scalars.rational_power(sums.settle(_square_of_norm(read(base.args[0]))), Fraction(number, 2))
+    if number is not None and number == int(number) < 0 and is_diagonal(read(base)):
+        return on_diagonal(read(base), lambda entry: scalars.rational_power(entry, number))
     if scalars.is_integer(exponent):
         return read.written_out(matrices.power(read(base), exponent))
     if base.is_scalar:
@@ -197,6 +204,8 @@ def _function(read: Translator, term: Term) -> Poly:
     name, first = term.data, term.args[0]
     if name == "log" and (inner := unfold(first)).op is Op.PRODUCT:
         return ranges.summed(read, inner, lambda inside: scalars.log_abs(inside(inner.args[1])))
+    if name == "log" and inner.op is Op.DETERMINANT and is_diagonal(read(inner.args[0])):
+        return trace(on_diagonal(read(inner.args[0]), scalars.log_abs))
     if name in ("max", "min"):
         one, other = map(read, term.args)
         return (one + other + scalars.abs_power(one - other) * (1 if name == "max" else -1)) * Fraction(1, 2)
@@ -205,10 +214,15 @@ def _function(read: Translator, term: Term) -> Poly:
     return scalars.exp(read(first)) if name == "exp" else scalars.log_abs(read(first))
 
 
+def _expectation(read: Translator, term: Term) -> Poly:
+    return read.written_out(read.mean_given(term.args[1:])(read(term.args[0])))
+
+
 def _covariance(read: Translator, term: Term) -> Poly:
-    given, expect = read.conditioning(term.args[2:]), read.randomness.expect
+    mean = read.mean_given(term.args[2:])
+    given = frozenset(read.setting.atom(part) for part in term.args[2:] if part.op in VARIABLES)
     left, right = (_random_part(read(side), given) for side in term.args[:2])
-    return read.written_out(expect(left * right.T, given) - expect(left, given) * expect(right, given).T)
+    return read.written_out(mean(left * right.T) - mean(left) * mean(right).T)
 
 
 def _random_part(poly: Poly, given: Variables) -> Poly:
@@ -279,9 +293,7 @@ _RULES: dict[Op, Callable[[Translator, Term], Poly]] = {
     Op.NORM: _plain(lambda poly: scalars.abs_power(sums.settle(_square_of_norm(poly)), Fraction(1, 2))),
     Op.INNER: lambda read, term: trace(read(term.args[0]).T * read(term.args[1])),
     Op.FUNCTION: _function,
-    Op.EXPECTATION: lambda read, t: read.written_out(
-        read.randomness.expect(read(t.args[0]), read.conditioning(t.args[1:]))
-    ),
+    Op.EXPECTATION: _expectation,
     Op.COVARIANCE: _covariance,
     Op.SUM: lambda read, term: ranges.summed(read, term, lambda inside: inside(term.args[1])),
     Op.PRODUCT: ranges.multiplied,

@@ -25,6 +25,7 @@ class Knowledge(Completion):
         super().__init__(context, self.is_nonzero)
         self.terms = (claim, *context.hypotheses)
         self.signs: list[Step] = []
+        self.in_question: set[Atom] = set()  # the sign of an atom may not rest on itself
         self._visited: set[tuple[str, object]] = set()
         self._facts: set[Fact] = set()
         self._nonzero: dict[tuple[Poly, int], bool] = {}

@@ -83,9 +83,6 @@ def _squares_among(known: Knowledge, goal: Poly, facts: list[Step]) -> list[Step
     numerator = together(goal)[0]
     parts = [power_of_factor(base, 1) for base, _ in factorise(numerator)[1] if len(base.terms) > 1]
     parts = [goal, *(side for part in parts for side in (part, -part))]
-    if len(goal.terms) == 2 and any(atom.kind is Kind.ABS for atom in goal.atoms()):
-        larger, smaller = sorted(goal.summands(), key=lambda term: -max(term.terms.values()))
-        parts.insert(0, larger**2 - smaller**2)
     parts += [atom.args[0] for atom in goal.atoms() if atom.kind in (Kind.ABS, Kind.FACTOR) and not atom.sign]
     more = [*facts, *known.scalar_facts(goal)]
     if any(atom.kind is Kind.ABS for atom in goal.atoms()):
@@ -103,9 +100,12 @@ def atom_facts(known: Knowledge, *polys: Poly) -> list[Step]:
             atom.kind in _SIGNS
             and of(atom).is_scalar
             and all(not i.data.startswith("#") for i in atom.indices)
+            and atom not in known.in_question
         ):
+            known.in_question.add(atom)
             with suppress(*FAILURES):
                 found.extend(step for step in _SIGNS[atom.kind](known, atom) if step)
+            known.in_question.discard(atom)
     return found
 
 
