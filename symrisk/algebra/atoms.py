@@ -103,8 +103,12 @@ def make_atom(
     inside: Word = (),
     sign: Sign = Sign.UNKNOWN,
     symmetric: bool = False,
+    heavier: int = 1,
 ) -> Atom:
-    """`label` must tell apart any two values of `data`; `inside` lists the atoms that `data` depends on."""
+    """`label` must tell apart any two values of `data`; `inside` lists the atoms that `data` depends on.
+
+    An atom is made `heavier` so that rewriting removes it in favour of longer words.
+    """
     size = "" if shape == SCALAR else f":{shape.rows!r}*{shape.columns!r}"
     atom = Atom(f"{kind}({label}{';'.join(arg.text for arg in args)}){size}")
     parts = [*inside, *(part for arg in args for part in arg.atoms())]
@@ -114,7 +118,7 @@ def make_atom(
     atom.symbols = _EMPTY.union(*[part.symbols for part in parts])
     atom.randoms = _EMPTY.union(*[part.randoms for part in parts])
     atom.height = max([part.height for part in parts], default=0)
-    atom.weight = 1 + word_weight(inside) + sum([_heaviest(arg) for arg in args])
+    atom.weight = heavier * (1 + word_weight(inside) + sum([_heaviest(arg) for arg in args]))
     return atom
 
 

@@ -10,12 +10,16 @@ from math import comb, factorial
 from symrisk.algebra import wishart
 from symrisk.algebra.atoms import Atom, Kind
 from symrisk.algebra.calculus import directional
+from symrisk.algebra.fractions import cancel, is_evidently_nonzero, reciprocal
+from symrisk.algebra.matrices import pseudoinverse
 from symrisk.algebra.moments import Variables, degree, moment, pull, termwise
-from symrisk.algebra.poly import Poly, constant, of, of_scalars, product, total, trace, unit
+from symrisk.algebra.poly import Poly, constant, of, of_scalars, of_size, product, total, trace, unit
+from symrisk.algebra.poly import variable as make_variable
 from symrisk.algebra.scalars import exp
 from symrisk.algebra.substitution import needs, nested_atoms, substitute
 from symrisk.algebra.sums import fresh_unit, sum_over
 from symrisk.errors import Undecided
+from symrisk.language import build
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,26 @@ class Randomness:
             poly, lambda atom: not atom.randoms <= given, lambda term: self._of_monomial(term, given)
         )
 
+    def are_normal(self, variables: Variables) -> bool:
+        """Whether the variables are independent and each is normal, so that they are jointly normal."""
+        laws = [self.law(variable) for variable in variables]
+        return all(law and law.is_normal for law in laws) and all(len(b) <= 1 for b in self.blocks(variables))
+
+    def regress(self, poly: Poly, observed: Poly) -> Poly:
+        """The mean given an affine function w of normal vectors.
+
+        Each vector v is K(w - Ew) plus a part independent of w, where K = Cov(v, w) Cov(w)⁺.
+        """
+        variables = poly.randoms | observed.randoms
+        if not (self.are_normal(variables) and is_affine(observed) and all(v.is_column for v in variables)):
+            raise Undecided("only variables, or one affine function of normal ones, can be conditioned on")
+        centred = observed - self.expect(observed)
+        precision = pseudoinverse(self.expect(centred * centred.T))
+        seen = make_variable(build.symbol("observed~", *observed.shape), observed.shape)
+        gains = {v: self.expect(of(v) * centred.T) * precision for v in variables}
+        split = substitute(poly, {v: of(v) + gain * (of(seen) - centred) for v, gain in gains.items()})
+        return cancel(substitute(self.expect(split), {seen: centred}))
+
     def _of_monomial(self, term: Poly, given: Variables) -> Poly:
         if term.randoms <= given:
             return term
@@ -55,7 +79,7 @@ class Randomness:
             return self.expect(simpler, given)
         blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
         laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
-        for method in (_by_cumulants, _by_tilting, self._by_rotation):
+        for method in (_by_cumulants, _by_tilting, self._by_rotation, self._by_radius):
             for variable, law in laws.items():
                 result = method(term, variable, law)
                 if result is not None:
@@ -86,6 +110,24 @@ class Randomness:
             return wishart.integrate(term, variable, law.entry[1], self.entails)
         return None
 
+    def _by_radius(self, term: Poly, variable: Atom, law: Law) -> Poly | None:
+        """The length r of v ~ N(0, s I) is independent of its direction, and r²/s is chi-squared."""
+        (((scalars, word), number),) = term.terms.items()
+        square = (of(variable).T * of(variable)).atom if variable.is_column and not variable.is_row else None
+        times = -dict(scalars).get(square, 0) if square else 0
+        spread = Poly(law.covariance.terms) if list(law.covariance.by_word()) == [()] else None
+        if times <= 0 or law.mean or not law.is_normal or spread is None or not is_evidently_nonzero(spread):
+            return None
+        rest = Poly({(tuple(item for item in scalars if item[0] != square), word): number}, term.shape)
+        order, size = _degree_in(rest, variable), of_size(variable.shape.rows)
+        if (
+            order is None
+            or any(atom.height for atom in rest.atoms())
+            or not self.entails(size + order - 2 * times - 1)
+        ):
+            return None
+        return rest * product(reciprocal(spread * (size + order - 2 * k)) for k in range(1, times + 1))
+
     def _refuse_if_it_may_diverge(self, term: Poly, given: Variables) -> None:
         """Moments are taken to be finite only where no law settles the matter."""
         unbounded = [a for a in nested_atoms(term) if a.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)]
@@ -105,6 +147,13 @@ def _joined_by_functions(blocks: list[Variables], term: Poly) -> list[Variables]
             if len(met) > 1:
                 blocks = [frozenset().union(*met), *(block for block in blocks if block not in met)]
     return blocks
+
+
+def is_affine(poly: Poly) -> bool:
+    def is_variable(atom: Atom) -> bool:
+        return atom.kind is Kind.VARIABLE and bool(atom.randoms)
+
+    return degree(poly, is_variable, lambda atom: bool(atom.randoms)) in (0, 1)
 
 
 def _degree_in(poly: Poly, variable: Atom) -> int | None:

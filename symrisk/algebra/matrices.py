@@ -33,11 +33,11 @@ from symrisk.language import ONE, Op, Shape, Term
 from symrisk.language.shapes import size_sum
 
 
-def letter_of(kind: Kind, matrix: Poly, *more: Poly, flips_shape: bool = False) -> Poly:
+def letter_of(kind: Kind, matrix: Poly, *more: Poly, flips_shape: bool = False, heavier: int = 1) -> Poly:
     """The letter for a function that commutes with transposition."""
     chosen = min(matrix, matrix.T, key=lambda poly: poly.text)
     shape = chosen.T.shape if flips_shape else chosen.shape
-    letter = of(make_atom(kind, (chosen, *more), shape=shape, symmetric=matrix == matrix.T))
+    letter = of(make_atom(kind, (chosen, *more), shape=shape, symmetric=matrix == matrix.T, heavier=heavier))
     return letter if chosen is matrix else letter.T
 
 
@@ -94,7 +94,8 @@ def inverse(matrix: Poly) -> Poly:
             raise DivisionByZero("a matrix to invert is singular")
         return cancel(-reciprocal(scalar * coefficient) * adjugate)
     if len(primitive.terms) > 1:
-        return reciprocal(scalar) * letter_of(Kind.INVERSE, primitive)
+        has_outer_product = any(letter.is_row for _, word in primitive.terms for letter in word)
+        return reciprocal(scalar) * letter_of(Kind.INVERSE, primitive, heavier=4 if has_outer_product else 1)
     ((_, word),) = primitive.terms
     pieces = [_inverse_of_piece(piece) for piece in reversed(_square_pieces(word))]
     return product([reciprocal(scalar), identity(matrix.shape.rows), *pieces])
@@ -139,7 +140,7 @@ def _scalar_pseudoinverse(scalar: Poly) -> Poly:
 
 
 def _scalar_of(kind: Kind, matrix: Poly, sign: Sign = Sign.UNKNOWN) -> Poly:
-    return of(make_atom(kind, (min(matrix, matrix.T, key=lambda poly: poly.text),), sign=sign))
+    return of(make_atom(kind, (min(matrix, matrix.T, key=lambda poly: poly.text),), sign=sign, heavier=4))
 
 
 def determinant(matrix: Poly) -> Poly:

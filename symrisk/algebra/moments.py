@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import groupby
 
-from symrisk.algebra.atoms import Atom, Kind, Sign, make_atom
-from symrisk.algebra.poly import Poly, evident_sign, of, of_scalars, of_word, product, total, trace
+from symrisk.algebra.atoms import Atom, Kind, Sign, Word, make_atom
+from symrisk.algebra.poly import Poly, evident_sign, identity, of, of_scalars, of_word, product, total, trace
 from symrisk.algebra.substitution import BINDER_RULES, Visit
 from symrisk.algebra.sums import fresh_unit, open_sums, sum_over
 
 Variables = frozenset[Atom]
 Test = Callable[[Atom], bool]
+Entry = tuple[Poly, Poly, Poly]  # a basis column, a random matrix, and another basis column
 
 
 def termwise(poly: Poly, is_random: Test, mean: Callable[[Poly], Poly]) -> Poly:
@@ -33,14 +35,20 @@ def moment(poly: Poly, over: Variables, given: Variables) -> Poly:
     return termwise(poly, is_random, lambda term: _moment_of_monomial(term, is_random, given))
 
 
+def _pieces(word: Word, is_random: Test) -> list[Word]:
+    """The letters one by one, but a stretch of random matrices with an inverse in it stays whole: the
+    equations of that inverse can then still be used on it."""
+    pieces: list[Word] = []
+    for is_matrix, letters in groupby(word, lambda a: is_random(a) and not (a.is_row or a.is_column)):
+        run = tuple(letters)
+        is_whole = is_matrix and any(letter.kind in (Kind.INVERSE, Kind.PSEUDOINVERSE) for letter in run)
+        pieces += [run] if is_whole else [(letter,) for letter in run]
+    return pieces
+
+
 def _is_entry(atom: Atom, is_random: Test) -> bool:
-    return [is_random(letter) for letter in atom.data if letter.kind is not Kind.UNIT] == [
-        True
-    ] and atom.data[0].is_row
-
-
-def _axes(letter: Atom) -> int:
-    return 2 - letter.is_row - letter.is_column
+    inner = [piece[0] for piece in _pieces(atom.data, is_random) if piece[0].kind is not Kind.UNIT]
+    return atom.data[0].is_row and len(inner) == 1 and is_random(inner[0])
 
 
 def _moment_of_monomial(term: Poly, is_random: Test, given: Variables) -> Poly:
@@ -48,21 +56,22 @@ def _moment_of_monomial(term: Poly, is_random: Test, given: Variables) -> Poly:
     random = [(atom, power) for atom, power in scalars if is_random(atom)]
     traces = [atom for atom, power in random if atom.kind is Kind.TRACE for _ in range(power)]
     core = of_scalars(item for item in random if item[0] not in traces)
-    letters = [
-        letter for part in (*(atom.data for atom in traces), word) for letter in part if is_random(letter)
-    ]
-    if not letters and not random:
+    words = (*(atom.data for atom in traces), word)
+    pieces = [piece for part in words for piece in _pieces(part, is_random) if is_random(piece[0])]
+    if not pieces and not random:
         return term
-    is_small = sum(map(_axes, letters)) <= 2 and not core.indices and not any(a.indices for a in letters)
+    axes = sum(2 - piece[0].is_row - piece[-1].is_column for piece in pieces)
+    is_small = axes <= 2 and not core.indices and not any(a.indices for piece in pieces for a in piece)
     indices: list[Atom] = []
-    entries: list[tuple[Poly, Atom, Poly]] = []
+    entries: list[Entry] = []
 
-    def emptied(letter: Atom) -> Poly:
-        if not is_random(letter):
-            return of(letter)
-        (row, rows), (column, columns) = fresh_unit(letter.shape.rows), fresh_unit(letter.shape.columns)
+    def emptied(piece: Word) -> Poly:
+        matrix = of_word(piece)
+        if not is_random(piece[0]):
+            return matrix
+        (row, rows), (column, columns) = map(fresh_unit, matrix.shape)
         indices.extend(rows + columns)
-        entries.append((row, letter, column))
+        entries.append((row, matrix, column))
         return row * column.T
 
     outside = [of_scalars(item for item in scalars if not is_random(item[0])) * number]
@@ -70,22 +79,24 @@ def _moment_of_monomial(term: Poly, is_random: Test, given: Variables) -> Poly:
         if not is_small and _is_entry(atom, is_random):
             core = core * of(atom)
         else:
-            outside.append(trace(product(map(emptied, atom.data))))
-    outside.append(product(map(emptied, word)) if word else of_word((), term.shape.rows))
+            outside.append(trace(product(map(emptied, _pieces(atom.data, is_random)))))
+    outside.append(product(map(emptied, _pieces(word, is_random))) if word else identity(term.shape.rows))
     if is_small and entries:
         value = _entry_of_small_moment(core, entries, given)
     else:
-        value = _moment_atom(product([core, *(row.T * of(a) * column for row, a, column in entries)]), given)
+        value = _moment_atom(
+            product([core, *(row.T * part * column for row, part, column in entries)]), given
+        )
     return sum_over(product([value, *outside]), indices)
 
 
-def _entry_of_small_moment(core: Poly, entries: list[tuple[Poly, Atom, Poly]], given: Variables) -> Poly:
+def _entry_of_small_moment(core: Poly, entries: list[Entry], given: Variables) -> Poly:
     """With at most two axes the moment is a letter: E[x], E[A] or E[x yᵀ]."""
     if len(entries) == 1:
-        ((row, letter, column),) = entries
-        return row.T * _moment_atom(core * of(letter), given) * column
+        ((row, matrix, column),) = entries
+        return row.T * _moment_atom(core * matrix, given) * column
     (left, first), (right, second) = (
-        (row, of(a)) if a.is_column else (column, of(a.T)) for row, a, column in entries
+        (column, v.T) if row.is_scalar else (row, v) for row, v, column in entries
     )
     return left.T * _moment_atom(core * first * second.T, given) * right
 

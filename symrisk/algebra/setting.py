@@ -48,7 +48,9 @@ class Setting:
         self.laws: dict[Term, Term] = {}
         for statement in hypotheses:
             if statement.op in (Op.LAW, Op.IID) and not any(map(is_random, statement.args[1:])):
-                self.laws.setdefault(statement.args[0], statement)
+                known = self.laws.setdefault(statement.args[0], statement)
+                if known.data != "normal" and statement.data == "normal":
+                    self.laws[statement.args[0]] = statement
         self.independences = tuple(
             tuple(frozenset(map(self.atom, _variables_of(group))) for group in statement.args)
             for statement in hypotheses

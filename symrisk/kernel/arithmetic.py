@@ -18,7 +18,7 @@ from symrisk.errors import Undecided
 from symrisk.kernel.facts import Context, Fact, Is, require, rule
 from symrisk.language import build
 
-_SOLVER_STEPS = 150_000
+_SOLVER_STEPS = 1_200_000
 _BACKSTOP_MILLISECONDS = 5_000
 _MOST_DEGREE = 40
 _DIGITS = 10**6
@@ -152,7 +152,7 @@ def _solve(script: str) -> tuple[bool, int]:
     solver.set(rlimit=_SOLVER_STEPS, timeout=_BACKSTOP_MILLISECONDS)
     solver.from_string(script)
     outcome = solver.check()
-    return outcome == z3.unsat, 100_000 if outcome == z3.unknown else 2_000
+    return outcome == z3.unsat, 200_000 if outcome == z3.unknown else 2_000
 
 
 def is_evident(goal: Fact) -> bool:

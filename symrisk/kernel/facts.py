@@ -16,6 +16,7 @@ from typing import Any
 
 from symrisk.algebra import matrices
 from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.diagonals import is_diagonal, on_diagonal
 from symrisk.algebra.fractions import is_zero, reciprocal
 from symrisk.algebra.poly import Poly, of, unit
 from symrisk.algebra.scalars import is_integer
@@ -72,6 +73,8 @@ class Fact:
             with suppress(Undecided):
                 found += needs(matrices.inverse(self.poly))
                 found += [] if self.poly.is_scalar else needs(reciprocal(matrices.determinant(self.poly)))
+        if self.says(Is.INVERTIBLE) and is_diagonal(self.poly):
+            found += needs(on_diagonal(self.poly, reciprocal))
         if self.kind is Is.POSITIVE and not self.poly.is_scalar:
             found += needs(matrices.inverse(matrices.letter_of(Kind.ROOT, self.poly)))
         return _spellings(found)

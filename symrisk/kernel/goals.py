@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.atoms import Kind
+from symrisk.algebra.expectation import is_affine
 from symrisk.algebra.fractions import cancel
-from symrisk.algebra.moments import degree
 from symrisk.algebra.poly import of
 from symrisk.algebra.setting import Setting, is_random
 from symrisk.algebra.translate import Translator
@@ -267,18 +267,9 @@ def replace(goal: Goal, old: Term, new: Term) -> list[Goal]:
 def _require_jointly_normal(goal: Goal, terms: Iterable[Term]) -> None:
     read = goal.context().read
     polys = [read(term) for term in terms]
+    require(all(map(is_affine, polys)), "this is not affine")
     variables = frozenset().union(*(poly.randoms for poly in polys))
-
-    def is_variable(atom: Atom) -> bool:
-        return atom.kind is Kind.VARIABLE and bool(atom.randoms)
-
-    require(
-        all(degree(p, is_variable, lambda a: bool(a.randoms)) in (0, 1) for p in polys), "this is not affine"
-    )
-    require(all(len(block) <= 1 for block in read.randomness.blocks(variables)), "independence is not given")
-    require(
-        all((law := read.randomness.law(v)) and law.is_normal for v in variables), "a variable is not normal"
-    )
+    require(read.randomness.are_normal(variables), "the variables are not known to be jointly normal")
 
 
 @splitting("an affine function of independent normal variables is normal")

@@ -40,7 +40,9 @@ def _about_matrices(known: Knowledge) -> Iterator[Step]:
     invertible = [step for step in known.signs if step.fact.says(Is.INVERTIBLE) and not step.poly.is_scalar]
     for equation in known.equations:
         step, rule = equation.step, equation.rule
-        if not step.poly.is_scalar and step.poly.shape == step.poly.T.shape:
+        if step.poly.shape != step.poly.T.shape:
+            yield known.infer("trace", [known.times(step.poly.T, step)])
+        elif not step.poly.is_scalar:
             yield known.infer("trace", [step])
             if rule.word and not rule.scalars and rule.rest == identity(rule.rest.shape.rows):
                 word = of_word(rule.word)

@@ -23,13 +23,14 @@ def laws(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Iterator[Step]:
     matrix = atom.args[0]
     written = [other for other in nested_atoms(*known.subexpressions()) if other in atoms]
     for other in written if atom in written else ():
-        if other.args[0].shape == matrix.shape:
+        if other.args[0].shape == matrix.shape and (other != atom or matrix != matrix.T):
             for right in dict.fromkeys((other.args[0], other.args[0].T)):
                 yield known.infer("determinant_of_product", (), matrix, right)
                 yield known.infer("determinant_of_product", (), matrix.T, right)
     for base, left, right in _updates(matrix):
         with suppress(*FAILURES):
-            if step := invertibility(known, base):
+            is_plain = list(base.by_word()) == [()]
+            if (atom in written or is_plain) and (step := invertibility(known, base)):
                 yield known.infer("determinant_of_update", [step], left, right)
     with suppress(*FAILURES):
         yield from _by_blocks(known, matrix)

@@ -18,7 +18,9 @@ _ROUNDS = 4
 _EQUATIONS_PER_ROUND = 25
 
 
-def saturation(known: Knowledge, goal: Poly, rounds: int = _ROUNDS) -> Iterator[None]:
+def saturation(
+    known: Knowledge, goal: Poly, rounds: int = _ROUNDS, determinants: bool = True
+) -> Iterator[None]:
     """Learn more and more around a goal, pausing whenever there is something new to try."""
 
     def complete(most: int, most_weight: float = float("inf")) -> Iterator[None]:
@@ -47,7 +49,7 @@ def saturation(known: Knowledge, goal: Poly, rounds: int = _ROUNDS) -> Iterator[
                 laws.learn_inverse(known, step)
         laws.study(known, laws.CONDITIONAL, goal, known.normal(goal))
         consequences.cancel_grams(known)
-        laws.study(known, (Kind.DETERMINANT,) if level < 2 else (), goal)
+        laws.study(known, (Kind.DETERMINANT,) if determinants and level < 2 else (), goal)
         yield from complete(1000, 0)
         for form in dict.fromkeys((known.normal(goal), goal)):
             consequences.queue_in_context(known, form)
@@ -57,8 +59,8 @@ def saturation(known: Knowledge, goal: Poly, rounds: int = _ROUNDS) -> Iterator[
             return
 
 
-def prepare(known: Knowledge, goal: Poly, rounds: int = 1) -> None:
-    for _ in saturation(known, goal, rounds):
+def prepare(known: Knowledge, goal: Poly, rounds: int = 1, determinants: bool = True) -> None:
+    for _ in saturation(known, goal, rounds, determinants):
         pass
 
 

@@ -18,6 +18,7 @@ from symrisk.search.completion import FAILURES, UNIT
 from symrisk.search.definite import invertibility, matrix_sign
 from symrisk.search.knowledge import Knowledge
 from symrisk.search.signs import scalar_sign
+from symrisk.search.updates import rank_one_update, resolvent
 
 Steps = Iterator[Step]
 
@@ -46,22 +47,16 @@ def learn_inverse(known: Knowledge, invertible: Step) -> None:
 
 def _inverse(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Steps:
     step = known.infer("inverse_exists", (), of(atom))
+    with suppress(*FAILURES):
+        yield from rank_one_update(known, atom)
     learn_inverse(known, step)
     yield step
     for other in atoms:
         is_alike = other.kind is Kind.INVERSE and other.shape == atom.shape and other < atom
         if is_alike and other.args[0].by_word().keys() & atom.args[0].by_word().keys():
-            known.later(1, partial(_resolvent, known, atom, other))
-            known.later(1, partial(_resolvent, known, other, atom))
-
-
-def _resolvent(known: Knowledge, one: Atom, other: Atom) -> Step:
-    """A⁻¹ - B⁻¹ = A⁻¹(B - A)B⁻¹, in which what A and B share cancels."""
-    left, right = (
-        known.infer("inverse_law", [known.infer("inverse_exists", (), of(letter))], letter is one)
-        for letter in (one, other)
-    )
-    return known.infer("add", [known.times(UNIT, left, of(other)), known.times(-of(one), right)])
+            second = known.infer("inverse_exists", (), of(other))
+            known.later(1, partial(resolvent, known, step, second))
+            known.later(1, partial(resolvent, known, second, step))
 
 
 def _pseudoinverse(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from symrisk.algebra.atoms import Kind
+from symrisk.algebra.fractions import together
 from symrisk.algebra.poly import Poly, trace
+from symrisk.algebra.substitution import nested_atoms
 from symrisk.errors import Undecided
 from symrisk.kernel import FALSE, Goal, Is, Leaf, Rejected, Step
 from symrisk.language import Op, Term, subterms
@@ -48,17 +51,38 @@ def prove_relation(goal: Goal, entrywise: bool, is_thorough: bool = True) -> Lea
 def _prove_order(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> Step | None:
     if poly.is_scalar and (step := known.by_arithmetic(kind, poly)):
         return step
-    prepare(known, poly)
-    if kind in (Is.NONNEGATIVE, Is.POSITIVE):
-        learn_definite_letters(known, poly)
-        if step := by_eigenvalues(known, kind, poly):
-            return step
-    if poly.is_scalar:
-        return scalar_sign(known, kind, poly, is_thorough)
+    # Equations between determinants can hide which matrices are definite, so they come second.
+    prepare(known, poly, determinants=False)
+    step = _prove_prepared(known, kind, poly, is_thorough)
+    if step is None and any(atom.kind is Kind.DETERMINANT for atom in nested_atoms(poly)):
+        prepare(known, poly)
+        return _prove_prepared(known, kind, poly, is_thorough)
+    return step
+
+
+def _prove_prepared(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> Step | None:
     learn_definite_letters(known, poly, known.normal(poly))
     if kind is Is.INVERTIBLE:
         return invertibility(known, poly) or matrix_sign(known, Is.POSITIVE, poly)
-    if kind is Is.NONZERO:
+    if kind is Is.NONZERO and not poly.is_scalar:
         step = scalar_sign(known, kind, trace(poly.T * poly), is_thorough)
         return step and known.infer("nonzero_by_norm", [step], poly)
-    return matrix_sign(known, kind, poly, depth=6 if is_thorough else 1)
+    if kind is not Is.NONZERO and (step := by_eigenvalues(known, kind, poly)):
+        return step
+    if not poly.is_scalar:
+        return matrix_sign(known, kind, poly, depth=6 if is_thorough else 1)
+    return _by_squaring(known, kind, poly, is_thorough) or scalar_sign(known, kind, poly, is_thorough)
+
+
+def _by_squaring(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> Step | None:
+    """Compare two roots by their squares."""
+    if kind is Is.NONZERO or len(poly.terms) != 2 or not any(atom.kind is Kind.ABS for atom in poly.atoms()):
+        return None
+    larger, smaller = sorted(poly.summands(), key=lambda term: -max(term.terms.values()))
+    squares = together(larger**2 - smaller**2)[0]
+    if any(atom.kind is Kind.ABS for atom in squares.atoms()):
+        return None
+    step = _prove_prepared(known, kind, squares, is_thorough)
+    if step:
+        known.learn(step)
+    return step and scalar_sign(known, kind, poly, is_thorough)

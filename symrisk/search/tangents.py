@@ -124,6 +124,9 @@ def averaged_facts(known: Knowledge, goal: Poly, vouch: Callable[[Poly], None]) 
                     guesses.extend(source(average, body))
         facts = [s.poly for s in known.scalar_facts(bodies[0]) if s.fact.says(Is.NONNEGATIVE)]
         facts = [poly for poly in facts if any(map(average.varies, poly.atoms()))]
+        facts += [
+            of(atom) for atom in nested_atoms(*facts) if atom.sign and average.varies(atom) and not atom.args
+        ]
         guesses += [(one * other, []) for one, other in combinations(facts, 2)]
         for poly, exponents in guesses:
             with suppress(*FAILURES):
