@@ -5,8 +5,10 @@ from typing import Any
 
 # Each name is imported when it is first used, so that proving a LaTeX claim never waits for SymPy.
 _EXPORTS = {
-    "api": "prove",
+    "api": "calculation derive prove simplify",
     "bridge": "ArgMin Cov Define E Independent Inv Moments Norm Normal Pinv Random Rank Relation Tr Var",
+    "code": "algorithm to_numpy typeset",
+    "deriving": "Derivation StepError",
     "errors": "InputError SymriskError Undecided",
     "verifying": "Verdict",
 }

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from symrisk.bridge.problems import listed
-from symrisk.budget import DEFAULT_WORK
+from symrisk.bridge.problems import Posed, listed
+from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.code import problem_from
-from symrisk.errors import IllFormed, LimitError, ReadError
+from symrisk.errors import BudgetSpent, IllFormed, InputError, LimitError, ReadError, Undecided
+from symrisk.instances import THOROUGH, examine
+from symrisk.kernel import root_goal
+from symrisk.language import Problem, Term
+from symrisk.language.term import STATEMENTS
+from symrisk.printing import latex, prose
 from symrisk.verifying import Verdict, decide
+from symrisk.verifying.deciding import meaningless
+from symrisk.verifying.report import why_ill_formed
+
+if TYPE_CHECKING:
+    from symrisk.deriving import Calculation, Derivation
 
 
 def prove(claim: Any, given: Any = (), *, work: int = DEFAULT_WORK) -> Verdict:
@@ -24,3 +36,70 @@ def prove(claim: Any, given: Any = (), *, work: int = DEFAULT_WORK) -> Verdict:
         return Verdict("ill-formed", None, error.cause, error.place, source=source)
     except (ReadError, LimitError) as error:
         return Verdict("unknown", None, error.cause, error.place, source=source)
+
+
+def derive(expression: Any, given: Any = (), *, work: int = DEFAULT_WORK) -> Derivation:
+    """Find a closed form, with steps. Raises Undecided, with the reason, if none is found."""
+    from symrisk.deriving import derivation
+
+    posed = _pose_expression(expression, given)
+    with _within(work):
+        found = derivation(posed.problem, posed.to_sympy)
+    if found.conditions:
+        _require_meaning(posed.problem.assuming(*found.conditions))
+    return found
+
+
+def simplify(expression: Any, given: Any = (), *, work: int = DEFAULT_WORK) -> Any:
+    """The shortest equal form that is found, as a SymPy expression."""
+    from symrisk.deriving import shortest
+
+    posed = _pose_expression(expression, given)
+    with _within(work):
+        return posed.to_sympy(shortest(root_goal(posed.problem), posed.problem.goal))
+
+
+def calculation(start: Any, given: Any = ()) -> Calculation:
+    """Begin a calculation of your own. Each step is checked as it is added."""
+    from symrisk.deriving import Calculation
+
+    givens = listed(given)
+
+    def read(step: Any, like: Term) -> Term:
+        try:
+            return problem_from(step, givens).problem.goal
+        except ReadError:
+            if not isinstance(step, str):
+                raise
+            # I and 0 take their size from the other side.
+            return problem_from(f"{latex(like)} = {step}", givens).problem.goal.args[-1]
+
+    return Calculation(_pose_expression(start, givens).problem, decide, read)
+
+
+def _pose_expression(expression: Any, given: Any) -> Posed:
+    posed = problem_from(expression, given)
+    if posed.problem.goal.op in STATEMENTS:
+        raise InputError("this is a statement and has no value; `prove` decides it")
+    _require_meaning(posed.problem)
+    return posed
+
+
+def _require_meaning(problem: Problem) -> None:
+    """Anything follows from givens that conflict, so there must be values that satisfy them."""
+    if examine(problem).witness is not None:
+        return
+    if (verdict := meaningless(problem)) is not None:
+        raise IllFormed(prose(why_ill_formed(verdict), "text"))
+    findings = examine(problem, THOROUGH)
+    if findings.witness is None:
+        raise Undecided(f"the givens may contradict each other: {findings.reason}")
+
+
+@contextmanager
+def _within(work: int) -> Iterator[None]:
+    try:
+        with budget(work):
+            yield
+    except BudgetSpent as error:
+        raise Undecided(f"no closed form was found: {error.cause}") from error

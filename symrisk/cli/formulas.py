@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from symrisk.budget import DEFAULT_WORK
-from symrisk.errors import BudgetSpent, IllFormed, InputError, Undecided
+from symrisk.errors import IllFormed, InputError, Undecided
 from symrisk.files import write_whole
 
 EXIT_CODES = {"proved": 0, "derived": 0, "refuted": 1, "ill-formed": 1, "tested": 3, "unknown": 3}
@@ -62,7 +62,7 @@ def _derive(options: argparse.Namespace) -> int:
 
     try:
         derivation = derive(options.formula, options.given, work=options.work)
-    except (InputError, Undecided, BudgetSpent) as error:
+    except (InputError, Undecided) as error:
         status = "ill-formed" if isinstance(error, IllFormed) else "unknown"
         if options.form == "json":
             _emit(options, _as_json({"status": status, "reason": str(error)}))

@@ -9,6 +9,7 @@ from symrisk.errors import BudgetSpent, LimitError, Undecided
 from symrisk.kernel import Goal, Rejected, Theorem, check
 from symrisk.kernel.goals import replaced
 from symrisk.language import Op, Term, build, subterms
+from symrisk.search.closed import resolve
 from symrisk.search.express import express
 from symrisk.search.infinite import infinite_weight
 from symrisk.search.prover import Prover
@@ -29,8 +30,6 @@ def theorem(goal: Goal, prover: Prover | None = None, work: int = DEFAULT_WORK /
 
 def evaluated(goal: Goal) -> Term:
     """The claim with its means, optima and limits replaced by closed forms, each one proved."""
-    from symrisk.search.closed import resolve
-
     prover, claim = new_prover(), goal.claim
     replacements = list(resolve(prover, goal))
     for term in subterms(claim):

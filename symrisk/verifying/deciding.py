@@ -65,7 +65,7 @@ def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Verdict | No
 
 def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | None:
     """Look for a counterexample again, with proved values in place of what the refuter cannot evaluate."""
-    with suppress(BudgetSpent, Undecided, LimitError, ImportError), budget(work):
+    with suppress(BudgetSpent, Undecided, LimitError), budget(work):
         claim = evaluated(goal)
         if claim is not goal.claim:
             return examine(problem.assuming(*conditions(problem.goal)).asking(claim), THOROUGH)

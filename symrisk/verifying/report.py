@@ -124,10 +124,16 @@ def _refutation(page: _Page, verdict: Verdict) -> None:
         page.items("Counterexample:", counterexample_lines(example))
 
 
+def why_ill_formed(verdict: Verdict) -> Prose:
+    if verdict.impossible is None:
+        return (verdict.reason,)
+    needs = condition_words(verdict.impossible)
+    return (f"{verdict.reason}: it needs that ", *needs, ", which never holds under the givens")
+
+
 def _ill_formed(page: _Page, verdict: Verdict) -> None:
-    needs = condition_words(verdict.impossible) if verdict.impossible else ()
-    because = (": it needs that ", *needs, ", which never holds under the givens") if needs else ()
-    page.sentence(verdict.reason.capitalize(), *because, ".")
+    first, *rest = why_ill_formed(verdict)
+    page.sentence(str(first).capitalize(), *rest, ".")
 
 
 def _tested(page: _Page, verdict: Verdict) -> None:
