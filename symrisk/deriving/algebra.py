@@ -8,20 +8,22 @@ from contextlib import suppress
 from symrisk.deriving import reasons
 from symrisk.deriving.length import length
 from symrisk.deriving.products import neat
-from symrisk.deriving.rewrites import added, at_each, factors_of
+from symrisk.deriving.rewrites import Rewrite, added, at_each, factors_of
 from symrisk.deriving.shortening import (
     FAILURES,
     MOMENTS,
     OPERATORS,
     Shortener,
+    by_entries,
     contains,
     is_conditional,
     is_conditional_name,
+    preferred,
 )
+from symrisk.kernel import Goal
 from symrisk.language import Op, Term, build, rebuild, subterms, unfold
 from symrisk.printing import Prose, summands
 
-_NEGLIGIBLE = 2  # a transpose
 _WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joining them saves this much
 
 
@@ -92,7 +94,7 @@ def _each_summand(short: Shortener, term: Term, change: Callable[[Shortener, Ter
         new = part
         with suppress(*FAILURES):
             new = change(short, part)
-        parts.append(new if length(new) + _NEGLIGIBLE < length(part) else part)
+        parts.append(preferred(part, new))
     return added(parts, term.shape)
 
 
@@ -110,14 +112,16 @@ def tidied(short: Shortener, term: Term) -> Term:
 def cancel(short: Shortener, term: Term, why: list[Prose]) -> Term:
     new = _each_summand(short, term, Shortener.shortest)
     if new is not term and not contains(term, *OPERATORS[2:]):
-        why.extend(reasons.projections(short, term, new))
+        sides = ((term, new), (new, term))
+        changed = (added((p for p in summands(a) if p not in summands(b)), a.shape) for a, b in sides)
+        why.extend(reasons.projections(short, *changed))
     return new
 
 
 def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
     if contains(term, *OPERATORS[2:]):
         return term
-    new = short.shortest(term)
+    new = preferred(term, short.shortest(term))
     why.append(("collect terms",) if len(summands(term)) > 1 else ())
     if any(map(is_conditional, subterms(term))) and not any(map(is_conditional, subterms(new))):
         why[-1] = ("the tower rule",)
@@ -127,3 +131,24 @@ def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
         p.op is Op.ADD for p in subterms(*summands(new))
     )
     return new if length(new) <= _WORTH_COLLECTING * length(term) or has_fewer else term
+
+
+def put_in_values(goal: Goal) -> Rewrite:
+    def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
+        why.append(("put in the values",))
+        return each_by_entries(goal, term)
+
+    return rewrite
+
+
+def each_by_entries(goal: Goal, term: Term) -> Term:
+    """A summand that comes to 0 keeps its place, so that its label does."""
+    return build.add(*(by_entries(goal, part) for part in summands(term)))
+
+
+def add_up(goal: Goal) -> Rewrite:
+    def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
+        why.append(("add",))
+        return min(term, by_entries(goal, term), key=length)
+
+    return rewrite

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from symrisk.budget import budget, spend
 from symrisk.errors import BudgetSpent, Undecided
+from symrisk.instances import examine
 from symrisk.kernel import FALSE, Goal, Proof, Rejected, Theorem, check
-from symrisk.language import Op, Term, build
+from symrisk.language import ONE, Given, Op, Problem, Term, build
 from symrisk.search.prover import Prover
 from symrisk.search.relations import prove_relation
 
@@ -23,23 +24,38 @@ class Certified(NamedTuple):
     conditions: tuple[Term, ...]
 
 
-def certify(prover: Prover, goal: Goal, old: Term, new: Term, may_assume: bool = False) -> Certified | None:
-    """A theorem that says `old = new`, if one is found. The goal's hypotheses make `old` defined."""
+def certify(
+    prover: Prover, goal: Goal, old: Term, new: Term, may_assume: bool = False, through: Term | None = None
+) -> Certified | None:
+    """A theorem that says `old = new`, if one is found. The goal's hypotheses make `old` defined.
+
+    `through` is a form that the prover has already found `old` equal to.
+    """
     obligations, known = goal.obligations(new)
     unproved = tuple(wanted.claim for wanted in obligations if not _holds(prover, wanted))
-    if unproved and (not may_assume or _holds(prover, known.asking(FALSE))):
+    if unproved and (not may_assume or not can_hold(prover, goal, known)):
         return None
     claim = known.asking(build.equation(old, new))
-    proof = _on_letters(claim) or prover.prove(claim)
+    proof = prover.by(claim, "replace", old, through) if through else _on_letters(claim)
+    proof = proof or prover.prove(claim)
     if proof is None:
         return None
     return Certified(check(claim, proof), known, unproved)
 
 
+def can_hold(prover: Prover, goal: Goal, narrower: Goal) -> bool:
+    """False if the further hypotheses are proved impossible, or leave none of the instances to be found."""
+
+    def has_witness(where: Goal) -> bool:
+        return examine(Problem((Given("", where.hypotheses),), build.equation(ONE, ONE))).witness is not None
+
+    return has_witness(narrower) or not (has_witness(goal) or _holds(prover, narrower.asking(FALSE)))
+
+
 def _on_letters(goal: Goal) -> Proof | None:
     """A step that holds for any matrices is proved so, even where they are written out."""
     with suppress(Undecided, Rejected, BudgetSpent), budget(_WORK_ON_LETTERS):
-        if not any(side.op in (Op.OPTIMUM, Op.LIMIT) for side in goal.claim.args):
+        if len({side.op in (Op.OPTIMUM, Op.LIMIT) for side in goal.claim.args}) == 1:
             return prove_relation(goal, entrywise=False, is_thorough=False)
     spend()
     return None

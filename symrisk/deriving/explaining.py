@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from symrisk.algebra.poly import Poly
 from symrisk.algebra.setting import upward
 from symrisk.deriving import reasons
-from symrisk.deriving.deriving import Chain
+from symrisk.deriving.chain import Chain
+from symrisk.deriving.deriving import work_out
 from symrisk.deriving.length import length
 from symrisk.deriving.record import Derivation, Typeset, in_words
 from symrisk.deriving.rewrites import added, is_zero
@@ -79,7 +80,7 @@ def _explained(root: Problem, goal: Goal, proof: Proof, depth: int) -> Iterator[
 def _worked(problem: Problem, term: Term) -> Chain:
     """One side of a claim, worked out where the whole claim is defined."""
     chain = Chain(problem.asking(term), conditions(problem.goal))
-    chain.work_out()
+    work_out(chain)
     return chain
 
 

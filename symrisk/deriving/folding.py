@@ -100,6 +100,16 @@ def _with_one_named(poly: Poly, value: Poly, name: Poly) -> Iterator[Poly]:
                     yield folded
 
 
+def with_word_replaced(poly: Poly, old: Poly, new: Poly) -> Poly:
+    """Outside traces, whose words have no direction."""
+    parts = []
+    for term in poly.summands():
+        ((_, word),), ((_, pattern),) = term.terms, old.terms
+        at = None if term.is_scalar or not pattern else next(find(word, pattern), None)
+        parts.append(term if at is None else next(_sites(term)).filled(at, at + len(pattern), new))
+    return total(parts, poly.shape)
+
+
 def size(poly: Poly) -> tuple[int, Fraction]:
     """Every move makes this smaller, so folding ends."""
 

@@ -10,6 +10,7 @@ from symrisk.language.term import VARIABLES
 MARK = 10  # a letter, a number, a sign or an operator
 BRACKETS = 11  # so that taking out one letter does not pay for them
 _LIGHT_BRACKETS = 4  # round a sum of plain scalars, as in d(d + 2)
+_NESTED_BRACKETS = 30  # Horner's form has few letters, and nobody prints it
 _OWN = {
     Op.TRANSPOSE: 2,
     Op.POWER: -4,  # an exponent is small print
@@ -57,7 +58,9 @@ def _brackets(parent: Term, child: Term) -> int:
     if parent.op not in _BRACKETED_IN:
         return 0
     if child.op is Op.ADD:
-        is_plain = all(part.is_scalar and part.op is not Op.ADD for part in subterms(*child.args))
-        return 0 if _is_complement(child) else _LIGHT_BRACKETS if is_plain else BRACKETS
+        inside = list(subterms(*child.args))
+        if all(part.is_scalar for part in inside):
+            return _NESTED_BRACKETS if any(part.op is Op.ADD for part in inside) else _LIGHT_BRACKETS
+        return 0 if _is_complement(child) else BRACKETS
     is_closed = parent.op not in (Op.MULTIPLY, Op.NEGATE, Op.SUM)
     return BRACKETS * (is_closed and child.op in (Op.MULTIPLY, Op.DIVIDE))

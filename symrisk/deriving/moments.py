@@ -216,7 +216,9 @@ def _mean_and_spread(short: Shortener, mean: Term, form: _Form, why: list[Prose]
     means = [short.evaluated(_mean(mean, side)) for side in (left, right)]
     is_centred = any(map(is_zero, means))
     is_known = not contains(short.evaluated(mean), *MOMENTS)
-    if (is_centred and len(summands(left)) == 1) or (not is_known and left is not right):
+    if (is_centred and (len(summands(left)) == 1 or not left.is_scalar)) or (
+        not is_known and left is not right
+    ):
         return mean
     is_outer, is_square = not mean.is_scalar, left is right
     left, right = (_random_part(side) for side in (left, right))
@@ -256,6 +258,9 @@ def _bilinear(short: Shortener, spread: Term, why: list[Prose]) -> Term:
     lefts, rights = ([part for part in summands(side) if is_random(part)] for side in spread.args[:2])
     if not lefts or not rights or max(len(lefts), len(rights)) > _MOST_PARTS:
         return spread
+    is_one_map = len(random_variables(spread)) == 1 and not contains(spread, Op.FAMILY, Op.EXPECTATION)
+    if is_one_map and not spread.is_scalar:
+        lefts, rights = [build.add(*lefts)], [build.add(*rights)]
     if len(lefts) > 1 or len(rights) > 1:
         return _multiplied_out(short, lefts, rights, lambda u, v: _covariance(spread, u, v), why)[0]
     (left_sign, left), (right_sign, right) = unsigned(lefts[0]), unsigned(rights[0])
@@ -268,6 +273,14 @@ def _scaled(term: Term) -> tuple[list[Term], Term]:
     if term.op is Op.DIVIDE and not is_random(term.args[1]):
         scales, rest = _scaled(term.args[0])
         return [build.divide(ONE, term.args[1]), *scales], rest
+    if term.op is Op.ADD:
+        parts = [_scaled(unsigned(part)[1]) for part in term.args]
+        if len({vector for _, vector in parts}) > 1 or (vector := parts[0][1]).is_scalar:
+            return [], term
+        maps = (neat(times([*scales, build.identity(vector.shape.rows)])) for scales, _ in parts)
+        return [
+            build.add(*(signed(unsigned(part)[0], m) for part, m in zip(term.args, maps, strict=True)))
+        ], vector
     *scales, last = factors_of(neat(term))
     return ([], term) if any(map(is_random, scales)) or not last.is_column else (scales, last)
 
@@ -327,6 +340,8 @@ def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     is_plain = _is_basic(moment) or (moment.op is Op.COVARIANCE and _is_affine(short, moment.args[0]))
     if contains(value, *MOMENTS) and length(value) >= length(moment) and is_plain:
         return moment
+    if build.INFINITY in subterms(value) and value.is_scalar:
+        value = build.INFINITY
     fact = build.equation(moment, value)
     if _is_basic(moment) and reasons.is_brief(value):
         why.append((fact,))

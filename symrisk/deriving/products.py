@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from itertools import groupby, product
 
 from symrisk.algebra.setting import is_random
 from symrisk.budget import spend
+from symrisk.deriving.reasons import random_variables
 from symrisk.deriving.rewrites import factors_of, is_zero, signed, transposed, unsigned
 from symrisk.deriving.shortening import Shortener, is_substituted
 from symrisk.language import Op, Term, build, rebuild, subterms, transform
@@ -26,17 +28,22 @@ def multiplied_out(term: Term) -> list[Term]:
         ]
     if term.op is Op.NEGATE:
         return [signed(True, part) for part in multiplied_out(term.args[0])]
-    if not has_substituted(term):
+    if not _is_mixed(term):
         return [term]
     if term.op not in (Op.MULTIPLY, Op.TRANSPOSE, Op.DIVIDE):
         return [term if term.op is Op.SUM else _written_out(term)]
     choices = [
-        multiplied_out(arg)
-        if has_substituted(arg) and not (at and term.op is Op.DIVIDE)
-        else [_written_out(arg)]
+        multiplied_out(arg) if _is_mixed(arg) and not (at and term.op is Op.DIVIDE) else [_written_out(arg)]
         for at, arg in enumerate(term.args)
     ]
     return [neat(rebuild(term, args)) for args in product(*choices)]
+
+
+def _is_mixed(term: Term) -> bool:
+    sums = (part for part in subterms(term) if part.op is Op.ADD)
+    return has_substituted(term) or any(
+        len({(*random_variables(arg),) for arg in part.args}) > 1 for part in sums
+    )
 
 
 def _written_out(term: Term) -> Term:
@@ -71,18 +78,35 @@ def neat(term: Term) -> Term:
 
 def _neat_product(term: Term) -> Term:
     signs, sizes = zip(*map(unsigned, term.args), strict=True)
-    factors = [part for size in sizes for part in (size.args if _is_flat(size) else [size])]
+    factors: list[Term] = []
+    for size in sizes:
+        follows_column = factors and not _is_plain_scalar(factors[-1]) and build.multiply(*factors).is_column
+        is_flat = size.op is Op.MULTIPLY and (follows_column or not size.is_scalar or _is_plain_scalar(size))
+        factors += size.args if is_flat else [size]
     if any(map(is_zero, factors)):
         return build.zeros(term.shape)
     scales = [factor for factor in factors if _is_plain_scalar(factor)]
     rest = [factor for factor in factors if factor not in scales and factor.op is not Op.IDENTITY]
     if all(factor.is_scalar for factor in rest) and not term.is_scalar:
         rest.append(build.identity(term.shape.rows))
-    return signed(sum(signs) % 2 == 1, times([*sorted(scales, key=lambda s: s.op is not Op.NUMBER), *rest]))
+    return signed(sum(signs) % 2 == 1, times([*_merged(scales), *rest]))
 
 
-def _is_flat(term: Term) -> bool:
-    return term.op is Op.MULTIPLY and (not term.is_scalar or _is_plain_scalar(term))
+def _merged(scalars: list[Term]) -> list[Term]:
+    """One number, and then each base once."""
+    number = Fraction(1)
+    powers: dict[Term, Fraction | int] = {}
+    for scalar in scalars:
+        if scalar.op is Op.NUMBER:
+            number *= scalar.data
+            continue
+        is_power = scalar.op is Op.POWER and scalar.args[1].op is Op.NUMBER
+        base, power = (scalar.args[0], scalar.args[1].data) if is_power else (scalar, 1)
+        powers[base] = powers.get(base, 0) + power
+    return [
+        build.number(number),
+        *(b if k == 1 else build.power(b, build.number(k)) for b, k in powers.items() if k),
+    ]
 
 
 def turned(short: Shortener, term: Term) -> Term:

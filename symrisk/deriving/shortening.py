@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import combinations_with_replacement, product
 
 from symrisk.algebra.atoms import Kind
-from symrisk.algebra.poly import Poly, constant, unit
+from symrisk.algebra.poly import Poly, constant, of, unit
 from symrisk.algebra.setting import is_random
 from symrisk.algebra.substitution import nested_atoms
 from symrisk.budget import budget, spend
-from symrisk.deriving.folding import Piece
+from symrisk.deriving.folding import Piece, with_word_replaced
 from symrisk.deriving.length import length
 from symrisk.deriving.writing import Writer
 from symrisk.errors import BudgetSpent, ShapeError, Undecided
@@ -26,12 +26,23 @@ from symrisk.search.knowledge import Knowledge
 FAILURES = (Undecided, Rejected, ShapeError)
 MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 OPERATORS = (*MOMENTS, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
-_MUCH_SHORTER = 0.85
+_NEGLIGIBLE = 2  # a transpose
 _WORK_TO_COMPLETE, _WORK_TO_FOLD = 150_000, 250_000
 
 
 def contains(term: Term, *ops: Op) -> bool:
     return any(part.op in ops for part in subterms(term))
+
+
+def preferred(written: Term, found: Term) -> Term:
+    """A term as it is written, unless the other is worth a reader's while.
+
+    The normal form turns products with a one-row matrix into scalars, which hides the general formula.
+    """
+    letters = (part for part in subterms(written) if part.op in (Op.SYMBOL, Op.NAMED))
+    has_row = any(letter.shape.rows is ONE and not letter.is_scalar for letter in letters)
+    is_better = (1 + has_row) * length(found) + _NEGLIGIBLE < length(written)
+    return found if is_better or found is build.zeros(found.shape) else written
 
 
 class Shortener:
@@ -40,7 +51,9 @@ class Shortener:
     def __init__(self, goal: Goal, names: Sequence[Term] = ()) -> None:
         self.goal, self.names = goal, tuple(names)
         self.read = goal.context().read
-        self._known = Knowledge(goal.context(), goal.claim)
+        self._known = Knowledge(
+            Goal((*goal.hypotheses, *_squared_norms(goal)), goal.claim).context(), goal.claim
+        )
         self._reduced: dict[Poly, Poly] = {}
         self._inner: dict[tuple[Term, ...], Shortener] = {}
 
@@ -67,7 +80,7 @@ class Shortener:
             with suppress(*FAILURES, BudgetSpent), budget(_WORK_TO_COMPLETE):
                 prepare(self._known, poly)
             with suppress(*FAILURES):
-                self._reduced[poly] = self._known.normal(poly)
+                self._reduced[poly] = _upright_projections(self._known.normal(poly))
         return self._reduced[poly]
 
     def written(self, poly: Poly) -> Term:
@@ -96,10 +109,8 @@ class Shortener:
         return self.best(self.read(term))
 
     def clearer(self, term: Term) -> Term:
-        """The term as it is written, unless it is much shorter another way."""
         with suppress(*FAILURES):
-            if length(new := self.evaluated(term)) <= _MUCH_SHORTER * length(term) or not self.read(new):
-                return new
+            return preferred(term, self.evaluated(term))
         return term
 
     def shortest(self, term: Term) -> Term:
@@ -169,6 +180,23 @@ def _mean_of(name: Term) -> Term | None:
     is_alone = len(families) == 1 and name.free == families[0].free
     is_linear = not any(part.op in (Op.POWER, Op.NAMED, Op.NORM) for part in subterms(name.args[0]))
     return families[0] if is_alone and is_linear else None
+
+
+def _squared_norms(goal: Goal) -> Iterator[Term]:
+    """‖v‖ = 1 rewrites nothing, since only ‖v‖² ever occurs."""
+    for hypothesis in goal.hypotheses:
+        if hypothesis.op is Op.RELATION and hypothesis.data == "=" and hypothesis.args[0].op is Op.NORM:
+            yield build.equation(*(build.power(side, 2) for side in hypothesis.args))
+
+
+def _upright_projections(poly: Poly) -> Poly:
+    """X⁺X and XX⁺ are symmetric, and rewriting may have left either as its transpose."""
+    for atom in nested_atoms(poly):
+        if atom.kind is Kind.PSEUDOINVERSE and not atom.args[0].is_scalar and (base := atom.args[0].atom):
+            pair = (of(atom.T), of(base.T)) if base.flipped else (of(atom), of(base))
+            for value in (pair[0] * pair[1], pair[1] * pair[0]):
+                poly = with_word_replaced(poly, value.T, value)
+    return poly
 
 
 def _unknowns(poly: Poly) -> bool:

@@ -8,9 +8,10 @@ from fractions import Fraction
 from functools import partial
 from math import gcd
 
+from symrisk.algebra import matrices
 from symrisk.algebra.atoms import Atom, Kind, Word, transposed
-from symrisk.algebra.fractions import cancel, has_fractions, proper_fractions
-from symrisk.algebra.poly import Poly, constant, of
+from symrisk.algebra.fractions import cancel, has_fractions, proper_fractions, reciprocal
+from symrisk.algebra.poly import Number, Poly, Scalars, constant, evident_sign, of
 from symrisk.algebra.rewriting import readings
 from symrisk.algebra.scalars import is_integer
 from symrisk.algebra.substitution import map_atoms
@@ -18,7 +19,7 @@ from symrisk.deriving import folding
 from symrisk.deriving.folding import Piece, box, size
 from symrisk.deriving.length import BRACKETS, length
 from symrisk.errors import ShapeError, Undecided
-from symrisk.language import Op, Term, build, subterms
+from symrisk.language import Op, Shape, Term, build, subterms
 from symrisk.search.express import Expresser, is_family, signed_sum
 
 _BRANCHES = 2
@@ -148,9 +149,27 @@ class Writer(Expresser):
         if poly.is_scalar and all(atom.kind is Kind.VARIABLE for atom in poly.atoms()) and len(terms) > 2:
             terms.sort(key=lambda item: -sum(power for _, power in item[0][0]))
         parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in terms]
-        if len(parts) == 1 and parts[0][0] and (turned := _with_sum_turned(parts[0][1])):
+        if len(parts) == 1 and parts[0][0] and (turned := with_sum_turned(parts[0][1])):
             return turned
         return signed_sum(parts, poly.shape)
+
+    def monomial(self, number: Number, scalars: Scalars, word: Word, shape: Shape) -> Term:
+        """The normal form splits (1 - a)ᵗ into (-1)ᵗ(a - 1)ᵗ, and spells aᵗ as exp(t log a)."""
+        powers = dict(scalars)
+        for atom, power in scalars:
+            joined = None
+            if atom.kind is Kind.POWER and (sign := matrices.power(constant(-1), atom.args[1]).atom) != atom:
+                if sign is not None and powers.get(sign) == power:
+                    joined = (-atom.args[0], atom.args[1] * power)
+                    del powers[sign]
+            elif atom.kind is Kind.EXP:
+                logs = [a for a in atom.args[0].atoms() if a.kind is Kind.LOG and evident_sign(a.args[0])]
+                if len(logs) == 1 and is_integer(exponent := atom.args[0] * reciprocal(of(logs[0])) * power):
+                    joined = (logs[0].args[0], exponent)
+            if joined:
+                del powers[atom]
+                powers[next(box(build.power(*map(self.inner, joined)), constant(1)).atoms())] = 1
+        return super().monomial(number, tuple(powers.items()), word, shape)
 
     def atom(self, atom: Atom) -> Term:
         for poly, turn in ((of(atom), lambda term: term), (of(atom).T, build.transpose)):
@@ -168,7 +187,7 @@ class Writer(Expresser):
         def habit(reading: Word) -> tuple[int, ...]:
             first = reading[0]
             if first.is_row:
-                return (first.data not in self._transposed,)
+                return (self.atom(first.T) not in self._transposed,)
             inside = first.args[0].symbols if first.kind is Kind.MOMENT else first.symbols
             is_letter = first.kind in (Kind.VARIABLE, Kind.MOMENT) and first.shape.rows is first.shape.columns
             place = min((self._order.get(symbol.data, len(self._order)) for symbol in inside), default=0)
@@ -200,7 +219,7 @@ def _is_listed(letter: Atom) -> bool:
     return letter.kind is Kind.UNIT or any(map(is_family, (letter, *inside)))
 
 
-def _with_sum_turned(term: Term) -> Term | None:
+def with_sum_turned(term: Term) -> Term | None:
     """The negative of a product, got by turning round a difference among its factors."""
     if term.op is Op.ADD:
         parts = [
@@ -209,6 +228,6 @@ def _with_sum_turned(term: Term) -> Term | None:
         is_mixed = len({is_negative for is_negative, _ in parts}) == 2
         return signed_sum(parts, term.shape) if is_mixed and term.args[0].op is not Op.IDENTITY else None
     for at, part in enumerate(term.args if term.op in (Op.MULTIPLY, Op.DIVIDE, Op.TRANSPOSE) else ()):
-        if turned := _with_sum_turned(part):
+        if turned := with_sum_turned(part):
             return build.node(term.op, *term.args[:at], turned, *term.args[at + 1 :])
     return None

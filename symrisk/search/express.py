@@ -134,6 +134,8 @@ class Expresser:
         if row is not None and (column is not None or term.is_column):
             return build.entry(term, row, column or ONE)
         if column is not None:
+            if term.op is Op.TRANSPOSE and term.shape.rows is ONE:
+                return build.entry(term.args[0], column)
             return (
                 build.entry(term, ONE, column)
                 if term.shape.rows is ONE

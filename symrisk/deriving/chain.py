@@ -1,0 +1,121 @@
+"""A derivation while it is being made. A line is kept only once the kernel has checked it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from symrisk.budget import budget, spend
+from symrisk.deriving import algebra, reasons
+from symrisk.deriving.certifying import certify
+from symrisk.deriving.record import Converter, Derivation
+from symrisk.deriving.rewrites import Rewrite
+from symrisk.deriving.shortening import FAILURES, OPERATORS, Shortener
+from symrisk.errors import BudgetSpent, InputError
+from symrisk.kernel import Goal, Theorem, root_goal
+from symrisk.language import Op, Problem, Term, subterms
+from symrisk.language.term import STATEMENTS
+from symrisk.printing import Line, Prose, text
+from symrisk.search.tactics import new_prover
+
+_WORK_PER_LINE = 1_000_000
+_MOST_FACTS = 3
+
+
+class Chain:
+    def __init__(self, problem: Problem, defined: Sequence[Term] = ()) -> None:
+        """`defined` are conditions that hold without being among the givens."""
+        if problem.goal.op in STATEMENTS:
+            raise InputError("this is a statement; only an expression can be derived or simplified")
+        self.problem, self.prover = problem, new_prover()
+        self.goal, self.current = root_goal(problem).assuming(*defined), problem.goal
+        self.lines: list[Line] = []
+        self.theorems: list[Theorem] = []
+        self.conditions: list[Term] = []
+        self.numbers = _numbers(problem)  # given values that no line uses yet
+        on_letters = tuple(h for h in self.goal.hypotheses if h not in self.numbers)
+        self.short = Shortener(Goal(on_letters, problem.goal), problem.definitions)
+
+    def add(
+        self, new: Term, why: Sequence[Prose] = (), may_assume: bool = False, otherwise: str = "simplify"
+    ) -> bool:
+        """Append a line if it is new and can be proved equal to the last one."""
+        if text(new) == text(self.current):
+            return False
+        found = certify(self.prover, self.goal, self.current, new, may_assume)
+        if found is not None:
+            self.goal = found.goal
+            self.conditions += found.conditions
+            self.record(new, self._reason(why, found.theorem) or (otherwise,), found.theorem)
+        return found is not None
+
+    def record(self, term: Term, reason: Prose, theorem: Theorem) -> None:
+        self.current = term
+        self.lines.append(Line("=", term, reason))
+        self.theorems.append(theorem)
+
+    def join_last_two(self) -> None:
+        """For a line too slight to stand alone. The next one takes its place, and keeps its own reason."""
+        before = [self.problem.goal, *(line.term for line in self.lines)][-3]
+        if found := certify(self.prover, self.goal, before, self.current):
+            self.lines[-2:], self.theorems[-2:] = self.lines[-1:], [found.theorem]
+
+    def keep(self, count: int) -> None:
+        """Drop all but the first lines."""
+        del self.lines[count:], self.theorems[count:]
+        self.current = self.lines[-1].term if self.lines else self.problem.goal
+        self.conditions = self.conditions if self.lines else []
+
+    def facts(self, theorem: Theorem) -> list[Prose]:
+        stated = [hypothesis for hypothesis in self.problem.hypotheses if hypothesis not in self.numbers]
+        return reasons.facts_used(theorem, stated, self.short)
+
+    def _reason(self, why: Sequence[Prose], theorem: Theorem) -> Prose:
+        """Adds the givens that the certificate cites, and the laws of inverses if no formula is cited."""
+        said = {text(part) for clause in why for part in clause if isinstance(part, Term)}
+        facts = [f for f in self.facts(theorem) if isinstance(f[0], str) or text(f[0]) not in said]
+        if ("by induction",) in why:
+            facts = []
+        if any(len(clause) == 1 and isinstance(clause[0], Term) for clause in why):
+            facts = [f for f in facts if any(f[0] in subterms(h) for h in self.problem.hypotheses)]
+        return reasons.listed([*why, *facts[:_MOST_FACTS]], "; ")
+
+    def apply(self, rewrite: Rewrite, is_tidied: bool = False, may_assume: bool = False) -> bool:
+        """A rewrite that fails, or takes too long, is left out: a later one does its work."""
+        why: list[Prose] = []
+        with suppress(*FAILURES, BudgetSpent), budget(_WORK_PER_LINE):
+            new = rewrite(self.short, self.current, why)
+            if new is not self.current and is_tidied:
+                new = algebra.tidied(self.short, new)
+            return new is not self.current and self.add(new, why, may_assume)
+        spend()
+        return False
+
+    def derivation(self, convert: Converter | None = None, is_open_ended: bool = False) -> Derivation:
+        """An open-ended one was asked for a closed form, so it says what it has left unevaluated."""
+        left = tuple(dict.fromkeys(operators(self.current))) if is_open_ended else ()
+        lines, theorems = tuple(self.lines), tuple(self.theorems)
+        return Derivation(
+            self.problem, self.problem.goal, lines, theorems, tuple(self.conditions), left, None, convert
+        )
+
+
+def has_explicit_matrix(*terms: Term) -> bool:
+    return any(t.op is Op.MATRIX and all(arg.is_scalar for arg in t.args) for t in subterms(*terms))
+
+
+def _numbers(problem: Problem) -> list[Term]:
+    """The givens that only supply values in a worked example. They are used last."""
+    if not has_explicit_matrix(problem.goal, *problem.hypotheses):
+        return []
+    equations = [h for h in problem.hypotheses if h.op is Op.RELATION and h.data == "="]
+    return [h for h in equations if not h.args[1].free and h.args[1].op not in (Op.IDENTITY, Op.ZEROS)]
+
+
+def operators(term: Term) -> Iterator[Term]:
+    """The outermost operators that a reader sees."""
+    if term.op in OPERATORS:
+        yield term
+    elif term.op is not Op.NAMED or term.args[0].op is Op.ITERATE:
+        for arg in term.args:
+            yield from operators(arg)

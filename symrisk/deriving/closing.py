@@ -1,0 +1,140 @@
+"""The last step of an optimum, a limit, a sequence or a series. Search finds the value; this says why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symrisk.deriving import reasons
+from symrisk.deriving.certifying import can_hold, certify
+from symrisk.deriving.chain import Chain
+from symrisk.deriving.length import length
+from symrisk.deriving.rewrites import Rewrite
+from symrisk.deriving.shortening import FAILURES, Shortener, contains
+from symrisk.deriving.writing import with_sum_turned
+from symrisk.kernel import Goal, Proof, Split, Theorem
+from symrisk.kernel.goals import replaced
+from symrisk.language import Op, Term, build, substitute, subterms, transform
+from symrisk.language.conditions import conditions
+from symrisk.printing import Prose
+from symrisk.search.closed import closed_form, resolve
+from symrisk.search.closed.landscape import core, landscape
+from symrisk.search.closed.support import holds
+
+_LONGEST_IN_A_REASON = 160
+_LIMIT_RULES = {
+    "taylor": "Taylor expansion",
+    "settling": "the powers converge, by the spectral theorem",
+    "vanishing": "the decaying terms tend to 0",
+    "diverging": "its reciprocal tends to 0",
+    "continuity": "continuity",
+}
+
+
+def closed_forms(chain: Chain) -> Rewrite:
+    def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
+        for old, new in resolve(chain.prover, chain.goal.asking(term)):
+            term = replaced(term, old, new)
+            why.append(
+                ("by induction",) if old.op in (Op.ITERATE, Op.SUM, Op.PRODUCT) else ("closed form of ", old)
+            )
+        return _straightened(_without_stale_names(term, chain.current))
+
+    return rewrite
+
+
+def _straightened(term: Term) -> Term:
+    """With 1 - a for -(a - 1), and log(a/b) for log a - log b."""
+
+    def signs(part: Term) -> Term:
+        return (with_sum_turned(part.args[0]) or part) if part.op is Op.NEGATE else part
+
+    def logarithms(part: Term) -> Term:
+        if part.op is not Op.ADD or len(part.args) != 2 or part.args[1].op is not Op.NEGATE:
+            return part
+        pair = (part.args[0], part.args[1].args[0])
+        if any(side.op is not Op.FUNCTION or side.data != "log" for side in pair):
+            return part
+        return build.function("log", build.divide(*(side.args[0] for side in pair)))
+
+    return transform(transform(term, signs), logarithms)
+
+
+def _without_stale_names(term: Term, before: Term) -> Term:
+    """A name whose value has been replaced would hide the new value."""
+    known = set(subterms(before))
+    names = {
+        t.data
+        for t in known
+        if t.op is Op.NAMED and contains(t, Op.ITERATE, Op.OPTIMUM, Op.LIMIT, Op.SUM, Op.PRODUCT)
+    }
+    return transform(
+        term, lambda t: t.args[0] if t.op is Op.NAMED and t.data in names and t not in known else t
+    )
+
+
+def close(chain: Chain) -> None:
+    """The theorem of this line is about the optimum or limit as the user wrote it."""
+    start, shown = chain.problem.goal, chain.current
+    asked = start if start.op is shown.op else shown
+    for goal, assumed in _settings(chain, asked):
+        value = closed_form(chain.prover, goal, asked)
+        if value is None:
+            continue
+        short = Shortener(goal.asking(shown).assuming(*conditions(value)), chain.problem.definitions)
+        for form in dict.fromkeys((_straightened(short.shortest(value)), value)):
+            if found := certify(
+                chain.prover, goal, start, form, through=value if form is not value else None
+            ):
+                chain.goal, chain.short = found.goal, short
+                chain.conditions += assumed
+                chain.record(form, _reason(short, shown, found.theorem), found.theorem)
+                return
+
+
+def _settings(chain: Chain, term: Term) -> Iterator[tuple[Goal, list[Term]]]:
+    """The goal as it stands, and then with what it takes for each stationary point to exist."""
+    yield chain.goal, []
+    land = landscape(chain.prover, chain.goal, term) if term.op is Op.OPTIMUM else None
+    for point in land.candidates if land else ():
+        written = chain.short.shortest(point)
+        needed = [c for c in conditions(written) if not holds(chain.prover, chain.goal, c)]
+        narrower = chain.goal.assuming(*needed)
+        if needed and can_hold(chain.prover, chain.goal, narrower):
+            yield narrower, needed
+
+
+def _splits(proof: Proof) -> Iterator[Split]:
+    if isinstance(proof, Split):
+        yield proof
+        for part in proof.parts:
+            yield from _splits(part)
+
+
+def _reason(short: Shortener, term: Term, theorem: Theorem) -> Prose:
+    splits = list(_splits(theorem.proof))
+    if term.op is Op.LIMIT:
+        used = [(words,) for rule, words in _LIMIT_RULES.items() if any(s.rule == rule for s in splits)]
+        return next(iter(used), ("take the limit",))
+    points = dict.fromkeys(split.parameters[0] for split in splits if split.rule == "best_point")
+    if len(points) != 1:
+        return ("compare the candidates, case by case",) if points else ("a bound that is approached",)
+    point = short.shortest(next(iter(points)))
+    at = build.equation(term.args[0], point)
+    where = ("attained at ", at) if not term.data.startswith("arg") and reasons.is_brief(point) else ()
+    return reasons.listed(
+        [_stationary(short, term, point), where, ("no other point does better",) if not where else ()], "; "
+    )
+
+
+def _stationary(short: Shortener, optimum: Term, point: Term) -> Prose:
+    variable, objective, *constraints = optimum.args
+    if any(constraint.data == "=" for constraint in constraints):
+        return ("Lagrange multipliers",)
+    with suppress(*FAILURES):
+        slope = short.evaluated(build.derivative(variable, core(objective, variable)))
+        if not short.reduced(short.read(substitute(slope, {variable: point}))):
+            noun = "derivative" if variable.is_scalar else "gradient"
+            is_shown = length(slope) <= _LONGEST_IN_A_REASON and core(objective, variable) is objective
+            return (f"set the {noun} ", slope, " to 0") if is_shown else (f"set the {noun} to 0",)
+    return ()
