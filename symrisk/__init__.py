@@ -10,6 +10,8 @@ _EXPORTS = {
     "code": "algorithm to_numpy typeset",
     "deriving": "Derivation StepError",
     "errors": "InputError SymriskError Undecided",
+    "models": "Ensemble GradientDescent LeastSquares Linear LinearModel LinearPredictor MinNorm OnFeatures "
+    "Ridge Risk",
     "verifying": "Verdict",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -1,0 +1,286 @@
+"""Estimators. Each says how it maps the responses to coefficients, and nothing about its risk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symrisk.errors import IllFormed, InputError
+from symrisk.language import ZERO, Domain, Term
+from symrisk.language.build import (
+    add,
+    identity,
+    inverse,
+    multiply,
+    power,
+    pseudoinverse,
+    relation,
+    subtract,
+    transpose,
+)
+from symrisk.models.letters import Letters
+from symrisk.models.quantities import Quantity, as_real, nonnegative, semidefinite
+from symrisk.printing import text
+
+
+class Rule(NamedTuple):
+    """The estimate `matrix`·y + `offset`. An ensemble also has its members, each with its weight."""
+
+    matrix: Term
+    offset: Term | None = None
+    members: tuple[tuple[Term, Rule], ...] = ()
+
+    def applied(self, responses: Term) -> Term:
+        linear = multiply(self.matrix, responses)
+        return linear if self.offset is None else add(linear, self.offset)
+
+    def scaled(self, factor: Term) -> Rule:
+        members = tuple((weight, rule.scaled(factor)) for weight, rule in self.members)
+        return Rule(multiply(factor, self.matrix), self.offset and multiply(factor, self.offset), members)
+
+
+def combined(weighted: Sequence[tuple[Term, Rule]]) -> Rule:
+    rules = [rule.scaled(weight) for weight, rule in weighted]
+    offsets = [rule.offset for rule in rules if rule.offset]
+    return Rule(add(*(rule.matrix for rule in rules)), add(*offsets) if offsets else None)
+
+
+class Estimator:
+    """An estimate of β that is linear in the responses, up to a constant."""
+
+    is_written_out = True  # otherwise its derivation calls its matrix A
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        raise NotImplementedError
+
+    def quantities(self) -> Iterator[Quantity]:
+        for held in vars(self).values():
+            for part in held if isinstance(held, list) else [held]:
+                if isinstance(part, Estimator):
+                    yield from part.quantities()
+                elif isinstance(part, Quantity):
+                    yield part
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={_shown(held)}" for name, held in vars(self).items() if held not in (None, False))
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _shown(held: Any) -> str:
+    if isinstance(held, list):
+        return f"[{', '.join(map(_shown, held))}]"
+    return str(held.value if isinstance(held, Quantity) else held)
+
+
+def as_estimator(estimator: Any, name: str = "the estimator") -> Estimator:
+    if isinstance(estimator, Estimator):
+        return estimator
+    if isinstance(estimator, type) and issubclass(estimator, Estimator):
+        raise InputError(f"{name} is the class {estimator.__name__}; call it, as in {estimator.__name__}()")
+    if callable(estimator) and not isinstance(estimator, sp.Basic | type):
+        from symrisk.models.coded import Coded  # which is an Estimator
+
+        return Coded(estimator)
+    raise InputError(f"{name} must be an estimator such as MinNorm(), not a {type(estimator).__name__}")
+
+
+def fitting(letters: Letters, usual: str, quantity: Quantity, design: Term, *shape: Term) -> Term:
+    """The letter for a matrix or a column whose shape the design dictates."""
+    rows, columns = [*map(letters.length, shape), 1][:2]
+    quantity.expect(rows, columns, "the design is {}×{}".format(*map(letters.length, design.shape)))
+    return letters.letter(usual, quantity, *shape)
+
+
+class Linear(Estimator):
+    """β̂ = Ay, for any p×n matrix A."""
+
+    def __init__(self, A: Any) -> None:
+        self.A = Quantity.read(A, "A")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        return Rule(fitting(letters, "A", self.A, design, design.shape.columns, design.shape.rows))
+
+
+class MinNorm(Estimator):
+    """The least-squares solution of least norm, which interpolates if the rows are independent.
+
+    A design that is a matrix symbol is assumed to have full row rank, unless `any_rank` is set.
+    """
+
+    def __init__(self, *, any_rank: bool = False) -> None:
+        self.any_rank = any_rank
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        matrix = self.matrix(letters, design)
+        letters.define("P", multiply(matrix, design))
+        return Rule(matrix)
+
+    def matrix(self, letters: Letters, design: Term) -> Term:
+        if not self.any_rank and letters.may_have_rank(design, design.shape.rows):
+            return multiply(transpose(design), inverse(multiply(design, transpose(design))))
+        letters.rank(design)
+        return pseudoinverse(design)
+
+
+class LeastSquares(Estimator):
+    """Ordinary least squares; weighted by a vector or matrix of `weights`; or generalised, for a `covariance`."""
+
+    def __init__(self, *, weights: Any = None, covariance: Any = None) -> None:
+        if weights is not None and covariance is not None:
+            raise InputError("LeastSquares takes weights= or covariance=, not both")
+        self.weights = None if weights is None else semidefinite(_as_square(weights), "weights")
+        self.covariance = None if covariance is None else semidefinite(covariance, "covariance")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        left = multiply(transpose(design), *self._weighting(letters, design))
+        gram = multiply(left, design)
+        advice = "least squares does not exist for this design; MinNorm() and Ridge(lam) do"
+        require_full_rank(letters, design, f"{text(gram)} is singular, so {advice}")
+        if self.weights:
+            require_full_rank(letters, gram, f"{text(gram)} is singular at these weights, so {advice}")
+        return Rule(multiply(inverse(gram), left))
+
+    def _weighting(self, letters: Letters, design: Term) -> list[Term]:
+        quantity, rows = self.weights or self.covariance, design.shape.rows
+        if quantity is None:
+            return []
+        quantity.expect(
+            letters.length(rows), letters.length(rows), f"the design has {letters.length(rows)} rows"
+        )
+        letter = letters.semidefinite("W" if self.weights else r"\Omega", quantity, rows)
+        if self.covariance:
+            require_full_rank(letters, letter, "covariance is singular, so it cannot weight the residuals")
+        return [letter if self.weights else inverse(letter)]
+
+
+def _as_square(weights: Any) -> Quantity:
+    quantity = Quantity.read(weights, "weights")
+    if quantity.shape[1] != 1 or quantity.entries is None:
+        return quantity
+    for at, weight in enumerate(quantity.entries):
+        nonnegative(weight, f"weights[{at}]")
+    return Quantity.read(sp.diag(*quantity.entries), "weights")
+
+
+def require_full_rank(letters: Letters, matrix: Term, otherwise: str) -> None:
+    if not letters.may_have_rank(matrix, matrix.shape.columns):
+        rank = letters.rank(matrix)
+        rows, columns = map(letters.length, matrix.shape)
+        ranked = "" if rank is None else f" of rank {rank}"
+        raise IllFormed(f"{text(matrix)} is {rows}×{columns}{ranked}: {otherwise}")
+
+
+class Ridge(Estimator):
+    """β̂ = (XᵀX + λI)⁻¹Xᵀy."""
+
+    def __init__(self, lam: Any) -> None:
+        self.lam = nonnegative(lam, "lam")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        if self.lam.value == 0:
+            return LeastSquares().rule(letters, design)
+        lam = letters.letter(r"\lambda", self.lam)
+        letters.assume(relation(lam, ">", ZERO), bool(as_real(self.lam.value).is_positive))
+        shifted = add(multiply(transpose(design), design), multiply(lam, identity(design.shape.columns)))
+        return Rule(multiply(inverse(shifted), transpose(design)))
+
+    def limit(self) -> Estimator:
+        """The estimator that ridge tends to as λ falls to 0, at any rank."""
+        return MinNorm(any_rank=True)
+
+
+class GradientDescent(Estimator):
+    """`steps` steps of b ← b − `step`·Xᵀ(Xb − y), from `start` or else from 0."""
+
+    is_written_out = False
+
+    def __init__(self, step: Any, steps: Any, start: Any = None) -> None:
+        self.step, self.steps = nonnegative(step, "step"), nonnegative(steps, "steps")
+        if self.steps.value.is_integer is False:
+            raise InputError(f"steps must be a whole number, not {self.steps.value}")
+        self.start = None if start is None else Quantity.read(start, "start")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        """Each step multiplies the distance from the solution X⁺y by the same matrix."""
+        step, steps = (
+            letters.letter(r"\eta", self.step),
+            letters.letter("t", self.steps, domain=Domain.NATURAL),
+        )
+        unit = identity(design.shape.columns)
+        decay = power(subtract(unit, multiply(step, transpose(design), design)), steps)
+        letters.rank(design)
+        matrix = multiply(subtract(unit, decay), pseudoinverse(design))
+        if self.start is None:
+            return Rule(matrix)
+        return Rule(matrix, multiply(decay, fitting(letters, "b_{0}", self.start, design, unit.shape.rows)))
+
+
+class OnFeatures(Estimator):
+    """An estimator that sees only the listed columns, counted from 0. The other coefficients are 0."""
+
+    is_written_out = False
+
+    def __init__(self, estimator: Any, features: Any) -> None:
+        self.estimator = as_estimator(estimator)
+        self.features = list(features) if hasattr(features, "__iter__") else []
+        if not self.features:
+            raise InputError(f"features must list at least one column, not {features!r}")
+        for at, feature in enumerate(self.features):
+            if isinstance(feature, bool) or not isinstance(feature, Integral) or feature < 0:
+                raise InputError(f"features[{at}] must be a column number from 0 up, not {feature!r}")
+        if len(set(self.features)) < len(self.features):
+            raise InputError(f"features lists a column twice: {self.features}")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        width = letters.length(design.shape.columns)
+        if not width.is_Integer or max(self.features) >= width:
+            raise InputError(f"features has column {max(self.features)}, but the design has {width} columns")
+        picks = [[int(feature == column) for feature in self.features] for column in range(width)]
+        kept = letters.size("k", len(self.features))
+        selection = letters.letter("S", Quantity.read(picks, "features"), design.shape.columns, kept)
+        return self.estimator.rule(letters, letters.define("Z", multiply(design, selection))).scaled(
+            selection
+        )
+
+
+class Ensemble(Estimator):
+    """The weighted average of some estimators. The weights sum to 1, and are equal unless given."""
+
+    is_written_out = False
+
+    def __init__(self, members: Any, weights: Any = None) -> None:
+        listed = list(members) if hasattr(members, "__iter__") else []
+        if not listed:
+            raise InputError("members must be a list of at least one estimator")
+        self.members = [as_estimator(member, f"members[{at}]") for at, member in enumerate(listed)]
+        count = len(listed)
+        given = Quantity.read([Fraction(1, count)] * count if weights is None else weights, "weights")
+        given.expect(count, 1, f"there are {count} members")
+        entries = given.entries or list(given.value.as_explicit())
+        self.weights = [Quantity.read(weight, "weights") for weight in entries]
+        if (total := sp.simplify(sum(weight.value for weight in self.weights))) != 1:
+            raise InputError(f"weights must sum to 1, but they sum to {total}")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        members = []
+        for at, (weight, member) in enumerate(zip(self.weights, self.members, strict=True), 1):
+            rule = member.rule(letters, design)
+            named = rule._replace(matrix=letters.define(f"A_{{{at}}}", rule.matrix))
+            members.append((letters.letter(f"w_{{{at}}}", weight), named))
+        return combined(members)._replace(members=tuple(members))
+
+
+class LinearPredictor:
+    """The prediction hᵀy at a fixed test point. `h` is a vector, or a function from the point to one."""
+
+    def __init__(self, h: Any) -> None:
+        self.h = h if callable(h) and not isinstance(h, sp.Basic) else Quantity.read(h, "h")
+
+    def weights(self, point: Quantity) -> Quantity:
+        if isinstance(self.h, Quantity):
+            return self.h
+        return Quantity.read(self.h(point.value), "h(x)")

@@ -1,0 +1,201 @@
+"""The value of a derived formula at explicit matrices. It knows linear algebra, and nothing of risks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import add, mul
+from typing import Any, NamedTuple
+
+from flint import fmpz_mat
+
+from symrisk.bridge.explicit import NotExplicit
+from symrisk.errors import IllFormed, LimitError
+from symrisk.language import Op, Term, build, transform, unfold
+from symrisk.models.field import Field
+from symrisk.models.polynomials import Matrix, Poly, adjugate, leverrier
+from symrisk.models.quantities import Quantity
+from symrisk.printing import text
+
+MOST_BITS_IN_A_POWER = 400_000_000
+
+
+class Rank(NamedTuple):
+    """The rank wherever `witness` is not 0. Elsewhere it is less."""
+
+    rank: int
+    witness: Poly
+
+
+class Evaluation:
+    """`values` gives a quantity for each letter and size, and may grow. NotExplicit means one is not explicit."""
+
+    def __init__(self, field: Field, values: Mapping[Term, Quantity]) -> None:
+        self.field, self.values = field, values
+        self._done: dict[Term, Matrix] = {}
+        self._products: dict[tuple[Matrix, Matrix], Matrix] = {}
+
+    def __call__(self, term: Term) -> Matrix:
+        return self._value(transform(unfold(term), self._pushed_through))
+
+    def rank(self, term: Term) -> Rank:
+        value = self(term)
+        if value.integers is not None:
+            return Rank(value.integers.rank(), self.field.ring.constant(1))
+        return self._ranked(value if value.rows <= value.columns else value.T)[0]
+
+    def _value(self, term: Term) -> Matrix:
+        if term not in self._done:
+            if term not in self.values and term.op not in _RULES:
+                raise NotExplicit
+            self._done[term] = self._given(term) if term in self.values else _RULES[term.op](self, term)
+        return self._done[term]
+
+    def _given(self, letter: Term) -> Matrix:
+        quantity = self.values[letter]
+        if quantity.entries is None:
+            raise NotExplicit
+        rows, columns = map(int, quantity.shape)
+        return self.field.matrix(rows, columns, quantity.entries)
+
+    def _whole(self, term: Term) -> int:
+        value = self._value(term).entries()[0]
+        if value.integers is None or not value.denominator.is_one():
+            raise NotExplicit
+        return int(value.integers[0, 0])
+
+    def _zeros(self, term: Term) -> Matrix:
+        return Matrix.constant(fmpz_mat(*map(self._whole, term.shape)), self.field.ring.constant(1))
+
+    def _pushed_through(self, term: Term) -> Term:
+        """(BᵀB + cI)⁻¹Bᵀ is Bᵀ(BBᵀ + cI)⁻¹, which inverts a smaller matrix if B is wide."""
+        if term.op is not Op.MULTIPLY or len(term.args) != 2 or term.args[1].op is not Op.TRANSPOSE:
+            return term
+        inverse, flipped = term.args
+        wide = flipped.args[0]
+        rows, columns = wide.shape
+        if (
+            inverse.op is not Op.POWER
+            or inverse.args[0].op is not Op.ADD
+            or not inverse.args[0].args[-1].args
+        ):
+            return term
+        shift = inverse.args[0].args[-1].args[0]
+
+        def shifted(gram: Term) -> Term:
+            return build.inverse(build.add(gram, build.multiply(shift, build.identity(gram.shape.rows))))
+
+        if not shift.is_scalar or inverse is not shifted(build.multiply(flipped, wide)):
+            return term
+        if self._whole(rows) >= self._whole(columns) or self.field.is_zero(self._value(shift).cells[0]):
+            return term
+        return build.multiply(flipped, shifted(build.multiply(wide, flipped)))
+
+    def _word(self, term: Term) -> tuple[list[Matrix], list[Matrix]]:
+        """The scalar factors and the matrix factors of a product, through brackets and transposes."""
+        if term.op is Op.TRANSPOSE:
+            scales, word = self._word(term.args[0])
+            return scales, [factor.T for factor in reversed(word)]
+        if term.op is not Op.MULTIPLY:
+            return [], [self._value(term)]
+        scales, word = [], []
+        for factor in term.args:
+            own_scales, own_word = ([self._value(factor)], []) if factor.is_scalar else self._word(factor)
+            scales += own_scales
+            word += own_word
+            if word and word[0].rows == word[-1].columns == 1:
+                scales, word = [*scales, *self._shortened(word, 1)], []
+        return scales, word
+
+    def _shortened(self, word: list[Matrix], length: int, is_cyclic: bool = False) -> list[Matrix]:
+        """Multiply the cheapest neighbours first, so that large numbers meet as late as possible."""
+
+        def cost(at: int) -> int:
+            left, right = word[at - 1], word[at]
+            work = left.rows * left.columns * right.columns * left.weight * right.weight
+            return 0 if (left, right) in self._products else work
+
+        while len(word) > length:
+            at = min(range(not is_cyclic, len(word)), key=cost)
+            pair = (word[at - 1], word[at])
+            if pair not in self._products:
+                self._products[pair] = pair[0] * pair[1]
+            joined = self._products[pair]
+            word = [*word[: at - 1], joined, *word[at + 1 :]] if at else [joined, *word[1:-1]]
+        return word
+
+    def _product(self, term: Term) -> Matrix:
+        scales, word = self._word(term)
+        return reduce(mul, [*scales, *self._shortened(word, 1)])
+
+    def _trace(self, term: Term) -> Matrix:
+        scales, word = self._word(term.args[0])
+        word = self._shortened(word, 2, is_cyclic=True)
+        traced = [word[0].inner(word[1].T)] if len(word) == 2 else [factor.trace() for factor in word]
+        return reduce(mul, [*scales, *traced])
+
+    def _power(self, term: Term) -> Matrix:
+        base, exponent = term.args[0], self._whole(term.args[1])
+        if base.op is Op.NORM and exponent == 2:
+            return self._value(base.args[0]).inner(self._value(base.args[0]))
+        if exponent == -1:
+            return self._inverse(base)
+        value = self._value(build.inverse(base) if exponent < 0 else base)
+        _check_growth(value, abs(exponent))
+        return value ** abs(exponent)
+
+    def _inverse(self, term: Term) -> Matrix:
+        value = self._value(term)
+        numerator, determinant = adjugate(value)
+        if self.field.is_zero(determinant):
+            raise IllFormed(f"{text(term)} is not invertible at these values")
+        return numerator.scaled(value.denominator).over(determinant)
+
+    def _ranked(self, wide: Matrix) -> tuple[Rank, Matrix]:
+        """The rank k is the last order at which the Gram matrix has minors; with it comes Bₖ."""
+        found = Rank(0, self.field.ring.constant(1)), wide * wide.T
+        for order, (step, minors) in enumerate(leverrier(found[1]), 1):
+            if self.field.is_zero(minors):
+                break
+            found = Rank(order, minors), step
+        return found
+
+    def _pseudoinverse(self, term: Term) -> Matrix:
+        """Decell's formula: for a numerator S of rank k, S⁺ = SᵀBₖ/cₖ."""
+        value = self._value(term.args[0])
+        wide = value if value.rows <= value.columns else value.T
+        if wide.integers is not None and wide.integers.rank() == wide.rows:
+            step, minors = adjugate(wide * wide.T)
+        else:
+            (_, minors), step = self._ranked(wide.over(self.field.ring.constant(1)))
+        found = (wide.T * step).scaled(wide.denominator).over(minors)
+        return found if wide is value else found.T
+
+
+def _check_growth(base: Matrix, exponent: int) -> None:
+    if exponent <= 2:
+        return
+    height = max(
+        (c.bit_length() for cell in (*base.cells, base.denominator) for c in cell.coeffs()), default=0
+    )
+    bits = base.rows**2 * height * exponent ** (1 if base.integers is not None else 2)
+    if bits > MOST_BITS_IN_A_POWER:
+        raise LimitError(
+            f"the exact power {exponent} of a {base.rows}×{base.rows} matrix is too large; "
+            "leave the exponent as a symbol, and use lambdify"
+        )
+
+
+_RULES: dict[Op, Callable[[Evaluation, Any], Matrix]] = {
+    Op.NUMBER: lambda e, t: e.field.scalar(t.data),
+    Op.IDENTITY: lambda e, t: Matrix.identity(e._whole(t.shape.rows), e.field.ring),
+    Op.ZEROS: Evaluation._zeros,
+    Op.ADD: lambda e, t: reduce(add, map(e._value, t.args)),
+    Op.NEGATE: lambda e, t: -e._value(t.args[0]),
+    Op.MULTIPLY: Evaluation._product,
+    Op.DIVIDE: lambda e, t: e._value(t.args[0]) * e._inverse(t.args[1]),
+    Op.POWER: Evaluation._power,
+    Op.TRANSPOSE: lambda e, t: e._value(t.args[0]).T,
+    Op.PSEUDOINVERSE: Evaluation._pseudoinverse,
+    Op.TRACE: Evaluation._trace,
+}

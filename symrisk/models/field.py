@@ -1,0 +1,104 @@
+"""SymPy scalars as quotients of flint polynomials, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from math import lcm
+from operator import add, mul
+from typing import Any
+
+import sympy as sp
+from flint import fmpz_mat, fmpz_mpoly_ctx
+
+from symrisk.errors import LimitError
+from symrisk.models.polynomials import Matrix, Poly
+
+MOST_TERMS = 50_000
+MOST_DEGREE = 1000
+_MOST_TERMS_TO_FACTOR = 12
+
+
+class Field:
+    """The rational functions of some generators: symbols, and whatever else is no polynomial, such as √2."""
+
+    def __init__(self, scalars: Iterable[Any]) -> None:
+        found = {generator for scalar in scalars for generator in _generators(scalar)}
+        self.generators = sorted(found, key=sp.default_sort_key)
+        self.ring = fmpz_mpoly_ctx.get(("g", max(1, len(found))), "lex")
+        self._variables = dict(zip(self.generators, self.ring.gens(), strict=False))
+
+    def matrix(self, rows: int, columns: int, entries: Sequence[Any]) -> Matrix:
+        kinds = set(map(type, entries))
+        if kinds == {int}:
+            return Matrix.constant(fmpz_mat(rows, columns, entries), self.ring.constant(1))
+        if kinds <= {int, Fraction}:
+            common = lcm(*{entry.denominator for entry in entries})
+            scaled = [entry.numerator * (common // entry.denominator) for entry in entries]
+            return Matrix.constant(fmpz_mat(rows, columns, scaled), self.ring.constant(common))
+        return Matrix.of_scalars(rows, columns, list(map(self.scalar, entries)))
+
+    def scalar(self, value: Any) -> Matrix:
+        if isinstance(value, int | Fraction | sp.Rational):
+            return Matrix.scalar(*map(self.ring.constant, (value.numerator, value.denominator)))
+        if value.is_Add or value.is_Mul:
+            return reduce(add if value.is_Add else mul, map(self.scalar, value.args))
+        if not _is_whole_power(value):
+            return Matrix.scalar(self._variables[value])
+        base = self.scalar(value.base)
+        return (base if value.exp > 0 else Matrix.scalar(base.denominator, base.cells[0])) ** abs(
+            int(value.exp)
+        )
+
+    def is_zero(self, poly: Poly) -> bool:
+        """Generators that are not symbols may be related, as √2·√2 is to 2."""
+        if poly.is_zero() or not self._has_relations(poly):
+            return poly.is_zero()
+        return sp.simplify(self._expanded(poly)) == 0
+
+    def to_sympy(self, value: Matrix) -> Any:
+        entries = [self._quotient(entry.cells[0], entry.denominator) for entry in value.entries()]
+        return entries[0] if value.is_scalar else sp.ImmutableMatrix(value.rows, value.columns, entries)
+
+    def factors(self, poly: Poly) -> list[Any]:
+        """The irreducible factors, each once."""
+        return [self._expanded(factor) for factor, _ in poly.factor()[1]]
+
+    def _quotient(self, numerator: Poly, denominator: Poly) -> Any:
+        (above, upper), (below, lower) = self._factored(numerator), self._factored(denominator)
+        return sp.Mul(sp.Rational(above, below), *upper, *(1 / factor for factor in lower))
+
+    def _factored(self, poly: Poly) -> tuple[int, list[Any]]:
+        if self._has_relations(poly):
+            return 1, [self._expanded(poly)]
+        content, factors = poly.factor() if len(poly) <= _MOST_TERMS_TO_FACTOR else poly.factor_squarefree()
+        return int(content), [self._expanded(factor) ** int(power) for factor, power in factors]
+
+    def _expanded(self, poly: Poly) -> Any:
+        if len(poly) > MOST_TERMS:
+            raise LimitError(
+                f"the exact result has {len(poly)} terms, and the limit is {MOST_TERMS}; "
+                "use fewer symbolic entries, or a MatrixSymbol"
+            )
+        return sp.Add(*(sp.Mul(int(number), *self._powers(monomial)) for monomial, number in poly.terms()))
+
+    def _powers(self, monomial: Sequence[int]) -> list[Any]:
+        return [g ** int(power) for g, power in zip(self.generators, monomial, strict=False) if power]
+
+    def _has_relations(self, poly: Poly) -> bool:
+        return any(
+            degree > 0 and not g.is_Symbol for g, degree in zip(self.generators, poly.degrees(), strict=False)
+        )
+
+
+def _is_whole_power(value: Any) -> bool:
+    return bool(value.is_Pow and value.exp.is_Integer and abs(value.exp) <= MOST_DEGREE)
+
+
+def _generators(value: Any) -> Iterator[Any]:
+    if value.is_Add or value.is_Mul or _is_whole_power(value):
+        for part in value.args:
+            yield from _generators(part)
+    elif not value.is_Rational:
+        yield value

@@ -1,0 +1,167 @@
+"""The letters that a model is stated in, what is assumed of them, and the values that they stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import sympy as sp
+
+from symrisk.bridge.explicit import NotExplicit
+from symrisk.bridge.inward import from_sympy
+from symrisk.bridge.names import latex_name
+from symrisk.bridge.outward import to_sympy
+from symrisk.bridge.symbols import Symbols
+from symrisk.errors import InputError
+from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
+from symrisk.models.evaluation import Evaluation
+from symrisk.models.field import Field
+from symrisk.models.quantities import Quantity, as_real, is_semidefinite
+
+
+class Letters:
+    """A user's own symbol keeps its name. Anything else gets the usual letter, at a symbolic size."""
+
+    def __init__(self, quantities: Iterable[Quantity]) -> None:
+        self._quantities = list(quantities)
+        self.values: dict[Term, Quantity] = {}
+        self.hypotheses: list[Term] = []
+        self.definitions: list[Term] = []
+        self._conditions: list[Term] = []
+        self._ranks: dict[Term, Any] = {}
+        self._own: dict[Any, Term] = {}
+        self._taken: dict[str, Any] = {}
+        for symbol in (symbol for quantity in self._quantities for symbol in quantity.symbols):
+            if (other := self._taken.setdefault(latex_name(symbol.name), symbol)) != symbol:
+                raise InputError(
+                    f"two different symbols have one name: {sp.srepr(other)} and {sp.srepr(symbol)}"
+                )
+        self.field = Field(entry for quantity in self._quantities for entry in quantity.symbolic_entries)
+        self.evaluate = Evaluation(self.field, self.values)
+
+    def name(self, usual: str) -> str:
+        """The usual name if it is free; else that name with a number, or with primes if it has a label."""
+        others = (usual + "'" * (k - 1) if "_" in usual else f"{usual}_{{{k}}}" for k in count(2))
+        name = usual if usual not in self._taken else next(n for n in others if n not in self._taken)
+        self._taken[name] = None
+        return name
+
+    def letter(
+        self,
+        usual: str,
+        quantity: Quantity,
+        rows: Term = ONE,
+        columns: Term = ONE,
+        domain: Domain = Domain.REAL,
+    ) -> Term:
+        own = quantity.expression
+        if isinstance(own, sp.Symbol | sp.MatrixSymbol):
+            letter = build.symbol(latex_name(own.name), rows, columns, domain)
+            if self._own.setdefault(own, letter) is letter:
+                self.values[letter] = quantity
+                return letter
+        letter = build.symbol(self.name(usual), rows, columns, domain)
+        self.values[letter] = quantity
+        return letter
+
+    def size(self, usual: str, length: Any) -> Term:
+        length = sp.sympify(length, strict=True)
+        quantity = (
+            Quantity(usual, (1, 1), [int(length)])
+            if length.is_Integer
+            else Quantity(usual, (1, 1), None, length)
+        )
+        return self.letter(usual, quantity, domain=Domain.SIZE)
+
+    def length(self, size: Term) -> Any:
+        return self.values[size].value
+
+    def variance(self, quantity: Quantity) -> Term:
+        """It is written as a square, unless the user has a symbol for the variance itself."""
+        value = quantity.value
+        if value.is_Symbol:
+            square = self.letter("", quantity)
+        elif value.is_Pow and value.exp == 2 and value.base.is_Symbol:
+            square = build.power(self.letter("", Quantity.read(value.base, quantity.name)), 2)
+        else:
+            square = build.power(build.symbol(self.name(r"\sigma")), 2)
+        self.values[square] = quantity
+        if not as_real(value).is_nonnegative:
+            self._conditions.append(build.relation(square, ">=", ZERO))
+        return square
+
+    def semidefinite(self, usual: str, quantity: Quantity, size: Term) -> Term:
+        letter = self.letter(usual, quantity, size, size)
+        is_known = quantity.expression is None or bool(is_semidefinite(quantity))
+        self.assume(build.relation(letter, "succeq", build.zeros(letter.shape)), is_known)
+        return letter
+
+    def assume(self, statement: Term, is_known: bool) -> None:
+        """One that the values do not settle is reported as a condition."""
+        self.hypotheses.append(statement)
+        self._conditions += [] if is_known else [statement]
+
+    def define(self, usual: str, value: Term) -> Term:
+        self.definitions.append(build.named(self.name(usual), value))
+        return self.definitions[-1]
+
+    def rank(self, matrix: Term) -> int | None:
+        """The rank of an explicit matrix. With symbolic entries it is the generic one, which is a condition."""
+        with suppress(NotExplicit):
+            self._ranks[matrix] = self.evaluate.rank(matrix)
+            return self._ranks[matrix].rank
+        return None
+
+    def may_have_rank(self, matrix: Term, size: Term) -> bool:
+        """Whether the rank can be that size. If so, it is assumed from now on."""
+        rank = self.rank(matrix)
+        if rank is None and any(
+            (self.length(other) - self.length(size)).is_negative for other in matrix.shape
+        ):
+            return False
+        if rank is None or rank == self.length(size):
+            self.assume(build.equation(build.rank(matrix), size), is_known=rank is not None)
+            return True
+        return False
+
+    @property
+    def conditions(self) -> list[Term]:
+        """What the results take for granted, and the values do not settle."""
+        factors = [factor for rank in self._ranks.values() for factor in self.field.factors(rank.witness)]
+        doubtful = [factor for factor in factors if as_real(factor).is_zero is not False]
+        generic = [build.relation(self.term(factor), "!=", ZERO) for factor in doubtful]
+        return list(dict.fromkeys([*self._conditions, *generic]))
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        return Symbols(*(quantity.expression for quantity in self._quantities))
+
+    def term(self, value: Any) -> Term:
+        """A SymPy object over the user's symbols, as a term."""
+        return from_sympy(value, self.symbols)
+
+    def are_explicit(self, *terms: Term) -> bool:
+        with suppress(NotExplicit):
+            return all(map(self.evaluate, terms))
+        return False
+
+    def explicit(self, term: Term) -> Any | None:
+        """The value as an ordinary SymPy expression or matrix, if every letter in it is explicit."""
+        with suppress(NotExplicit):
+            return self.field.to_sympy(self.evaluate(term))
+        return None
+
+    def value(self, term: Term) -> Any:
+        found = self.explicit(term)
+        return to_sympy(self.bound(term), self.symbols) if found is None else found
+
+    def bound(self, term: Term) -> Term:
+        """The term with the user's values in place of the letters."""
+        term = unfold(term)
+        squares = {t: build.symbol(f"{t!r}") for t in subterms(term) if t in self.values and t.op is Op.POWER}
+        term = transform(term, lambda part: squares.get(part, part))
+        used = {squares.get(letter, letter): value for letter, value in self.values.items()}
+        return substitute(term, {t: self.term(value.value) for t, value in used.items() if t in term.free})

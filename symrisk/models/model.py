@@ -1,0 +1,215 @@
+"""Linear regression on a fixed design."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symrisk.errors import IllFormed, InputError, Undecided
+from symrisk.language import Given, Problem, Term, build
+from symrisk.models.estimators import Linear, LinearPredictor, MinNorm, as_estimator
+from symrisk.models.letters import Letters
+from symrisk.models.quantities import Quantity, nonnegative, semidefinite
+from symrisk.models.risk import Risk
+from symrisk.models.setting import Inputs, Setting
+from symrisk.verifying import decide
+
+
+class Estimate(NamedTuple):
+    """β̂ = `matrix`·y, plus a constant if the estimator has a start. The moments are over the noise."""
+
+    matrix: Any
+    mean: Any
+    bias: Any
+    covariance: Any
+
+
+class LinearModel:
+    """y = Xβ + ε for a fixed n×p design X, with noise of mean 0.
+
+    The noise has covariance `noise_variance`·I, or `noise_covariance`; a test response has `noise_variance`.
+    In place of `beta`, `prior_second_moment` = E[ββᵀ] makes β random.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        beta: Any = None,
+        noise_variance: Any = None,
+        *,
+        noise_covariance: Any = None,
+        prior_second_moment: Any = None,
+    ) -> None:
+        if (beta is None) == (prior_second_moment is None):
+            raise InputError(f"give beta or prior_second_moment={', not both' * (beta is not None)}")
+        if noise_variance is None and noise_covariance is None:
+            raise InputError("give noise_variance= or noise_covariance=")
+        self._design = Quantity.read(X, "X")
+        self._inputs = Inputs(
+            self._design,
+            self._vector(beta, "beta"),
+            self._moment(prior_second_moment, "prior_second_moment"),
+            None if noise_variance is None else nonnegative(noise_variance, "noise_variance"),
+            self._moment(noise_covariance, "noise_covariance", axis=0),
+        )
+
+    def __repr__(self) -> str:
+        return f"LinearModel(y = Xβ + ε, {self._because})"
+
+    @property
+    def _because(self) -> str:
+        return "X is {}×{}".format(*self._design.shape)
+
+    def _vector(self, value: Any, name: str) -> Quantity | None:
+        return (
+            None
+            if value is None
+            else Quantity.read(value, name).expect(self._design.shape[1], 1, self._because)
+        )
+
+    def _moment(self, value: Any, name: str, axis: int = 1) -> Quantity | None:
+        size = self._design.shape[axis]
+        return (
+            None
+            if value is None
+            else semidefinite(Quantity.read(value, name).expect(size, size, self._because), name)
+        )
+
+    def risk(
+        self,
+        estimator: Any,
+        *,
+        at: Any = None,
+        second_moment: Any = None,
+        mean: Any = None,
+        covariance: Any = None,
+        noiseless: bool = False,
+    ) -> Risk:
+        """The mean squared error in predicting a new response, or with `noiseless` the signal xᵀβ.
+
+        The test point x is fixed `at` a vector, or random with a `second_moment` or a `mean` and `covariance`.
+        """
+        if (mean is None) != (covariance is None):
+            raise InputError("mean= and covariance= go together; E[xxᵀ] alone is second_moment=")
+        ways = {"at=": at, "second_moment=": second_moment, "mean= with covariance=": mean}
+        if len(given := [way for way, value in ways.items() if value is not None]) != 1:
+            trouble = " and ".join(given) + " were given together" if given else "none was given"
+            raise InputError(f"the test point needs one of {', '.join(ways)}; {trouble}")
+        if self._inputs.noise_variance is None and not noiseless:
+            raise InputError("a test response needs the model's noise_variance=; or ask for noiseless=True")
+        inputs = replace(
+            self._inputs,
+            at=self._vector(at, "at"),
+            second_moment=self._moment(second_moment, "second_moment"),
+            mean=self._vector(mean, "mean"),
+            covariance=self._moment(covariance, "covariance"),
+        )
+        predictor = estimator if isinstance(estimator, LinearPredictor) else as_estimator(estimator)
+        return Risk(Setting(inputs, predictor, bool(noiseless)))
+
+    def estimate(self, estimator: Any) -> Estimate:
+        """The estimator's matrix for this design, and the mean, bias and covariance of its coefficients."""
+        self._fixed_beta()
+        setting = Setting(self._inputs, as_estimator(estimator), noiseless=True)
+        estimate = setting.general.value.args[1]
+        moments = (estimate, build.subtract(estimate, setting.beta))
+        mean, bias = (setting.moment(build.expectation(term)) for term in moments)
+        return Estimate(
+            setting.letters.value(setting.rule.matrix), mean, bias, setting.moment(build.variance(estimate))
+        )
+
+    def interpolates(self, estimator: Any) -> bool:
+        """Whether the fitted values are the responses, for every response and all values of the symbols."""
+        if isinstance(estimator, LinearPredictor):
+            return self._weights_interpolate(estimator)
+        estimator = as_estimator(estimator)
+        letters, design = self._inputs.letters(*estimator.quantities())
+        rule = estimator.rule(letters, design)
+        gaps = [build.subtract(build.multiply(design, rule.matrix), build.identity(design.shape.rows))]
+        gaps += [build.multiply(design, rule.offset)] if rule.offset else []
+        return all(_vanishes(letters, gap) for gap in gaps)
+
+    def _weights_interpolate(self, predictor: LinearPredictor) -> bool:
+        if isinstance(predictor.h, Quantity) or self._design.entries is None:
+            raise InputError("this needs h at each row of X: give h as a function, and X by its entries")
+        design = sp.Matrix(*self._design.shape, self._design.entries)
+        for at in range(design.rows):
+            weights = predictor.weights(Quantity.read(design[at, :].T, "x")).expect(
+                design.rows, 1, self._because
+            )
+            if any(
+                sp.simplify(weight - int(i == at)) != 0 for i, weight in enumerate(weights.entries or [1, 1])
+            ):
+                return False
+        return True
+
+    def _projection(self) -> tuple[Letters, Term, Term]:
+        letters, design = self._inputs.letters()
+        return letters, design, build.multiply(MinNorm(any_rank=True).matrix(letters, design), design)
+
+    @property
+    def projection(self) -> Any:
+        """P, the orthogonal projection onto the span of the rows of X."""
+        letters, _, projection = self._projection()
+        return letters.value(projection)
+
+    @property
+    def unseen(self) -> Any:
+        """(I − P)β, the part of β that has no effect on the training responses."""
+        letters, design, projection = self._projection()
+        beta = letters.letter(r"\beta", self._fixed_beta(), design.shape.columns)
+        return letters.value(
+            build.multiply(build.subtract(build.identity(beta.shape.rows), projection), beta)
+        )
+
+    def interpolators(self, name: str = "a") -> Linear:
+        """Every linear interpolator at once: the one of least norm, plus anything that X maps to 0.
+
+        The free parameters are called `name`, with indices if there are several.
+        """
+        letters, design = self._inputs.letters()
+        if name in {
+            symbol.name for quantity in vars(self._inputs).values() if quantity for symbol in quantity.symbols
+        }:
+            raise InputError(f"the model already has a symbol called {name}; choose another name")
+        if not letters.may_have_rank(design, design.shape.rows):
+            raise IllFormed(
+                f"no rule interpolates every response: {self._because}, and its rows are dependent"
+            )
+        least = MinNorm().matrix(letters, design)
+        rows, columns = self._design.shape
+        if self._design.expression is None:
+            null = sp.Matrix(rows, columns, self._design.entries).to_DM().to_field().nullspace().to_Matrix().T
+            free = null * _parameters(name, columns - rows, rows)
+            return Linear(sp.Matrix(columns, rows, [*sp.Matrix([letters.value(least)])]) + free)
+        rest = letters.value(
+            build.subtract(build.identity(design.shape.columns), build.multiply(least, design))
+        )
+        is_explicit = self._design.entries is not None
+        free = _parameters(name, columns, rows) if is_explicit else sp.MatrixSymbol(name, columns, rows)
+        return Linear(letters.value(least) + rest * free)
+
+    def _fixed_beta(self) -> Quantity:
+        if self._inputs.beta is None:
+            raise InputError("this needs a fixed beta, and the model has a prior instead")
+        return self._inputs.beta
+
+
+def _parameters(name: str, rows: int, columns: int) -> Any:
+    labels = [""] if rows * columns == 1 else [f"_{at + 1}" for at in range(rows * columns)]
+    return sp.Matrix(rows, columns, [sp.Symbol(name + label, real=True) for label in labels])
+
+
+def _vanishes(letters: Letters, gap: Term) -> bool:
+    value = letters.explicit(gap)
+    if value is not None:
+        return all(sp.simplify(entry) == 0 for entry in (value if value.is_Matrix else [value]))
+    claim, *hypotheses = map(
+        letters.bound, [build.equation(gap, build.zeros(gap.shape)), *letters.hypotheses]
+    )
+    verdict = decide(Problem((Given("", tuple(hypotheses)),), claim))
+    if verdict.status not in ("proved", "refuted"):
+        raise Undecided(f"whether the rule interpolates was not decided: {verdict.reason}")
+    return bool(verdict)

@@ -1,0 +1,147 @@
+"""A risk, its three parts, and the steps that lead to them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property, reduce
+from operator import add
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symrisk import printing
+from symrisk.bridge.explicit import NotExplicit
+from symrisk.deriving.record import Typeset, holds_where
+from symrisk.errors import InputError
+from symrisk.kernel import Theorem
+from symrisk.language import ONE, Op, Term, build
+from symrisk.models import theory
+from symrisk.models.estimators import combined
+from symrisk.models.presenting import RiskDerivation, presented, written
+from symrisk.models.setting import Setting
+from symrisk.printing import prose
+
+
+class ErrorLaw(NamedTuple):
+    """The prediction error is N(mean, variance) if the noises are normal, and has these moments in any case."""
+
+    mean: Any
+    variance: Any
+
+
+class Quotient(NamedTuple):
+    """flint polynomials with integer coefficients, in lowest terms; variable k stands for `generators[k]`."""
+
+    numerator: Any
+    denominator: Any
+    generators: list[Any]
+
+
+class Risk(Typeset):
+    """The mean squared error of a prediction. Each part is worked out when it is first read."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    @cached_property
+    def _formulas(self) -> list[Term]:
+        return [self.setting.specialised(part) for part in theory.split(self.setting.general).parts]
+
+    def _part(self, at: int) -> Any:
+        setting = self.setting
+        found = setting.letters.explicit(self._formulas[at])
+        if found is not None:
+            return found
+        return setting.letters.value(setting.specialised(theory.worked(setting.shown)[1][at]))
+
+    @cached_property
+    def squared_bias(self) -> Any:
+        """The mean square of the gap between the signal and the prediction's mean over the training noise."""
+        return self._part(0)
+
+    @cached_property
+    def variance(self) -> Any:
+        """The variance of the prediction over the training noise, averaged over the rest."""
+        return self._part(1)
+
+    @cached_property
+    def noise(self) -> Any:
+        """The variance of the target about the signal."""
+        return self._part(2)
+
+    @cached_property
+    def total(self) -> Any:
+        return sp.Add(self.squared_bias, self.variance, self.noise)
+
+    def quotient(self) -> Quotient:
+        """The total as one rational function, without a trip through SymPy. It needs explicit matrices."""
+        letters = self.setting.letters
+        try:
+            total = reduce(add, map(letters.evaluate, self._formulas))
+        except NotExplicit:
+            raise InputError(
+                "this risk is no rational function: a matrix or an exponent is a symbol"
+            ) from None
+        return Quotient(total.cells[0], total.denominator, letters.field.generators)
+
+    @property
+    def theorems(self) -> tuple[Theorem, ...]:
+        """The kernel's word for each part in turn, and for their sum."""
+        return theory.split(self.setting.general).theorems
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        """What the results take for granted about the symbols, in plain text."""
+        return [printing.text(condition) for condition in self.setting.letters.conditions]
+
+    @cached_property
+    def error_law(self) -> ErrorLaw:
+        general = self.setting.general
+        if general.fixed:
+            raise InputError("the error is normal only at a fixed test point and a fixed β")
+        moments = (build.expectation(general.error), build.variance(general.error))
+        normal = [build.law(*h.args, kind="normal") if h.op is Op.LAW else h for h in general.hypotheses]
+        law = build.law(general.error, *(theory.closed_form(general, m)[0] for m in moments), kind="normal")
+        theory.certified(replace(general, hypotheses=tuple(normal)), law)
+        return ErrorLaw(*map(self.setting.moment, moments))
+
+    @cached_property
+    def diversity(self) -> Any:
+        """For an ensemble, the weighted mean square of the gaps between its members' predictions and its own."""
+        setting = self.setting
+        gaps = [(w, combined([(ONE, rule), (build.MINUS_ONE, setting.rule)])) for w, rule in self._members]
+        square = theory.mean_square(setting.general.value)
+        return sp.Add(*(setting.letters.value(weight) * setting.moment(square, gap) for weight, gap in gaps))
+
+    @cached_property
+    def member_risks(self) -> list[Any]:
+        """For an ensemble, the total risk of each member."""
+        return [self.setting.moment(self.setting.general.risk, rule) for _, rule in self._members]
+
+    @property
+    def _members(self) -> Any:
+        if not self.setting.rule.members:
+            raise InputError("only the risk of an Ensemble has members and a diversity")
+        return self.setting.rule.members
+
+    @cached_property
+    def derivation(self) -> RiskDerivation:
+        return presented(self.setting, self._parts, self.setting.letters.are_explicit(*self._formulas))
+
+    @property
+    def _parts(self) -> tuple[Any, Any, Any]:
+        return self.squared_bias, self.variance, self.noise
+
+    def paragraphs(self, form: str) -> list[str]:
+        rows = [*zip(theory.LABELS, self._parts, strict=True), ("total", self.total)]
+        rows += [("diversity", self.diversity)] if self.setting.rule.members else []
+        notes = [prose(note, form) for note in holds_where(self.setting.letters.conditions)]
+        if form == "text":
+            return [*(f"{label:<14}{written(value, form)}" for label, value in rows), *notes]
+        table = " \\\\\n".join(rf"\text{{{label}}} &= {written(value, form)}" for label, value in rows)
+        opening, closing = (
+            (r"\begin{align*}", r"\end{align*}")
+            if form == "latex"
+            else ("$$\n\\begin{aligned}", "\\end{aligned}\n$$")
+        )
+        return [f"{opening}\n{table}\n{closing}", *notes]

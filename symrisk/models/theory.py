@@ -1,0 +1,128 @@
+"""The linear model as a problem for the engine. No formula for a risk is written here, or anywhere."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from symrisk.deriving import Derivation, derivation, shortest
+from symrisk.deriving.rewrites import added
+from symrisk.deriving.shortening import Shortener
+from symrisk.errors import Undecided
+from symrisk.kernel import Theorem, root_goal
+from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build, subterms
+from symrisk.printing import Line, summands, text
+from symrisk.search.express import express
+from symrisk.search.theorems import theorem
+
+LABELS = ("squared bias", "variance", "noise")
+_SETTINGS_KEPT = 256
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A prediction of a target, under the hypotheses. `fixed` are the random variables beside the noises."""
+
+    hypotheses: tuple[Term, ...]
+    names: tuple[Term, ...]
+    value: Term
+    signal: Term
+    target: Term
+    fixed: tuple[Term, ...]
+
+    def problem(self, goal: Term) -> Problem:
+        return Problem((Given("", self.hypotheses, defines=self.names),), goal)
+
+    @property
+    def error(self) -> Term:
+        return build.subtract(self.value, self.target)
+
+    @property
+    def risk(self) -> Term:
+        return mean_square(self.error)
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        """The squared bias, the variance and the noise, as they are defined."""
+        mean = build.expectation(self.value, self.fixed)
+        pairs = ((mean, self.signal), (self.value, mean), (self.target, self.signal))
+        return tuple(mean_square(build.subtract(*pair)) for pair in pairs)
+
+
+class Split(NamedTuple):
+    """Closed forms of the three parts. The theorems say so of each, and then that they add up to the risk."""
+
+    parts: tuple[Term, ...]
+    theorems: tuple[Theorem, ...]
+
+
+def mean_square(term: Term) -> Term:
+    return build.expectation(build.power(term, 2))
+
+
+def proved(prediction: Prediction, claim: Term) -> Theorem | None:
+    return theorem(root_goal(prediction.problem(claim)))
+
+
+def certified(prediction: Prediction, claim: Term) -> Theorem:
+    if found := proved(prediction, claim):
+        return found
+    raise Undecided(f"the kernel could not confirm that {text(claim)}")
+
+
+@lru_cache(_SETTINGS_KEPT)
+def closed_form(prediction: Prediction, moment: Term) -> tuple[Term, Theorem]:
+    """Multiplied out, which is quick to find and to evaluate."""
+    short = Shortener(root_goal(prediction.problem(moment)))
+    found = express(short.reduced(short.read(moment)))
+    if any(part.op in (Op.EXPECTATION, Op.COVARIANCE) for part in subterms(found)):
+        raise Undecided(f"the model does not settle {text(moment)}: it comes to {text(found)}")
+    return found, certified(prediction, build.equation(moment, found))
+
+
+@lru_cache(_SETTINGS_KEPT)
+def folded(prediction: Prediction, moment: Term) -> Term:
+    """A closed form as it would be written by hand."""
+    found = shortest(root_goal(prediction.problem(moment)), moment, prediction.names)
+    return closed_form(prediction, moment)[0] if found is moment else found
+
+
+@lru_cache(_SETTINGS_KEPT)
+def split(prediction: Prediction) -> Split:
+    parts, theorems = zip(*(closed_form(prediction, part) for part in prediction.parts), strict=True)
+    return Split(
+        parts, (*theorems, certified(prediction, build.equation(prediction.risk, build.add(*parts))))
+    )
+
+
+@lru_cache(_SETTINGS_KEPT)
+def worked(prediction: Prediction) -> tuple[Derivation, tuple[Term, ...]]:
+    """The steps from the risk to its labelled parts, and those parts. A label is put on only once proved."""
+    steps = derivation(prediction.problem(prediction.risk))
+    parts = _recognised(prediction, summands(steps.term))
+    if parts is None:
+        parts = tuple(folded(prediction, part) for part in prediction.parts)
+        last = build.add(*[part for part in parts if part is not ZERO] or [ZERO])
+        step = certified(prediction, build.equation(steps.term, last))
+        line = Line("=", last, ("group by source",))
+        steps = replace(steps, lines=(*steps.lines, line), theorems=(*steps.theorems, step))
+    labels = [
+        label if len(summands(part)) == 1 else None
+        for label, part in zip(LABELS, parts, strict=True)
+        for _ in (summands(part) if part is not ZERO else ())
+    ]
+    return steps.labelled(labels) if labels else steps, parts
+
+
+def _recognised(prediction: Prediction, written: list[Term]) -> tuple[Term, ...] | None:
+    """The three parts, if the summands are those parts in order. A part that is 0 has no summand."""
+    parts = []
+    for definition in prediction.parts:
+        runs = (added(written[:count], SCALAR) for count in (1, 0, *range(2, len(written) + 1)))
+        part = next((run for run in runs if proved(prediction, build.equation(definition, run))), None)
+        if part is None:
+            return None
+        parts.append(part)
+        written = written[0 if part is ZERO else len(summands(part)) :]
+    return None if written else tuple(parts)
