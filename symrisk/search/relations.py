@@ -18,17 +18,27 @@ from symrisk.search.knowledge import Knowledge
 from symrisk.search.signs import scalar_sign
 from symrisk.search.spectra import by_eigenvalues
 
-_MOST_ENTRIES = 150
+_MOST_SIZE_FIRST, _MOST_SIZE_WRITTEN_OUT = 6, 20
+
+
+def _sizes(parts: list[Term]) -> list[int]:
+    return [int(size.data) for term in parts for size in term.shape if size.op is Op.NUMBER]
+
+
+def has_large_matrix(*terms: Term) -> bool:
+    return max(_sizes(list(subterms(*terms)))) > _MOST_SIZE_FIRST
 
 
 def modes(*terms: Term) -> list[bool]:
     """Whether to work with whole matrices, entry by entry, or each in turn."""
     parts = list(subterms(*terms))
-    sizes = [size.data for term in parts for size in term.shape if size.op is Op.NUMBER]
+    sizes = _sizes(parts)
+    if max(sizes) > _MOST_SIZE_WRITTEN_OUT:
+        return [False]
     if any(term.op is Op.MATRIX and all(arg.is_scalar for arg in term.args) for term in parts):
-        return [True] if max(sizes) ** 2 <= _MOST_ENTRIES else [False, True]
+        return [True] if max(sizes) <= _MOST_SIZE_FIRST else [False, True]
     counts = [term.args[-1] for term in parts if term.op in (Op.SUM, Op.FAMILY)]
-    is_concrete = max(sizes) > 1 or any(count.op is Op.NUMBER for count in counts)
+    is_concrete = max(sizes, default=1) > 1 or any(count.op is Op.NUMBER for count in counts)
     return [False, True] if is_concrete or any(term.op is Op.DIAGONAL_MATRIX for term in parts) else [False]
 
 
