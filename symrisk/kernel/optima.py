@@ -5,6 +5,9 @@ An optimum ranges over the points where its constraints hold and its objective i
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+from functools import partial, reduce
+
 from symrisk.algebra.setting import upward
 from symrisk.kernel.facts import require
 from symrisk.kernel.goals import Goal, splitting
@@ -77,6 +80,32 @@ def best_point(goal: Goal, point: Term) -> list[Goal]:
     return [*goals, against.asking(worse(optimum, value_at(optimum, rival), best, is_unique))]
 
 
+def best_of(optimum: Term, values: Iterable[Term]) -> Term:
+    return reduce(partial(build.function, "min" if is_least(optimum) else "max"), values)
+
+
+@splitting()
+def best_among(goal: Goal, *points: Term) -> list[Goal]:
+    """The points are feasible, and no rival does better than the best of them, whichever that is."""
+    optimum, value = sides(goal, Op.OPTIMUM)
+    require(points and not optimum.data.startswith("arg"), "this does not ask for a value")
+    goals, known = [], goal
+    for point in points:
+        needed, known = feasibility(known, optimum, point)
+        goals += needed
+    best = best_of(optimum, (value_at(optimum, point) for point in points))
+    return [*goals, known.asking(build.equation(best, value)), bounded(known, optimum, best)]
+
+
+def bounded(
+    goal: Goal, optimum: Term, bound: Term, is_strict: bool = False, but: Sequence[Term] = ()
+) -> Goal:
+    """The goal that no point of the domain, but for some, does better than a bound."""
+    rival = unused(optimum.args[0], goal, optimum, bound, *but)
+    others = anywhere(goal, optimum, rival).assuming(*(build.relation(rival, "!=", point) for point in but))
+    return others.asking(worse(optimum, value_at(optimum, rival), bound, is_strict))
+
+
 @splitting()
 def approached(goal: Goal, variable: Term, path: Term) -> list[Goal]:
     """An infimum is a lower bound that the objective tends to along a path, feasible for all y ≥ 1."""
@@ -89,11 +118,7 @@ def approached(goal: Goal, variable: Term, path: Term) -> list[Goal]:
     if value in INFINITIES:
         require((value is MINUS_INFINITY) == is_least(optimum), "this is the wrong infinity")
         return goals
-    rival = unused(optimum.args[0], goal)
-    return [
-        *goals,
-        anywhere(goal, optimum, rival).asking(worse(optimum, value_at(optimum, rival), value, False)),
-    ]
+    return [*goals, bounded(goal, optimum, value)]
 
 
 @splitting("the mean value theorem")

@@ -1,11 +1,12 @@
 """Closed forms of optima, limits, sequences and series. Each is guessed, then proved through the kernel."""
 
+from symrisk.search.closed.algebraic import Root
+from symrisk.search.closed.cases import Case, Optimum, optimise
 from symrisk.search.closed.limits import by_limit
 from symrisk.search.closed.optima import by_optimum
-from symrisk.search.closed.recurrences import by_induction
+from symrisk.search.closed.recurrences import by_first_look, by_induction
 from symrisk.search.closed.resolving import (
     by_closed_forms,
-    by_first_look,
     by_fixed_values,
     closed_form,
     resolve,
@@ -14,4 +15,4 @@ from symrisk.search.closed.resolving import (
 
 TACTICS = (by_first_look, by_fixed_values, by_optimum, by_limit, by_induction, by_closed_forms)
 
-__all__ = ["TACTICS", "closed_form", "resolve", "resolved"]
+__all__ = ["TACTICS", "Case", "Optimum", "Root", "closed_form", "optimise", "resolve", "resolved"]

@@ -12,17 +12,26 @@ from symrisk.algebra.calculus import derivative
 from symrisk.algebra.fractions import DivisionByZero, cancel, factorise
 from symrisk.algebra.poly import Poly, constant, of, of_word, product, total
 from symrisk.algebra.scalars import abs_power, rational_power
-from symrisk.algebra.substitution import map_atoms
+from symrisk.algebra.substitution import map_atoms, nested_atoms
 from symrisk.algebra.substitution import rebuild as rebuild_atom
 from symrisk.algebra.substitution import substitute as put
 from symrisk.errors import Undecided
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY, NULL, magnified, unused
 from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, substitute
-from symrisk.language.conditions import is_integer
+from symrisk.language.conditions import invertible, is_integer
 from symrisk.search.closed.resolving import closed_form
 from symrisk.search.closed.roots import coefficients
-from symrisk.search.closed.support import FAILURES, context_for, holds, reduced, sign_of, tidied, written
+from symrisk.search.closed.support import (
+    FAILURES,
+    by_equations,
+    context_for,
+    holds,
+    reduced,
+    sign_of,
+    tidied,
+    written,
+)
 from symrisk.search.prover import Prover
 
 _MOST_ORDER = 6
@@ -96,7 +105,9 @@ class Form:
                 holds(self.prover, self.goal, *NULL["geometric"](self.variable, ratio, degree, by_norm)[1])
                 for by_norm in (False, True)[: 2 - base.is_scalar]
             ):
-                part = self._boosted(self.null("geometric", ratio, degree))
+                part = self.null("geometric", ratio, degree)
+                is_positive = base.is_scalar and sign_of(self.prover, self.goal, base, ">")
+                part = self._boosted(build.function("abs", part) if is_positive else part)
                 return part if ratio is base else build.inverse(part)
         power = build.power(base, self.variable)
         if base.is_scalar:
@@ -120,10 +131,13 @@ class Form:
             )
         symbol = self.null("exp", falling)
         self._logs[self.read(symbol)] = falling
+        symbol = build.function("abs", symbol)  # so that its sign is known
         return self._boosted(symbol) if value is MINUS_INFINITY else build.inverse(self._boosted(symbol))
 
     def poly(self, abstracted: Term) -> Poly:
-        return cancel(self._without_logs(self.read(abstracted)))
+        poly = cancel(self._without_logs(self.read(abstracted)))
+        has_words = any(not of(atom).is_scalar for atom in nested_atoms(poly))
+        return poly if has_words else by_equations(self.context, poly)
 
     def _without_logs(self, poly: Poly) -> Poly:
         """Write the logarithm of a vanishing part, which is not continuous, by other parts."""
@@ -133,7 +147,9 @@ class Form:
                 return self.poly(self.abstract(self._logs[atom.args[0]]))
             if atom.kind is Kind.LOG and atom.args[0] == of(self.h):
                 if not self.boost:
-                    return -self.read(build.inverse(self.null("over log", self.variable)))
+                    return -self.read(
+                        build.inverse(build.function("abs", self.null("over log", self.variable)))
+                    )
                 degree = Fraction(1, self.boost)
                 return -self.read(self.null("log over power", build.number(degree))) * abs_power(
                     of(self.h), -degree
@@ -187,13 +203,19 @@ class Form:
             slope = derivative(slope, self.h)
         raise DivisionByZero(f"a factor vanishes beyond order {_MOST_ORDER}")
 
-    def signs(self, scalar: Term) -> Iterator[Term]:
-        """The sign that each factor of a scalar has in the end."""
-        for base, _ in factorise(self._expanded(self.poly(self.abstract(scalar))))[1]:
-            value = self.at_limit(base)
-            if base.symbols & self._values().keys() and value:
-                sign = sign_of(self.prover, self.goal, written(value), (">", "<", "!="))
-                yield from [build.relation(written(base), sign, ZERO)] if sign else []
+    def signs(self, condition: Term) -> Iterator[Term]:
+        """Strict relations that hold in the limit, and may give a condition in the end."""
+        with suppress(*FAILURES):
+            if condition.args[0].op is Op.DETERMINANT:
+                relation = invertible(written(self.poly(self.abstract(condition.args[0].args[0]))))
+                yield from [relation] if holds(self.prover, self.goal, self.value(relation)) else []
+                return
+            gap = self._expanded(self.poly(self.abstract(build.subtract(*condition.args))))
+            for base, _ in factorise(gap)[1]:
+                value = self.at_limit(base)
+                if base.symbols & self._values().keys() and value:
+                    sign = sign_of(self.prover, self.goal, written(value), (">", "<", "!="))
+                    yield from [build.relation(written(base), sign, ZERO)] if sign else []
 
     def used(self, *terms: Term) -> tuple[Part, ...]:
         return tuple(part for part in self.parts.values() if any(part[0] in term.free for term in terms))

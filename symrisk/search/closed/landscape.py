@@ -7,17 +7,25 @@ from contextlib import suppress
 from functools import cached_property
 
 from symrisk.algebra.calculus import derivative
-from symrisk.algebra.poly import Poly, ones
+from symrisk.algebra.poly import Poly
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import unused
-from symrisk.kernel.optima import anywhere, constraints_at, feasibility, is_least, value_at
-from symrisk.language import ZERO, Domain, Op, Term, build, subterms
+from symrisk.kernel.optima import anywhere, constraints_at, feasibility, value_at
+from symrisk.language import ZERO, Domain, Op, Term, build
 from symrisk.language.conditions import conditions
 from symrisk.language.problem import conjuncts
 from symrisk.search.closed import linear
 from symrisk.search.closed.resolving import resolved
 from symrisk.search.closed.roots import pieces, zeros_of
-from symrisk.search.closed.support import FAILURES, context_for, reduced, remembered, tidied, written
+from symrisk.search.closed.support import (
+    FAILURES,
+    by_equations,
+    context_for,
+    reduced,
+    remembered,
+    tidied,
+    written,
+)
 from symrisk.search.prover import Prover
 
 _RISING = ("sqrt", "log", "exp")
@@ -62,9 +70,7 @@ class Landscape:
         return self.context.read(build.subtract(*relation.args))
 
     def simplified(self, poly: Poly) -> Poly:
-        """Only an equation among the hypotheses is worth the time that rewriting takes."""
-        has_equations = any(part.data == "=" for h in self.context.hypotheses for part in subterms(h))
-        return reduced(self.context, poly) if has_equations else poly
+        return by_equations(self.context, poly)
 
     @cached_property
     def height(self) -> Poly:
@@ -107,7 +113,7 @@ class Landscape:
         return self._terms([point for gap in gaps for point in zeros_of(gap, self.unknown)])
 
     def _of_scalar(self) -> Iterator[Term]:
-        points = [*self.stationary, *self.joints, *self.ends] or [ZERO]
+        points = [*self.stationary, *self.joints, *self.ends]
         if self.variable.domain is Domain.REAL:
             yield from points
             return
@@ -135,13 +141,11 @@ class Landscape:
         found: list[Term] = []
         with suppress(*FAILURES):
             found.extend(self._of_scalar() if self.variable.is_scalar else map(written, self._of_matrix()))
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found)) or [build.zeros(self.variable.shape)]
 
     @cached_property
-    def rays(self) -> list[Term]:
-        """Directions in which an objective of a vector or matrix may be unbounded."""
-        slope = linear.at_zero(derivative(self.height, self.unknown), self.unknown)
-        return self._terms([slope, ones(self.variable.shape.rows)] if self.variable.is_column else [slope])
+    def pulls(self) -> list[Term]:
+        return self._terms(linear.pulls(derivative(self.height, self.unknown), self.unknown))
 
     def is_feasible(self, point: Term, goal: Goal | None = None) -> bool:
         with suppress(*FAILURES):
@@ -152,7 +156,7 @@ class Landscape:
         return filter(self.is_feasible, self.candidates)
 
     def clamped(self) -> Iterator[Term]:
-        """Optima that pass from one formula to another: a point held between two ends, or soft thresholded."""
+        """Optima that change formula: a point held between two ends, or soft thresholded."""
         if not self.variable.is_scalar:
             return
         ends = [end for end in self.ends if self.is_feasible(end)]
@@ -173,12 +177,6 @@ class Landscape:
         """The objective at a feasible point, in short."""
         known = feasibility(self.goal, self.optimum, point)[1]
         return tidied(self.prover, known, resolved(self.prover, known, value_at(self.optimum, point)))
-
-    def best_of(self, values: list[Term]) -> Term:
-        best = values[0]
-        for value in values[1:]:
-            best = build.function("min" if is_least(self.optimum) else "max", best, value)
-        return best
 
 
 @remembered

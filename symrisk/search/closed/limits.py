@@ -12,7 +12,7 @@ from typing import Any
 from symrisk.algebra.poly import Poly
 from symrisk.kernel import Goal, Proof, subgoals
 from symrisk.kernel.goals import replaced
-from symrisk.kernel.limits import INFINITIES, NULL, far_out, is_continuous, is_fixed, mentions, unused
+from symrisk.kernel.limits import INFINITIES, NULL, far_out, is_continuous, is_fixed, unused
 from symrisk.language import ONE, ZERO, Op, Term, build, substitute, unfold
 from symrisk.language.conditions import conditions
 from symrisk.search.closed import powers
@@ -81,22 +81,14 @@ def _by_continuity(prover: Prover, goal: Goal, variable: Term, body: Term) -> It
         goal.asking(build.equation(build.limit(variable, body, build.INFINITY), build.zeros(body.shape)))
     )[3]
     explicit, pairs = _explicit(prover, far, variable, body)
-    doubtful = [c for c in conditions(body) if variable in c.free and _is_scalar_condition(c)]
-    doubtful = [unfold(build.subtract(*c.args)) for c in doubtful if not holds(prover, far, c)]
+    doubtful = [c for c in conditions(body) if variable in c.free and c.op is Op.RELATION]
+    doubtful = [unfold(c) for c in doubtful if c.args[0].is_scalar and not holds(prover, far, c)]
     for boost in _BOOSTS:
         form = Form(prover, goal, variable, explicit, boost)
         with suppress(*FAILURES):
             yield from _plans_of(form, form.poly(form.abstract(explicit)), doubtful, tuple(pairs))
         if len(form.parts) == 1:
             return
-
-
-def _is_scalar_condition(condition: Term) -> bool:
-    return (
-        condition.op is Op.RELATION
-        and condition.args[0].is_scalar
-        and not mentions(condition, Op.DETERMINANT, Op.ITERATE)
-    )
 
 
 def _plans_of(
@@ -106,7 +98,8 @@ def _plans_of(
         with suppress(*FAILURES):
             value, term = written(form.at_limit(version)), written(version)
             if defined(form.prover, form.goal, form.value(term)):
-                nearby = list(dict.fromkeys(sign for scalar in doubtful for sign in form.signs(scalar)))
+                nearby = list(dict.fromkeys(sign for condition in doubtful for sign in form.signs(condition)))
+                nearby += [build.relation(form.small, "<", ONE)] if len(form.parts) > 1 else []
                 yield Plan(value, "continuity", (term, form.used(term, *nearby), *nearby), pairs)
                 return
 

@@ -89,15 +89,21 @@ def _projections(
         yield from _projections(point - push * gap * pull, *flatter, constraints[1:], unknown)
 
 
+def pulls(gradient: Poly, unknown: Atom) -> list[Poly]:
+    """The part of a gradient whose direction does not depend on the point."""
+    if at_start := at_zero(gradient, unknown):
+        return [at_start]
+    return [way for way in map(of_word, gradient.by_word()) if unknown not in way.symbols]
+
+
 def on_ellipsoid(gradient: Poly, constraint: Poly, unknown: Atom) -> Iterator[Poly]:
     """Points z with (z - c)ᵀS(z - c) = r²: along S⁻¹ times the gradient's direction, and lastly any one."""
     slope = derivative(constraint, unknown)
     form = sandwich(slope, unknown)[0] * Fraction(1, 2)
     centre = -inverse(form) * at_zero(slope, unknown) * Fraction(1, 2)
     level = substitute(constraint, {unknown: centre})
-    pulls = [substitute(gradient, {unknown: centre})]
-    pulls += [of_word(word) for word in gradient.by_word() if unknown not in of_word(word).symbols]
-    for direction in [*(inverse(form) * pull for pull in pulls if pull), ones(unknown.shape.rows)]:
+    ways = [substitute(gradient, {unknown: centre}), *pulls(gradient, unknown)]
+    for direction in [*(inverse(form) * way for way in ways if way), ones(unknown.shape.rows)]:
         square = cancel(level * reciprocal(trace(direction.T * form * direction)))
         for sign in (1, -1):
             yield centre + direction * abs_power(square, Fraction(1, 2)) * sign

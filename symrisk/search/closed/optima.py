@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, combinations
+from itertools import chain
 
-from symrisk.algebra.fractions import factorise, together
 from symrisk.kernel import Goal, Proof
 from symrisk.kernel.goals import negation
 from symrisk.kernel.limits import INFINITIES, is_fixed, mentions, unused
-from symrisk.kernel.optima import constraints_at, value_at, worse
+from symrisk.kernel.optima import best_of, constraints_at, value_at, worse
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions
 from symrisk.search.closed.landscape import Landscape, landscape
 from symrisk.search.closed.resolving import closed_form, guesses, stated_value
 from symrisk.search.closed.rivals import beating
-from symrisk.search.closed.roots import coefficients
-from symrisk.search.closed.support import FAILURES, defined, holds, remembered, split, tidied, written
+from symrisk.search.closed.support import FAILURES, defined, holds, remembered, split, tidied
 from symrisk.search.prover import Prover
 
 MOST_CASES_DEEP = 4
@@ -29,27 +27,40 @@ def by_optimum(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
         yield _in_cases(land, goal, MOST_CASES_DEEP)
 
 
-def attained_at(land: Landscape, goal: Goal, point: Term) -> Proof | None:
-    new = unused(land.optimum.args[0], goal, point)
-    return split(land.prover, goal, "best_point", (point,), beating(land, point, new))
+@remembered
+def attained_at(prover: Prover, goal: Goal, claim: Term, point: Term) -> Proof | None:
+    land, asked = landscape(prover, goal, claim.args[0]), goal.asking(claim)
+    new = unused(claim.args[0].args[0], asked, point)
+    return land and split(prover, asked, "best_point", (point,), beating(land, point, new))
 
 
 def _in_one_case(land: Landscape, goal: Goal) -> Iterator[Proof | None]:
-    optimum, value = goal.claim.args
+    prover, (optimum, value) = land.prover, goal.claim.args
     if optimum.data.startswith("arg"):
-        yield None if mentions(value, Op.OPTIMUM) else attained_at(land, goal, value)
+        yield None if mentions(value, Op.OPTIMUM) else attained_at(prover, goal, goal.claim, value)
         return
+    points = []
     for point in land.candidates if value not in INFINITIES else ():
-        yield attained_at(land, goal, point)
+        if land.is_feasible(point, goal):
+            points.append(point)
+            yield attained_at(prover, goal, goal.claim, point)
+    if len(points) > 1 and land.variable.is_scalar:
+        yield prover.by(goal, "best_among", *points)
     if optimum.data in ("inf", "sup"):
         far = unused(build.symbol("y"), goal)
-        yield from (land.prover.by(goal, "approached", far, path) for path in paths(land, far))
+        yield from (prover.by(goal, "approached", far, path) for path in paths(land, far))
 
 
 def _in_cases(land: Landscape, goal: Goal, depth: int) -> Proof | None:
     if proof := next(filter(None, _in_one_case(land, goal)), None):
         return proof
-    question = depth and not land.optimum.data.startswith("arg") and open_question(land, goal)
+    is_doubtful = not all(map(land.is_feasible, land.candidates))
+    question = (
+        depth
+        and is_doubtful
+        and not land.optimum.data.startswith("arg")
+        and open_question(land.prover, goal, questions(land))
+    )
     if not question:
         return None
 
@@ -62,7 +73,8 @@ def _in_cases(land: Landscape, goal: Goal, depth: int) -> Proof | None:
 def paths(land: Landscape, far: Term) -> Iterator[Term]:
     """Ways to the edges of the domain, as `far` goes from 1 to ∞."""
     if not land.variable.is_scalar:
-        yield from (build.multiply(far, way) for ray in land.rays for way in (ray, build.negate(ray)))
+        rays = [*land.pulls, *([build.ones(land.variable.shape.rows)] if land.variable.is_column else [])]
+        yield from (build.multiply(far, way) for ray in rays for way in (ray, build.negate(ray)))
         return
     for start in dict.fromkeys((ZERO, *land.ends)):
         ahead = far if start is ZERO else build.add(start, far)
@@ -73,31 +85,23 @@ def paths(land: Landscape, far: Term) -> Iterator[Term]:
             yield build.add(end, build.divide(width, build.multiply(build.TWO, far)))
 
 
-def _questions(land: Landscape) -> Iterator[Term]:
-    """Relations between the parameters that may decide which point is best."""
-    optimum = land.optimum
-    for slope in land.slopes if land.variable.is_scalar else ():
-        parts = coefficients(together(slope)[0], land.unknown)
-        for power in sorted(parts, reverse=True)[:1]:
-            for base, _ in factorise(parts[power])[1]:
-                if land.unknown not in base.symbols:
-                    yield from (build.relation(written(base), sign, ZERO) for sign in ("=", ">"))
+def questions(land: Landscape) -> Iterator[Term]:
+    """Relations between the parameters that decide which candidates are defined and feasible."""
+    if not land.variable.is_scalar:
+        yield from (build.equation(pull, build.zeros(pull.shape)) for pull in land.pulls)
     for point in land.candidates:
-        yield from conditions(point)
-        yield from constraints_at(optimum, point)
-    if land.variable.is_scalar:
-        yield from (build.relation(point, ">=", joint) for point in land.stationary for joint in land.joints)
-    for one, other in combinations(land.candidates, 2):
-        yield worse(optimum, value_at(optimum, one), value_at(optimum, other), True)
+        if not land.is_feasible(point):
+            yield from (
+                c for c in conditions(point) if c.op is Op.RELATION and c.args[0].op is not Op.DETERMINANT
+            )
+            yield from (c for c in constraints_at(land.optimum, point) if c.data in ("<", "<=", ">", ">="))
 
 
-def open_question(land: Landscape, goal: Goal) -> Term | None:
-    """The first such relation that the hypotheses leave open."""
-    prover = land.prover
+def open_question(prover: Prover, goal: Goal, relations: Iterable[Term]) -> Term | None:
+    """The first relation that the hypotheses leave open."""
     with suppress(*FAILURES):
-        for question in _questions(land):
-            is_usable = question.op is Op.RELATION and question.args[0].is_scalar and question.free
-            if is_usable and question.args[0].op is not Op.DETERMINANT and defined(prover, goal, question):
+        for question in relations:
+            if question.free and defined(prover, goal, question):
                 answers = (question, negation(question))
                 if not any(holds(prover, goal, answer) for answer in answers):
                     return question
@@ -128,15 +132,24 @@ def _optimum(prover: Prover, goal: Goal, optimum: Term) -> Iterator[Term]:
     values = []
     for point in land.feasible():
         values.append(land.value(point))
-        yield values[-1]
+        if attained_at(prover, goal, build.equation(optimum, values[-1]), point):
+            yield values[-1]
     if optimum.data in ("inf", "sup"):
         yield from limits_of(prover, goal, optimum) or ()
-    if len(set(values)) > 1:
-        yield land.best_of(list(dict.fromkeys(values)))
+    if len(values) > 1 and land.variable.is_scalar:
+        unbeaten = [v for v in dict.fromkeys(values) if not _is_beaten(land, v, values)]
+        guess = best_of(optimum, unbeaten or values)
+        if prover.by(goal.asking(build.equation(optimum, guess)), "best_among", *land.feasible()):
+            yield guess
     # A formula found where a point is defined may hold beyond.
     for point in land.candidates:
-        if conditions(point) and not land.is_feasible(point):
-            with suppress(*FAILURES):
-                inside = goal.assuming(*conditions(point))
-                yield tidied(prover, inside, value_at(optimum, point))
+        if not land.is_feasible(point) and land.is_feasible(
+            point, inside := goal.assuming(*conditions(point))
+        ):
+            yield tidied(prover, inside, value_at(optimum, point))
     yield from (value_at(optimum, point) for point in land.clamped() if land.is_feasible(point))
+
+
+def _is_beaten(land: Landscape, value: Term, values: list[Term]) -> bool:
+    others = (other for other in values if other is not value)
+    return any(holds(land.prover, land.goal, worse(land.optimum, value, other, False)) for other in others)

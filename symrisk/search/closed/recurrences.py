@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from symrisk.algebra.fractions import cancel
 from symrisk.algebra.poly import Poly, identity, of_word, total
@@ -11,8 +12,8 @@ from symrisk.budget import spend
 from symrisk.kernel import Goal, Proof, Split, subgoals
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform
 from symrisk.search.closed import linear
-from symrisk.search.closed.resolving import guesses, is_open
-from symrisk.search.closed.support import FAILURES, context_for, holds, tidied, written
+from symrisk.search.closed.resolving import guesses, is_open, stated_value
+from symrisk.search.closed.support import FAILURES, context_for, holds, replacing, split, tidied, written
 from symrisk.search.prover import Prover
 
 _COUNTING = (Domain.NATURAL, Domain.SIZE)
@@ -43,6 +44,13 @@ def _starts(goal: Goal, counter: Term) -> list[int]:
     return list(dict.fromkeys([max([least, *bounds]), least]))
 
 
+def by_first_look(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """Many claims about a sequence need only one step of it, and no closed form."""
+    is_plain = goal.claim.op is Op.RELATION and not stated_value(goal, Op.OPTIMUM, Op.LIMIT)
+    if is_plain and (_counters(goal.claim) or any(map(is_open, subterms(goal.claim)))):
+        yield prover.directly(goal, is_thorough=False)
+
+
 def by_induction(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     for counter in _counters(goal.claim) if goal.claim.op is Op.RELATION else ():
         for start in _starts(goal, counter):
@@ -59,8 +67,42 @@ def _induct(prover: Prover, goal: Goal, counter: Term, start: int) -> Proof | No
         if part is None:
             return None
         parts.append(part)
-    last = prover.directly(step)
+    last = (
+        prover.directly(step, is_thorough=False)
+        or _with_hints(prover, step, counter)
+        or prover.directly(step)
+    )
     return last and Split("induction", (counter, start), (*parts, last))
+
+
+def _with_hints(prover: Prover, step: Goal, counter: Term) -> Proof | None:
+    assumed, rest = step.hypotheses[-1], prover.directly
+    for lemma in _geometric_laws(assumed):
+        if lemma is not assumed:
+            first = partial(_induct, prover, counter=counter, start=_starts(step, counter)[0])
+            return split(prover, step, "lemma", (lemma,), first, rest)
+    return _unrolled(prover, step)
+
+
+def _geometric_laws(claim: Term) -> Iterator[Term]:
+    """A Σ Aᵏ is the same sum, moved on by one."""
+    for total_term in (term for term in subterms(claim) if term.op is Op.SUM):
+        index, body, first, last = total_term.args
+        for power in (part for part in subterms(body) if part.op is Op.POWER and part.args[1] is index):
+            base, plain = power.args[0], build.summation(index, power, first, last)
+            ends = build.subtract(build.power(base, build.add(last, ONE)), build.power(base, first))
+            yield build.equation(build.multiply(base, plain), build.add(plain, ends))
+
+
+def _unrolled(prover: Prover, step: Goal) -> Proof | None:
+    """Write x_(t+1) as one step from the x_t of the induction hypothesis, and put in what that says x_t is."""
+    assumed = step.hypotheses[-1]
+    if assumed.data != "=" or assumed.args[0].op is not Op.ITERATE:
+        return None
+    state, counter, onward, *_, wanted = assumed.args[0].args
+    following = substitute(onward, {state: assumed.args[0], counter: wanted})
+    pairs = [(step.claim.args[0], following), (assumed.args[0], assumed.args[1])]
+    return replacing(prover, pairs, prover.directly, prover.directly)(step)
 
 
 def fixed_points(pull: Poly, push: Poly) -> Iterator[Poly]:
@@ -132,7 +174,7 @@ def _matrix_geometric(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
         after = written(goal.context().read(last) + 1)
         ends = build.subtract(one if first is ZERO else build.power(base, first), build.power(base, after))
         gap = build.subtract(one, base)
-        summed = build.divide(ends, gap) if base.is_scalar else build.multiply(build.inverse(gap), ends)
+        summed = build.divide(ends, gap) if base.is_scalar else build.multiply(ends, build.inverse(gap))
         guess = transform(body, lambda part: summed if part is powers[0] else part)
         if index not in guess.free:
             yield guess

@@ -89,16 +89,6 @@ def by_closed_forms(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
         yield replacing(prover, pairs, prover.prove)(goal)
 
 
-def by_first_look(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
-    """Many claims about a sequence need only one step of it."""
-    if (
-        goal.claim.op is Op.RELATION
-        and not stated_value(goal, Op.OPTIMUM, Op.LIMIT)
-        and any(map(is_open, subterms(goal.claim)))
-    ):
-        yield prover.directly(goal, is_thorough=False)
-
-
 def stated_value(goal: Goal, *ops: Op) -> tuple[Term, Term] | None:
     """The two sides of a claim "operator = value"."""
     claim = goal.claim

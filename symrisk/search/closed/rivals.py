@@ -13,7 +13,7 @@ from symrisk.algebra.substitution import nested_atoms, substitute
 from symrisk.kernel import Goal, Is, Leaf, Proof, Step
 from symrisk.kernel.limits import is_continuous, unused
 from symrisk.kernel.optima import is_least
-from symrisk.language import ZERO, Op, Term, build
+from symrisk.language import ZERO, Domain, Op, Term, build
 from symrisk.language import substitute as put
 from symrisk.search.closed.landscape import Landscape, core
 from symrisk.search.closed.linear import curvature_part
@@ -35,6 +35,8 @@ def beating(land: Landscape, point: Term, new: Term) -> Method:
         methods: list[Method] = [land.prover.prove]
         if not new.is_scalar:
             methods.insert(0, lambda same: _by_curvature(land, same, point, new))
+        elif new.domain is not Domain.REAL:
+            methods.insert(0, lambda same: _by_whole_steps(land.prover, same, point, new))
         elif _moving(land.context.read(land.objective), land.unknown, _CURVED):
             methods.insert(0, lambda same: _by_slope(land, same, point, new))
         for method in methods:
@@ -52,6 +54,15 @@ def _moving(poly: Poly, unknown: Atom, kinds: tuple[Kind, ...]) -> list[Atom]:
 
 def _given(prover: Prover, statement: Term, first: Method, then: Method) -> Method:
     return lambda goal: split(prover, goal, "lemma", (statement,), first, then)
+
+
+def _by_whole_steps(prover: Prover, goal: Goal, point: Term, rival: Term) -> Proof | None:
+    """An integer that is above or below the point is so by 1 or more."""
+
+    def rest(case: Goal) -> Proof | None:
+        return prover.by(case, "cases", build.relation(rival, "<", point))
+
+    return split(prover, goal, "cases", (build.relation(rival, ">", point),), prover.prove, rest)
 
 
 def _by_curvature(land: Landscape, goal: Goal, point: Term, step: Term) -> Proof | None:
@@ -88,7 +99,7 @@ def _by_slope(land: Landscape, goal: Goal, point: Term, rival: Term) -> Proof | 
 
 
 def _sign_of_slope(goal: Goal, variable: Term, point: Term) -> Leaf | None:
-    """With the help of what the prover would not think of: how exp, log and resolvents move from the point."""
+    """With hints on how exponentials, logarithms and resolvents move away from the point."""
     context = context_for(goal, goal.claim)
     claim, unknown = context.fact(goal.claim), context.read.setting.atom(variable)
     known = Knowledge(context, goal.claim)

@@ -8,13 +8,14 @@ from functools import wraps
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from symrisk.algebra.atoms import Kind
 from symrisk.algebra.fractions import cancel, factorise
 from symrisk.algebra.matrices import is_explicit
-from symrisk.algebra.poly import Poly, constant, unit
+from symrisk.algebra.poly import Number, Poly, constant, of_word, unit
 from symrisk.errors import ShapeError, Undecided
 from symrisk.kernel import Context, Goal, Proof, Rejected, Split, subgoals
-from symrisk.language import ONE, ZERO, Op, Term, build, transform
-from symrisk.search.express import express
+from symrisk.language import ONE, ZERO, Op, Term, build, subterms, transform
+from symrisk.search.express import express, signed_sum
 from symrisk.search.identities import prepare
 from symrisk.search.knowledge import Knowledge
 from symrisk.search.prover import Prover
@@ -71,11 +72,14 @@ def split(prover: Prover, goal: Goal, rule: str, parameters: tuple[Any, ...], *l
     return None
 
 
-def replacing(prover: Prover, pairs: Sequence[tuple[Term, Term]], then: Method) -> Method:
-    """Make each replacement in turn, and go on with what is left."""
+def replacing(
+    prover: Prover, pairs: Sequence[tuple[Term, Term]], then: Method, equal: Method | None = None
+) -> Method:
+    """Make each replacement in turn, shown by `equal`, and go on with what is left."""
     if not pairs:
         return then
-    return lambda goal: split(prover, goal, "replace", pairs[0], replacing(prover, pairs[1:], then))
+    rest = replacing(prover, pairs[1:], then, equal)
+    return lambda goal: split(prover, goal, "replace", pairs[0], equal or prover.prove, rest)
 
 
 def context_for(goal: Goal, *terms: Term) -> Context:
@@ -89,28 +93,47 @@ def reduced(context: Context, poly: Poly) -> Poly:
     return cancel(known.normal(poly))
 
 
+def by_equations(context: Context, poly: Poly) -> Poly:
+    """Like `reduced`, but only if there is an equation to make it worth the time."""
+    return reduced(context, poly) if any(part.data == "=" for part in subterms(*context.hypotheses)) else poly
+
+
 def written(poly: Poly) -> Term:
     """A term for a poly: a scalar in factors, and an explicit matrix by its entries."""
-    if not poly.is_scalar:
-        if not (poly and is_explicit(poly) and () not in poly.by_word()):
-            return express(cancel(poly))
+    if poly.is_scalar:
+        return _in_factors(poly)
+    groups = cancel(poly).by_word()
+    if groups and is_explicit(poly) and () not in groups:
         rows, columns = ([unit(constant(at + 1), s) for at in range(int(s.data))] for s in poly.shape)
         return build.matrix([[written(row.T * poly * column) for column in columns] for row in rows])
-    number, factors = factorise(poly)
-    if all(len(base.terms) == 1 for base, _ in factors):
-        return express(cancel(poly))
+    parts = []
+    for word, factor in groups.items():
+        scale, letters = written(factor), express(of_word(word, poly.shape.rows))
+        size = scale.args[0] if scale.op is Op.NEGATE else scale
+        parts.append((size is not scale, letters if size is ONE else build.multiply(size, letters)))
+    return signed_sum(parts, poly.shape)
+
+
+def _in_factors(scalar: Poly) -> Term:
+    number, factors = factorise(scalar)
+    powers = dict(factors)
+    for base, _ in factors:
+        if base.atom and base.atom.kind is Kind.ABS and powers.get(inner := base.atom.args[0], 0) < 0:
+            even = powers[inner] // -2 * -2  # |f|^(3/2) / f² is 1/√|f|
+            powers[base], powers[inner] = powers[base] + even, powers[inner] - even
     above, below = [build.number(abs(number.numerator))], [build.number(number.denominator)]
-    for base, power in factors:
-        whole = len(base.terms) > 1 and abs(power) != 1
-        factor = build.power(express(base), int(abs(power))) if whole else _raised(base, abs(power))
-        (above if power > 0 else below).append(factor)
+    for base, power in powers.items():
+        is_above = power > 0 or (base.atom is not None and base.atom.kind is Kind.EXP)
+        (above if is_above else below).append(_raised(base, power if is_above else -power))
     top, bottom = (build.multiply(*[f for f in side if f is not ONE] or [ONE]) for side in (above, below))
     quotient = top if bottom is ONE else build.divide(top, bottom)
     return build.negate(quotient) if number < 0 else quotient
 
 
-def _raised(base: Poly, power: Any) -> Term:
-    return express(base if power == 1 else Poly({(((base.atom, power),), ()): 1}))
+def _raised(base: Poly, power: Number) -> Term:
+    if base.atom is not None and power:
+        return express(Poly({(((base.atom, power),), ()): 1}))
+    return ONE if not power else express(base) if power == 1 else build.power(express(base), int(power))
 
 
 def tidied(prover: Prover, goal: Goal, term: Term) -> Term:

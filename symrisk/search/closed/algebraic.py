@@ -1,0 +1,75 @@
+"""Optima of concrete rational functions that lie at a root with no simple formula."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from symrisk.budget import spend
+from symrisk.kernel.isolation import hull, isolated_roots, rational_function
+from symrisk.kernel.optima import is_least
+from symrisk.language import ZERO, Term, build
+
+_BITS = 24  # of the isolating interval. The point inside it has twice as many.
+
+
+@dataclass(frozen=True)
+class Root:
+    """`symbol` stands for the one root in (low, high) of an irreducible polynomial."""
+
+    symbol: Term
+    coefficients: tuple[int, ...]  # from the constant term up
+    low: Fraction
+    near: Fraction
+    high: Fraction
+
+    def polynomial(self, variable: Term) -> Term:
+        terms = (
+            build.multiply(build.number(number), build.power(variable, degree))
+            for degree, number in enumerate(self.coefficients)
+            if number
+        )
+        return build.add(*terms)
+
+    @property
+    def statements(self) -> tuple[Term, ...]:
+        low, high = build.number(self.low), build.number(self.high)
+        is_root = build.equation(self.polynomial(self.symbol), ZERO)
+        return is_root, build.relation(self.symbol, ">", low), build.relation(self.symbol, "<", high)
+
+
+def _narrowed(poly: Any, low: Any, high: Any, bits: int) -> tuple[Any, Any]:
+    """Halve an interval with one simple root inside, until it is short beside its ends."""
+    falls = (poly(low) or poly.derivative()(low)) > 0
+    while (high - low) * 2**bits > min(abs(low), abs(high)):
+        spend(20 + 2 * poly.degree())
+        middle = (low + high) / 2
+        low, high = (middle, high) if (poly(middle) > 0) == falls else (low, middle)
+    return low, high
+
+
+def _fraction(number: Any) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def best_root(optimum: Term, symbol: Term) -> Root | None:
+    """The best stationary point, if it is a root of degree 3 or more. Raises Rejected on a parameter."""
+    top, bottom = rational_function(optimum.args[1], optimum.args[0])
+    slope, direction = top.derivative() * bottom - top * bottom.derivative(), 1 if is_least(optimum) else -1
+    found = []
+    for factor, _ in slope.factor()[1]:
+        for low, high in isolated_roots(factor, *hull(optimum)):
+            if factor.degree() == 1:
+                low = high = -factor[0] / factor[1]
+            near = _narrowed(factor, low, high, 2 * _BITS)[0]
+            found += [(top(near) / bottom(near) * direction, near, factor)] if bottom(near) else []
+    if not found:
+        return None
+    _, near, factor = min(found, key=lambda entry: entry[:2])
+    if factor.degree() < 3:
+        return None
+    middle = _fraction(near)
+    step = Fraction(2) ** (middle.numerator.bit_length() - middle.denominator.bit_length() - _BITS)
+    rounded = round(middle / step) * step
+    return Root(symbol, tuple(map(int, factor.numer().coeffs())), rounded - step, middle, rounded + step)
