@@ -11,13 +11,13 @@ from symrisk.bridge.problems import Posed, listed
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.code import problem_from
 from symrisk.errors import BudgetSpent, IllFormed, InputError, LimitError, ReadError, Undecided
-from symrisk.instances import THOROUGH, examine
+from symrisk.instances import QUICK, THOROUGH
 from symrisk.kernel import root_goal
 from symrisk.language import Problem, Term
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import latex, prose
 from symrisk.verifying import Verdict, decide
-from symrisk.verifying.deciding import meaningless
+from symrisk.verifying.deciding import has_witness, meaningless
 from symrisk.verifying.report import why_ill_formed
 
 if TYPE_CHECKING:
@@ -56,7 +56,9 @@ def simplify(expression: Any, given: Any = (), *, work: int = DEFAULT_WORK) -> A
 
     posed = _pose_expression(expression, given)
     with _within(work):
-        return posed.to_sympy(shortest(root_goal(posed.problem), posed.problem.goal))
+        return posed.to_sympy(
+            shortest(root_goal(posed.problem), posed.problem.goal, posed.problem.definitions)
+        )
 
 
 def calculation(start: Any, given: Any = ()) -> Calculation:
@@ -87,13 +89,12 @@ def _pose_expression(expression: Any, given: Any) -> Posed:
 
 def _require_meaning(problem: Problem) -> None:
     """Anything follows from givens that conflict, so there must be values that satisfy them."""
-    if examine(problem).witness is not None:
+    if has_witness(problem, QUICK):
         return
     if (verdict := meaningless(problem)) is not None:
         raise IllFormed(prose(why_ill_formed(verdict), "text"))
-    findings = examine(problem, THOROUGH)
-    if findings.witness is None:
-        raise Undecided(f"the givens may contradict each other: {findings.reason}")
+    if not has_witness(problem, THOROUGH):
+        raise Undecided("no values were found that satisfy the givens, so they may contradict each other")
 
 
 @contextmanager

@@ -21,6 +21,7 @@ Number = int | Fraction
 Scalars = tuple[tuple[Atom, Any], ...]  # sorted atoms with their non-zero exponents
 Monomial = tuple[Scalars, Word]
 MOST_BITS = 200_000
+_CHARACTERS_PER_UNIT = 100
 
 
 class Poly:
@@ -44,11 +45,18 @@ class Poly:
 
     @cached_property
     def text(self) -> str:
+        spend(sum(map(len, self.atoms())) // _CHARACTERS_PER_UNIT)
         parts = (
             " ".join([str(number), *(f"{atom}^{power}" for atom, power in scalars), *word])
             for (scalars, word), number in sorted(self.terms.items())
         )
         return " + ".join(parts) + ("" if self.is_scalar else f" [{describe(self.shape)}]")
+
+    @property
+    def _length(self) -> int:
+        """Of a typical monomial."""
+        scalars, word = next(iter(self.terms), ((), ()))
+        return len(scalars) + len(word)
 
     @property
     def is_scalar(self) -> bool:
@@ -115,7 +123,7 @@ class Poly:
         if not isinstance(other, Poly):
             return Poly({m: number * other for m, number in self.terms.items()} if other else {}, self.shape)
         shape = product_shape(self.shape, other.shape)
-        spend(2 + 2 * len(self.terms) * len(other.terms))
+        spend(2 + len(self.terms) * len(other.terms) * (2 + (self._length + other._length) // 2))
         terms: dict[Monomial, Number] = {}
         for (left_scalars, left_word), left in self.terms.items():
             for (right_scalars, right_word), right in other.terms.items():
@@ -139,7 +147,6 @@ class Poly:
         half = self ** (exponent // 2)
         if any(abs(n.numerator * n.denominator).bit_length() > MOST_BITS for n in half.terms.values()):
             raise Undecided(f"a power has numbers of more than {MOST_BITS} bits")
-        spend(sum(len(word) for _, word in half.terms))
         return half * half * self if exponent % 2 else half * half
 
 

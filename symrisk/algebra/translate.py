@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
@@ -35,6 +36,8 @@ from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, subterms, unfo
 from symrisk.language.term import VARIABLES
 
 PI = make_atom(Kind.APPLY, data=build.PI, label="pi", sign=Sign.POSITIVE)
+_MOST_EXPANDED_TERMS, _MOST_EXPANDED_POWER, _MOST_EXPANDED_FACTORS, _MOST_UNROLLED = 50_000, 500, 10, 100
+_UNEXPANDED = "~"  # no name of a user's function
 
 
 class Translator:
@@ -58,8 +61,12 @@ class Translator:
             self._known[term] = sums.settle(_RULES[term.op](self, term))
         return self._known[term]
 
-    def binding(self, symbol: Term, value: Poly) -> Translator:
+    def binding(self, symbol: Term, value: Poly, moves_laws: bool = False) -> Translator:
+        """An index only shadows a parameter of a law; the variable of a derivative moves it."""
+        spend(10 + len(self._known))
         inner = Translator(self.setting, self.entrywise, {**self.bound, symbol: value})
+        if not moves_laws:
+            inner.randomness = self.randomness
         if symbol not in self.setting.in_laws:
             inner._known.update((term, poly) for term, poly in self._known.items() if symbol not in term.free)
         return inner
@@ -182,6 +189,25 @@ def _square_of_norm(poly: Poly) -> Poly:
     return trace(poly.T * poly)
 
 
+def _is_too_large(factors: list[Poly], power: int = 1) -> bool:
+    """Whether to leave a product unexpanded. It then equals only products of the same factors."""
+    counts = [len(factor.terms) for factor in factors]
+    if power > _MOST_EXPANDED_POWER:
+        return not factors[0].is_scalar or counts != [1]
+    if power > 1 and factors[0].is_scalar:
+        return math.comb(counts[0] + power - 1, power) > _MOST_EXPANDED_TERMS
+    is_explicit = any(matrices.is_explicit(factor) and not factor.is_scalar for factor in factors)
+    return not is_explicit and math.prod(counts) ** max(power, 0) > _MOST_EXPANDED_TERMS
+
+
+def _multiply(read: Translator, term: Term) -> Poly:
+    factors = list(map(read, term.args))
+    if len(factors) > _MOST_EXPANDED_FACTORS and _is_too_large(factors):
+        factors.sort(key=lambda factor: factor.text if factor.is_scalar else "")
+        return applied(_UNEXPANDED * 2, tuple(factors), term.shape)
+    return product(factors)
+
+
 def _power(read: Translator, term: Term) -> Poly:
     base, exponent = term.args[0], read(term.args[1])
     number = exponent.number
@@ -189,6 +215,8 @@ def _power(read: Translator, term: Term) -> Poly:
         return scalars.rational_power(sums.settle(_square_of_norm(read(base.args[0]))), Fraction(number, 2))
     if number is not None and number == int(number) < 0 and is_diagonal(read(base)):
         return on_diagonal(read(base), lambda entry: scalars.rational_power(entry, number))
+    if number is not None and number.denominator == 1 and _is_too_large([read(base)], int(number)):
+        return applied(_UNEXPANDED, (read(base), exponent), term.shape)
     if scalars.is_integer(exponent):
         return read.written_out(matrices.power(read(base), exponent))
     if base.is_scalar:
@@ -235,7 +263,7 @@ def _derivative(read: Translator, term: Term) -> Poly:
     moving = variable(build.symbol(f"{symbol.name}~{len(read.bound)}", *symbol.shape), symbol.shape)
     if is_random(symbol) and any(inner.op in (Op.EXPECTATION, Op.COVARIANCE) for inner in subterms(body)):
         raise Undecided("a derivative by a random variable stands outside an expectation")
-    result = read.binding(symbol, of(moving))(body)
+    result = read.binding(symbol, of(moving), moves_laws=True)(body)
     if symbol in read.setting.in_laws and any(atom.kind is Kind.MOMENT for atom in nested_atoms(result)):
         raise Undecided(f"an unknown moment may depend on {symbol.name}")
     for _ in range(term.data):
@@ -250,7 +278,7 @@ def _iterate(read: Translator, term: Term) -> Poly:
     offset = steps.terms.get(((), ()), 0)
     if steps.number is not None and offset < 0:
         raise Undecided("a sequence is used before its start")
-    offset = int(offset) if offset > 0 and read.entails(steps - offset) else 0
+    offset = int(offset) if 0 < offset <= _MOST_UNROLLED and read.entails(steps - offset) else 0
     origin = read(wanted) - offset
     value = read.opaque(rebuild(term, (*term.args[:5], ZERO)), origin) if steps - offset else read(start)
     for done in range(offset):
@@ -282,7 +310,7 @@ _RULES: dict[Op, Callable[[Translator, Term], Poly]] = {
     Op.DIAGONAL: _plain(sums.diagonal),
     Op.ADD: lambda read, term: total(map(read, term.args), term.shape),
     Op.NEGATE: lambda read, term: -read(term.args[0]),
-    Op.MULTIPLY: lambda read, term: product(map(read, term.args)),
+    Op.MULTIPLY: _multiply,
     Op.DIVIDE: lambda read, term: read(term.args[0]) * reciprocal(read(term.args[1])),
     Op.POWER: _power,
     Op.TRANSPOSE: lambda read, term: read(term.args[0]).T,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import permutations
 from math import lcm
 
 import flint
@@ -74,7 +75,16 @@ class Formula:
         return [f"(distinct {self.names[atom]} 0.0)" for poly in polys for atom, _ in together(poly)[1]]
 
     def axioms(self) -> list[str]:
-        return [axiom for atom in self.roots for axiom in self._axioms_of(atom)]
+        return [*(axiom for atom in self.roots for axiom in self._axioms_of(atom)), *self._ordered_powers()]
+
+    def _ordered_powers(self) -> Iterable[str]:
+        """At one counting exponent, the base of smaller size has the power of smaller size."""
+        powers = [atom for atom in self.roots if atom.kind is Kind.POWER and _parts(atom)]
+        for pair in permutations(powers, 2):
+            if pair[0].args[1] == pair[1].args[1]:
+                a, b = (self.fraction(atom.args[0])[0] for atom in pair)
+                u, v = (self._product([(atom, 1)]) for atom in pair)
+                yield f"(=> (<= (* {a} {a}) (* {b} {b})) (<= (* {u} {u}) (* {v} {v})))"
 
     def _axioms_of(self, atom: Atom) -> list[str]:
         name, whole = self.names[atom], self._product([(atom, 1)])

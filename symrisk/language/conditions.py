@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symrisk.language import build
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
-from symrisk.language.traverse import substitute
+from symrisk.language.traverse import substitute, subterms
 
 
 def picks(term: Term) -> list[tuple[Term, Term]]:
@@ -26,11 +26,15 @@ def is_integer(term: Term) -> bool:
         return term.domain not in (Domain.REAL, Domain.RANDOM)
     if term.op is Op.NAMED:
         return is_integer(term.args[0])
+    if term.op is Op.POWER and term.args[1].op is Op.NUMBER:
+        return term.args[1].data >= 0 and all(map(is_integer, term.args))
     return term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY) and all(map(is_integer, term.args))
 
 
 def _rational(term: Term) -> Term:
     """A literal such as -1 or 1/2 as one number."""
+    if term.op is Op.NAMED:
+        return _rational(term.args[0])
     parts = [_rational(arg) for arg in term.args] if term.op in (Op.NEGATE, Op.DIVIDE) else []
     if not parts or any(part.op is not Op.NUMBER for part in parts) or (parts[1:] and parts[1] is ZERO):
         return term
@@ -88,6 +92,27 @@ def _through_binder(term: Term, condition: Term) -> list[Term]:
     if condition in (build.relation(variable, ">=", first), build.relation(variable, "<=", last)):
         return []
     return [build.for_all(variable, condition, first, last, term.args[4:])]
+
+
+def may_overstate(root: Term) -> bool:
+    """Whether `conditions` may leave out points at which the term is defined all the same.
+
+    It asks x > 0 of xᵃ, though 0² and (-1)³ have values; and t ≠ 0 of a sum of t terms 1/t, though
+    the empty sum is 0.
+    """
+    for term in subterms(root):
+        is_real_power = term.op is Op.POWER and not is_integer(term.args[1])
+        if is_real_power and _rational(term.args[1]).op is not Op.NUMBER and conditions(term):
+            return True
+        may_be_empty = term.op in (Op.SUM, Op.PRODUCT, Op.FOR_ALL) and not _is_never_empty(*term.args[2:])
+        if may_be_empty and any(term.args[0] not in needed.free for needed in conditions(term.args[1])):
+            return True
+    return False
+
+
+def _is_never_empty(first: Term, last: Term, *guards: Term) -> bool:
+    is_counted = last.op is Op.SYMBOL and last.domain is Domain.SIZE and first in (ZERO, ONE)
+    return not guards and (is_counted or last is build.INFINITY)
 
 
 def conditions(*roots: Term) -> list[Term]:

@@ -209,6 +209,9 @@ def invertibility(known: Knowledge, matrix: Poly) -> Step | None:
     if matrix.is_scalar:
         return known.by_arithmetic(Is.NONZERO, matrix)
     step = _plainly_invertible(known, matrix) or matrix_sign(known, Is.POSITIVE, matrix, depth=1)
+    if step is None and (opposite := matrix_sign(known, Is.POSITIVE, -matrix, depth=1)):
+        law = known.infer("inverse_law", [opposite], False)
+        step = known.infer("one_sided_inverse", [law], matrix, inverse(matrix))
     if step:
         known.learn(step)
     return step

@@ -13,6 +13,7 @@ from symrisk.algebra.poly import Poly, constant, identity, of, of_size
 from symrisk.algebra.substitution import nested_atoms, substitute
 from symrisk.algebra.sums import index
 from symrisk.kernel import Is, Step
+from symrisk.language import Op
 from symrisk.search import determinants
 from symrisk.search.completion import FAILURES, UNIT
 from symrisk.search.definite import invertibility, matrix_sign
@@ -88,6 +89,9 @@ def _order(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:
 
 
 def _absolute(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:
+    for inside in known.subexpressions(Op.NORM) if known.is_new("norms", None) else ():
+        square = known.infer("congruence", [known.infer("unit_matrix", (), inside.shape.rows)], inside)
+        known.learn(known.infer("trace", [square]))
     inner = substitute(atom.args[0], {i: of(index(f"@{at}", i.args[0])) for at, i in enumerate(atom.indices)})
     for value in (inner, -inner) if inner.number is None else ():
         if step := scalar_sign(known, Is.NONNEGATIVE, value):

@@ -22,7 +22,7 @@ _MOST_SIZE_FIRST, _MOST_SIZE_WRITTEN_OUT = 6, 20
 
 
 def _sizes(parts: list[Term]) -> list[int]:
-    return [int(size.data) for term in parts for size in term.shape if size.op is Op.NUMBER]
+    return [1, *(int(size.data) for term in parts for size in term.shape if size.op is Op.NUMBER)]
 
 
 def has_large_matrix(*terms: Term) -> bool:
@@ -38,7 +38,7 @@ def modes(*terms: Term) -> list[bool]:
     if any(term.op is Op.MATRIX and all(arg.is_scalar for arg in term.args) for term in parts):
         return [True] if max(sizes) <= _MOST_SIZE_FIRST else [False, True]
     counts = [term.args[-1] for term in parts if term.op in (Op.SUM, Op.FAMILY)]
-    is_concrete = max(sizes, default=1) > 1 or any(count.op is Op.NUMBER for count in counts)
+    is_concrete = max(sizes) > 1 or any(count.op is Op.NUMBER for count in counts)
     return [False, True] if is_concrete or any(term.op is Op.DIAGONAL_MATRIX for term in parts) else [False]
 
 
@@ -89,7 +89,7 @@ def _by_squaring(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> S
     if kind is Is.NONZERO or len(poly.terms) != 2 or not any(atom.kind is Kind.ABS for atom in poly.atoms()):
         return None
     larger, smaller = sorted(poly.summands(), key=lambda term: -max(term.terms.values()))
-    squares = together(larger**2 - smaller**2)[0]
+    squares = together(known.normal(larger**2 - smaller**2))[0]
     if any(atom.kind is Kind.ABS for atom in squares.atoms()):
         return None
     step = _prove_prepared(known, kind, squares, is_thorough)

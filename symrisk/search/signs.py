@@ -223,6 +223,8 @@ def _log_determinant_facts(known: Knowledge, *polys: Poly) -> Iterator[Step]:
     ]
     for step in steps:
         known.learn(step)
+        known.learn(known.infer("definite_inverse", [step]))
+        yield known.infer("trace", [known.infer("inverse_law", [step], True)])
     for one, other in permutations(steps, 2):
         if one.poly.shape == other.poly.shape:
             yield known.infer("log_determinant_tangent", [one, other])

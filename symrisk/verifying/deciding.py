@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.errors import BudgetSpent, InputError, LimitError, Undecided
-from symrisk.instances import QUICK, THOROUGH, Findings, examine
+from symrisk.instances import QUICK, THOROUGH, Effort, Findings, examine
 from symrisk.kernel import FALSE, Goal, root_goal
-from symrisk.language import Problem
+from symrisk.language import ZERO, Problem
 from symrisk.language.conditions import conditions
 from symrisk.language.term import STATEMENTS
 from symrisk.search.tactics import new_prover
@@ -24,26 +24,27 @@ def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
         raise InputError("the claim has no relation sign; `derive` finds the value of an expression")
     goal, prover = root_goal(problem), new_prover()
     findings = examine(problem, QUICK)
-    if findings.witness is None:
-        if (verdict := meaningless(problem, work // 6)) is not None:
-            return verdict
-        findings = examine(problem, THOROUGH)
-        is_thorough = True
-    else:
-        is_thorough = False
+    is_meaningful = findings.witness is not None or has_witness(problem, QUICK)
+    if not is_meaningful and (verdict := meaningless(problem, work // 6)) is not None:
+        return verdict
     if findings.refuted:
         return Verdict("refuted", problem, findings=findings)
     if proved := theorem(goal, prover, work // 2):
-        if findings.witness is None:
-            reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
-            return Verdict("unknown", problem, reason, findings=findings)
-        return Verdict("proved", problem, theorem=proved, findings=findings)
-    findings = findings if is_thorough else examine(problem, THOROUGH)
+        if is_meaningful or has_witness(problem, THOROUGH):
+            return Verdict("proved", problem, theorem=proved, findings=findings)
+        reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
+        return Verdict("unknown", problem, reason, findings=findings)
+    findings = examine(problem, THOROUGH)
     if not findings.refuted and findings.reason and findings.witness is not None:
         findings = _with_closed_forms(problem, goal, work // 3) or findings
     if findings.refuted:
         return Verdict("refuted", problem, findings=findings)
     return _undecided(problem, findings, prover.obstacles)
+
+
+def has_witness(problem: Problem, effort: Effort) -> bool:
+    """Whether values are found that meet the givens and the goal's conditions."""
+    return examine(problem.assuming(*conditions(problem.goal)).asking(ZERO), effort).witness is not None
 
 
 def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Verdict | None:
