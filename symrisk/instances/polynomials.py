@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from flint import fmpq
+
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.instances import matrices, scalars
@@ -15,6 +17,7 @@ from symrisk.instances.matrices import Array
 from symrisk.instances.scalars import NIL, UNIT, Extension, Scalar, is_zero
 
 WIDTH = 8
+_BITS_PER_UNIT = 150
 _MOST_DEGREE = 2**WIDTH - 1
 
 
@@ -79,7 +82,7 @@ class Polynomial(Extension):
         degree = self.degree + other.degree
         if degree > _MOST_DEGREE:
             raise Undecided("a polynomial has too high a degree")
-        spend(2 + len(self.terms) * len(other.terms))
+        spend(2 + len(self.terms) * len(other.terms) * (1 + (self._bits + other._bits) // _BITS_PER_UNIT))
         terms: dict[int, Scalar] = {}
         for first, weight in self.terms.items():
             coins = first & self.ring.coins
@@ -87,6 +90,12 @@ class Polynomial(Extension):
                 key = first + second - (second & coins)
                 terms[key] = terms[key] + weight * factor if key in terms else weight * factor
         return self.ring.polynomial(terms, degree)
+
+    @property
+    def _bits(self) -> int:
+        """Of a typical coefficient."""
+        weight = next(reversed(self.terms.values()))
+        return weight.height_bits() if isinstance(weight, fmpq) else 0
 
     def inverse(self) -> Scalar:
         return self.ring.lift(scalars.inverse, [self])
