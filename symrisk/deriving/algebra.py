@@ -21,7 +21,7 @@ from symrisk.deriving.shortening import (
     preferred,
 )
 from symrisk.kernel import Goal
-from symrisk.language import Op, Term, build, rebuild, subterms, unfold
+from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms, unfold
 from symrisk.printing import Prose, summands
 
 _WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joining them saves this much
@@ -69,6 +69,20 @@ def open_names(short: Shortener, term: Term, why: list[Prose]) -> Term:
     new = at_each((Op.NAMED,), visit)(short, term, [])
     why.append(("definition of ", *reasons.named(opened)))
     return new
+
+
+def _unroll(_: Shortener, iterate: Term, why: list[Prose]) -> Term:
+    state, counter, step, start, first, wanted = iterate.args
+    why.append(("by the recurrence",))
+    if wanted is first:
+        return start
+    if wanted.op is not Op.ADD or wanted.args[-1] is not ONE:
+        return iterate
+    before = build.add(*wanted.args[:-1])
+    return substitute(step, {state: rebuild(iterate, (*iterate.args[:-1], before)), counter: before})
+
+
+unroll = at_each((Op.ITERATE,), _unroll)
 
 
 def _cycle(short: Shortener, trace: Term, why: list[Prose]) -> Term:

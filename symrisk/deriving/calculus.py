@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from symrisk.deriving import reasons
-from symrisk.deriving.rewrites import added, at_each, signed, unsigned
+from symrisk.deriving.length import MARK, length
+from symrisk.deriving.products import neat
+from symrisk.deriving.rewrites import added, at_each, factors_of, unsigned
 from symrisk.deriving.shortening import Shortener
-from symrisk.language import Op, Term, build, rebuild, subterms, unfold
+from symrisk.language import ONE, Op, Term, build, rebuild, subterms, unfold
 from symrisk.printing import Prose, summands
+from symrisk.search.express import times
 
 
 def _rules(variable: Term, body: Term) -> list[Prose]:
@@ -33,13 +35,26 @@ def _is_negative(exponent: Term) -> bool:
 
 
 def _termwise(short: Shortener, derivative: Term, order: int) -> Term:
+    """Each summand by itself, and an indexed sum of vectors under its sign."""
     variable, body, point = derivative.args
-    whole = build.node(Op.DERIVATIVE, variable, body, point, data=order)
-    parts = []
-    for is_negative, part in map(unsigned, summands(body)):
-        value = short.plain(rebuild(whole, (variable, part, point)))
-        parts += [signed(is_negative != (sign := unsigned(piece))[0], sign[1]) for piece in summands(value)]
-    return added(parts, whole.shape)
+
+    def of(within: Shortener, part: Term) -> Term:
+        scales, inside = _scales_of_sum(part, variable)
+        if inside.op is Op.SUM and not variable.is_scalar:
+            slope = of(within.within(inside), inside.args[1])
+            return neat(times([*scales, rebuild(inside, (inside.args[0], slope, *inside.args[2:]))]))
+        return within.plain(build.node(Op.DERIVATIVE, variable, part, point, data=order))
+
+    parts = [of(short, part) for part in summands(body)]
+    return added(parts, parts[0].shape)
+
+
+def _scales_of_sum(term: Term, variable: Term) -> tuple[list[Term], Term]:
+    is_negative, size = unsigned(term)
+    *scales, last = factors_of(size)
+    if any(variable in scale.free or not scale.is_scalar for scale in scales):
+        return [], term
+    return [*[build.negate(ONE)] * is_negative, *scales], last
 
 
 def _first_of_two(short: Shortener, derivative: Term, why: list[Prose]) -> Term:
@@ -54,16 +69,12 @@ def _first_of_two(short: Shortener, derivative: Term, why: list[Prose]) -> Term:
 def _differentiate(short: Shortener, derivative: Term, why: list[Prose]) -> Term:
     variable, body, _ = derivative.args
     if derivative.data == 2 and not variable.is_scalar:
-        why.append(("differentiate the gradient ", short.evaluated(build.derivative(variable, body))))
+        gradient = short.shortest(_termwise(short, derivative, 1))
+        why.append(("differentiate the gradient", *((" ", gradient) if length(gradient) < 20 * MARK else ())))
     else:
-        why.append(("term by term",) if len(summands(body)) > 1 else ())
-        why.extend(_rules(variable, body))
-        why.append(
-            ()
-            if any(why)
-            else ("linear in ", *reasons.named([variable]))
-            if _is_linear(short, derivative)
-            else ("differentiate",)
+        rules = [*[("term by term",)] * (len(summands(body)) > 1), *_rules(variable, body)]
+        why.extend(
+            rules or [("linear in ", variable) if _is_linear(short, derivative) else ("differentiate",)]
         )
     return _termwise(short, derivative, derivative.data)
 

@@ -39,8 +39,10 @@ class Chain:
     def add(
         self, new: Term, why: Sequence[Prose] = (), may_assume: bool = False, otherwise: str = "simplify"
     ) -> bool:
-        """Append a line if it is new and can be proved equal to the last one."""
-        if text(new) == text(self.current):
+        """Append a line if it is new and can be proved equal to the last one. A round trip is dropped."""
+        shown = [text(term) for term in (self.problem.goal, *(line.term for line in self.lines))]
+        if text(new) in shown:
+            self.keep(shown.index(text(new)))
             return False
         found = certify(self.prover, self.goal, self.current, new, may_assume)
         if found is not None:
@@ -60,6 +62,10 @@ class Chain:
         if found := certify(self.prover, self.goal, before, self.current):
             self.lines[-2:], self.theorems[-2:] = self.lines[-1:], [found.theorem]
 
+    def restate_last(self, term: Term, theorem: Theorem) -> None:
+        self.current = term
+        self.lines[-1], self.theorems[-1] = self.lines[-1]._replace(term=term), theorem
+
     def keep(self, count: int) -> None:
         """Drop all but the first lines."""
         del self.lines[count:], self.theorems[count:]
@@ -77,7 +83,8 @@ class Chain:
         if ("by induction",) in why:
             facts = []
         if any(len(clause) == 1 and isinstance(clause[0], Term) for clause in why):
-            facts = [f for f in facts if any(f[0] in subterms(h) for h in self.problem.hypotheses)]
+            givens = reasons.givens_used(theorem, self.problem.hypotheses)
+            facts = [fact for fact in facts if fact in givens]
         return reasons.listed([*why, *facts[:_MOST_FACTS]], "; ")
 
     def apply(self, rewrite: Rewrite, is_tidied: bool = False, may_assume: bool = False) -> bool:

@@ -35,12 +35,16 @@ def closed_forms(chain: Chain) -> Rewrite:
     def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
         for old, new in resolve(chain.prover, chain.goal.asking(term)):
             term = replaced(term, old, new)
-            why.append(
-                ("by induction",) if old.op in (Op.ITERATE, Op.SUM, Op.PRODUCT) else ("closed form of ", old)
-            )
+            why.append(_how_closed(old))
         return _straightened(_without_stale_names(term, chain.current))
 
     return rewrite
+
+
+def _how_closed(term: Term) -> Prose:
+    if term.op in (Op.OPTIMUM, Op.LIMIT):
+        return ("the value of ", term)
+    return ("limit of the partial sums",) if build.INFINITY in term.args else ("by induction",)
 
 
 def _straightened(term: Term) -> Term:

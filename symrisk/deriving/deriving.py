@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symrisk.deriving import algebra, calculus, closing, moments, reasons
+from symrisk.deriving import algebra, calculus, closing, moments, origins, reasons
 from symrisk.deriving.certifying import certify
 from symrisk.deriving.chain import Chain, has_explicit_matrix, operators
 from symrisk.deriving.length import length
@@ -63,7 +63,8 @@ def _work_out_body(chain: Chain) -> None:
 
 
 def _work_out_moments(chain: Chain) -> None:
-    chain.apply(moments.substitute_definitions)
+    if not chain.apply(origins.substitute_definitions):
+        chain.apply(origins.substitute_literally)
     is_slight = False
     for rewrite in _UNTIL_MOMENTS_ARE_BASIC:
         count = len([*operators(chain.current)])
@@ -76,8 +77,9 @@ def _work_out_moments(chain: Chain) -> None:
 
 
 def _finish(chain: Chain) -> None:
-    chain.apply(algebra.cancel)
-    chain.apply(algebra.collect)
+    is_slight = chain.apply(algebra.cancel) and chain.lines[-1].reason == ("simplify",)
+    if chain.apply(algebra.collect) and is_slight:
+        chain.join_last_two()
     is_ready = chain.current.op is not Op.MATRIX and not contains(chain.current, *OPERATORS[2:])
     if (chain.numbers or has_explicit_matrix(chain.current)) and is_ready:
         chain.numbers = []
@@ -103,6 +105,8 @@ def _obstacle(chain: Chain) -> str:
         chain.short.read(chain.current)
     except Undecided as error:
         return f": {error.cause}"
+    if chain.current.op is Op.OPTIMUM:
+        return f": no point was proved to be {'the only best one' if 'arg' in chain.current.data else 'best'}"
     if contains(chain.current, *MOMENTS):
         return ": the givens do not fix this moment"
     return "".join(f": {cause}" for cause in chain.prover.obstacles[:1])

@@ -9,7 +9,7 @@ from symrisk.language.term import VARIABLES
 
 MARK = 10  # a letter, a number, a sign or an operator
 BRACKETS = 11  # so that taking out one letter does not pay for them
-_LIGHT_BRACKETS = 4  # round a sum of plain scalars, as in d(d + 2)
+_LIGHT_BRACKETS = 1  # round a sum of plain scalars, as in d(d + 2)
 _NESTED_BRACKETS = 30  # Horner's form has few letters, and nobody prints it
 _OWN = {
     Op.TRANSPOSE: 2,
@@ -40,7 +40,7 @@ def length(term: Term) -> int:
 def _shown(term: Term) -> tuple[Term, ...]:
     if term.op is Op.COVARIANCE and term.data:
         return term.args[1:]
-    if term.op is Op.ITERATE:
+    if term.op is Op.ITERATE or (term.op is Op.DIVIDE and term.args[0] is ONE):
         return term.args[-1:]
     if term.op is Op.DERIVATIVE or (term.op is Op.ENTRY and term.args[2] is ONE):
         return term.args[:2]

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-from symrisk.algebra.atoms import Atom
-from symrisk.algebra.poly import Poly, total
 from symrisk.algebra.setting import is_random
 from symrisk.deriving import reasons
 from symrisk.deriving.length import length
-from symrisk.deriving.products import has_substituted, multiplied_out, neat, on_letters, turned
+from symrisk.deriving.origins import Form, form_of, grouped, mean_like
+from symrisk.deriving.products import neat, on_letters, turned
 from symrisk.deriving.reasons import degree_in, random_variables
-from symrisk.deriving.rewrites import added, at_each, factors_of, is_zero, signed, transposed, unsigned
-from symrisk.deriving.shortening import MOMENTS, Shortener, contains, is_conditional, is_substituted
+from symrisk.deriving.rewrites import added, at_each, factors_of, is_zero, signed, unsigned
+from symrisk.deriving.shortening import MOMENTS, Shortener, contains, is_conditional
 from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.printing import Prose, summands
@@ -22,114 +20,12 @@ from symrisk.search.express import times
 _MOST_PARTS = 5
 
 
-class _Form(NamedTuple):
-    """A product of two random factors, with perhaps fixed ones between them."""
-
-    left: Term
-    right: Term
-    of: Callable[[Term, Term], Term]
-    core: tuple[Term, ...] = ()
-
-
-def _form(body: Term) -> _Form | None:
-    if body.op is Op.POWER and body.args[1] is build.TWO and body.is_scalar:
-        base = body.args[0]
-        side = base.args[0] if base.op is Op.NORM else base
-        return _Form(side, side, _inner_product)
-    if body.op is Op.INNER:
-        return _Form(body.args[0], body.args[1], _inner_product)
-    first, *core, last = [*factors_of(body), ONE][: max(2, len(factors_of(body)))]
-    if not (is_random(first) and is_random(last)) or any(map(is_random, core)):
-        return None
-    if first.op is Op.TRANSPOSE and last.is_column:
-        return _Form(first.args[0], last, lambda u, v: times([transposed(u), *core, v]), tuple(core))
-    if first.is_column and not core and (last.op is Op.TRANSPOSE or body.is_scalar):
-        return _Form(first, transposed(last), lambda u, v: build.multiply(u, transposed(v)))
-    return None
-
-
-def _inner_product(one: Term, other: Term) -> Term:
-    if one is other:
-        return build.power(one if one.is_scalar else build.norm(one), 2)
-    product = build.multiply(transposed(one), other)
-    return product if product.is_scalar else build.trace(product)
-
-
-def _origin(short: Shortener, whole: Term) -> Callable[[Term], frozenset[Term]]:
-    """The noises that a part depends on: the random vectors in which the whole is linear."""
-    poly = short.read(whole)
-    noises = {v for v in random_variables(whole) if v.is_column and degree_in(poly, v) == 1}
-    return lambda part: part.free & noises if noises else frozenset(random_variables(part))
-
-
-def _grouped(short: Shortener, whole: Term, parts: list[Term]) -> list[Term]:
-    origin = _origin(short, whole)
-    groups: dict[frozenset[Term], list[Term]] = {}
-    for part in parts:
-        groups.setdefault(origin(part), []).append(part)
-    ordered = sorted(groups, key=lambda noises: (bool(noises), not any(noises < other for other in groups)))
-    return [build.add(*groups[noises]) for noises in ordered]
-
-
-def _by_origin(short: Shortener, term: Term) -> Term:
-    """A term with its random names written out, as its fixed part and then each source of noise."""
-    parts = multiplied_out(term)
-    if any(map(has_substituted, parts)):
-        poly = short.read(term)
-        groups: dict[frozenset[Atom], list[Poly]] = {}
-        for monomial in poly.summands():
-            groups.setdefault(monomial.randoms, []).append(monomial)
-        return added(
-            (short.best(total(groups[key], poly.shape)) for key in sorted(groups, key=len)), term.shape
-        )
-    return added((short.clearer(group) for group in _grouped(short, term, parts)), term.shape)
-
-
-def _regrouped(short: Shortener, term: Term) -> Term:
-    if not has_substituted(term):
-        return term
-    form = _form(term)
-    if form and (form.left is form.right or term.is_scalar):
-        return form.of(*(_by_origin(short, side) for side in form[:2]))
-    if term.op is Op.NAMED and _has_square(term):
-        return _regrouped(short, term.args[0])
-    if term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.SUM) and _has_square(term):
-        return rebuild(term, [_regrouped(short.within(term), arg) for arg in term.args])
-    return _by_origin(short, term)
-
-
-def _has_square(term: Term) -> bool:
-    forms = (_form(part) for part in subterms(term) if is_random(part))
-    return any(form and form.left is form.right for form in forms)
-
-
-def _substitute(short: Shortener, moment: Term, why: list[Prose]) -> Term:
-    count = 2 if moment.op is Op.COVARIANCE else 1
-    sides, names = moment.args[:count], [t for t in subterms(moment) if is_substituted(t)]
-    if not names:
-        why.append(("definition of ", *reasons.named(side for side in sides if side.op is Op.NAMED)))
-        opened = [
-            side.args[0] if side.op is Op.NAMED and not contains(side, *MOMENTS) else side for side in sides
-        ]
-        return rebuild(moment, [*opened, *moment.args[count:]])
-    distinct = {name.name: name for name in reversed(names)}
-    why.append(
-        ("substitute ", *reasons.named(distinct[name] for name in dict.fromkeys(n.name for n in names)))
-    )
-    return rebuild(moment, [*(_regrouped(short, side) for side in sides), *moment.args[count:]])
-
-
-def _mean(like: Term, body: Term) -> Term:
-    """The mean of another body, under the same conditioning."""
-    return rebuild(like, (body, *like.args[1:])) if is_random(body) else body
-
-
 def _linear(mean: Term) -> Term:
     """Sums and fixed factors, taken out of a mean."""
     body = mean.args[0]
 
     def inside(part: Term) -> Term:
-        return _linear(_mean(mean, part)) if is_random(part) else part
+        return _linear(mean_like(mean, part)) if is_random(part) else part
 
     if body.op in (Op.ADD, Op.NEGATE) or (body.op is Op.DIVIDE and not is_random(body.args[1])):
         return rebuild(body, [inside(arg) for arg in body.args])
@@ -141,7 +37,7 @@ def _linear(mean: Term) -> Term:
         return build.multiply(*map(inside, factors))
     scales = [factor for factor in factors[: random[0] if random else 0] if factor.is_scalar]
     rest = [factor for at, factor in enumerate(factors) if at >= (random or [0])[0] or not factor.is_scalar]
-    return times([*scales, _mean(mean, build.multiply(*rest))]) if scales else mean
+    return times([*scales, mean_like(mean, build.multiply(*rest))]) if scales else mean
 
 
 def _by_linearity(_: Shortener, mean: Term, why: list[Prose]) -> Term:
@@ -167,7 +63,9 @@ def _multiplied_out(
     why: list[Prose],
 ) -> tuple[Term, bool]:
     """A bilinear moment, summed over pairs of parts; and whether every cross term vanishes."""
-    squares, crosses, vanished = [], [], []
+    squares: list[Term] = []
+    crosses: list[Term] = []
+    vanished = []
     for at, (left_sign, left) in enumerate(map(unsigned, lefts)):
         for other, (right_sign, right) in enumerate(map(unsigned, rights)):
             term = of(left, right)
@@ -191,15 +89,15 @@ def _multiplied_out(
 
 def _split(short: Shortener, mean: Term, why: list[Prose]) -> Term:
     """The mean of a product of two sums."""
-    form = _form(mean.args[0]) if mean.op is Op.EXPECTATION else None
+    form = form_of(mean.args[0]) if mean.op is Op.EXPECTATION else None
     if form is None or contains(mean.args[0], *MOMENTS):
         return mean
-    lefts, rights = (_grouped(short, side, summands(side)) for side in form[:2])
+    lefts, rights = (grouped(short, side, summands(side)) for side in form[:2])
     is_affine = form.left.is_column and all(_is_affine(short, side) for side in form[:2])
     if 1 < max(len(lefts), len(rights)) <= _MOST_PARTS:
         own: list[Prose] = []
         expanded, is_clean = _multiplied_out(
-            short, lefts, rights, lambda u, v: _mean(mean, form.of(u, v)), own
+            short, lefts, rights, lambda u, v: mean_like(mean, form.of(u, v)), own
         )
         if is_clean or not (is_affine or any(not v.is_column for v in random_variables(mean))):
             why.extend(own)
@@ -211,29 +109,26 @@ def _random_part(term: Term) -> Term:
     return added(filter(is_random, summands(term)), term.shape)
 
 
-def _mean_and_spread(short: Shortener, mean: Term, form: _Form, why: list[Prose]) -> Term:
+def _mean_and_spread(short: Shortener, mean: Term, form: Form, why: list[Prose]) -> Term:
     given, (left, right) = mean.args[1:], form[:2]
-    means = [short.evaluated(_mean(mean, side)) for side in (left, right)]
+    means = [short.evaluated(mean_like(mean, side)) for side in (left, right)]
     is_centred = any(map(is_zero, means))
     is_known = not contains(short.evaluated(mean), *MOMENTS)
-    if (is_centred and (len(summands(left)) == 1 or not left.is_scalar)) or (
+    if (is_centred and (len(summands(left)) == 1 or not (left.is_scalar or contains(left, Op.FAMILY)))) or (
         not is_known and left is not right
     ):
         return mean
     is_outer, is_square = not mean.is_scalar, left is right
     left, right = (_random_part(side) for side in (left, right))
-    spread = (
-        build.variance(left, given)
-        if left is right
-        else build.covariance(*(left, right)[:: 1 if is_outer else -1], given)
-    )
+    pair = (left, right) if is_outer else (right, left)
+    spread = build.variance(left, given) if left is right else build.covariance(*pair, given)
     if not is_outer and not left.is_scalar:
         spread = build.trace(build.multiply(*form.core, spread))
     if is_centred:
         why.append(
             (
                 build.equation(
-                    _mean(mean, form[is_zero(means[1])]), build.zeros(form[is_zero(means[1])].shape)
+                    mean_like(mean, form[is_zero(means[1])]), build.zeros(form[is_zero(means[1])].shape)
                 ),
             )
         )
@@ -332,7 +227,9 @@ def _condition(short: Shortener, mean: Term, why: list[Prose]) -> Term:
     inner = short.evaluated(build.expectation(mean.args[0], hard))
     why.append(("average over ", *reasons.named(easy), " given ", *reasons.named(hard)))
     why.append(reasons.independence(short, variables))
-    return mean if contains(inner, *MOMENTS) else _linear(_mean(mean, inner)) if is_random(inner) else inner
+    return (
+        mean if contains(inner, *MOMENTS) else _linear(mean_like(mean, inner)) if is_random(inner) else inner
+    )
 
 
 def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
@@ -353,7 +250,7 @@ def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
 
 def _is_basic(moment: Term) -> bool:
     """Whether it is a first or second moment of bare variables."""
-    form = _form(moment.args[0]) if moment.op is Op.EXPECTATION else None
+    form = form_of(moment.args[0]) if moment.op is Op.EXPECTATION else None
     sides = form[:2] if form and not form.core else moment.args[: 1 + (moment.op is Op.COVARIANCE)]
     return all(side.op in (Op.SYMBOL, Op.MEMBER) for side in sides)
 
@@ -383,7 +280,6 @@ def _diagonal(double: Term) -> Term:
     return build.summation(i, _covariance(body, *body.args[:2]) if is_variance else body, first, last)
 
 
-substitute_definitions = at_each(MOMENTS, _substitute)
 by_linearity = at_each(MOMENTS, _by_linearity)
 split = at_each(MOMENTS, _split)
 bilinear = at_each(MOMENTS, _bilinear)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import groupby, product
+from itertools import groupby, product, takewhile
 
 from symrisk.algebra.setting import is_random
 from symrisk.budget import spend
@@ -31,9 +31,9 @@ def multiplied_out(term: Term) -> list[Term]:
     if not _is_mixed(term):
         return [term]
     if term.op not in (Op.MULTIPLY, Op.TRANSPOSE, Op.DIVIDE):
-        return [term if term.op is Op.SUM else _written_out(term)]
+        return [term if term.op is Op.SUM else written_out(term)]
     choices = [
-        multiplied_out(arg) if _is_mixed(arg) and not (at and term.op is Op.DIVIDE) else [_written_out(arg)]
+        multiplied_out(arg) if _is_mixed(arg) and not (at and term.op is Op.DIVIDE) else [written_out(arg)]
         for at, arg in enumerate(term.args)
     ]
     return [neat(rebuild(term, args)) for args in product(*choices)]
@@ -46,7 +46,7 @@ def _is_mixed(term: Term) -> bool:
     )
 
 
-def _written_out(term: Term) -> Term:
+def written_out(term: Term) -> Term:
     return transform(term, lambda part: part.args[0] if is_substituted(part) else part)
 
 
@@ -67,20 +67,24 @@ def neat(term: Term) -> Term:
     term = rebuild(term, [neat(arg) for arg in term.args])
     if term.op is Op.MULTIPLY:
         return _neat_product(term)
-    if term.op in (Op.TRACE, Op.TRANSPOSE, Op.DIVIDE):
-        is_negative, inside = unsigned(term.args[0])
-        factors = factors_of(inside) if term.op is Op.TRACE else []
-        scales = [factor for factor in factors[:-1] if _is_plain_scalar(factor)]
-        rest = times(factors[len(scales) :]) if scales else inside
-        return signed(is_negative, times([*scales, rebuild(term, (rest, *term.args[1:]))]))
-    return term
+    if term.op not in (Op.TRACE, Op.TRANSPOSE, Op.DIVIDE, Op.SUM):
+        return term
+    at = int(term.op is Op.SUM)
+    is_negative, inside = unsigned(term.args[at])
+    factors = factors_of(inside) if term.op in (Op.TRACE, Op.SUM) else []
+    scales = list(
+        takewhile(lambda f: _is_plain_scalar(f) and f.free.isdisjoint(term.args[:at]), factors[:-1])
+    )
+    rest = times(factors[len(scales) :]) if scales else inside
+    return signed(is_negative, times([*scales, rebuild(term, (*term.args[:at], rest, *term.args[at + 1 :]))]))
 
 
 def _neat_product(term: Term) -> Term:
     signs, sizes = zip(*map(unsigned, term.args), strict=True)
     factors: list[Term] = []
     for size in sizes:
-        follows_column = factors and not _is_plain_scalar(factors[-1]) and build.multiply(*factors).is_column
+        is_open = factors and not _is_plain_scalar(factors[-1]) and factors[-1].op is not Op.MULTIPLY
+        follows_column = is_open and build.multiply(*factors).is_column
         is_flat = size.op is Op.MULTIPLY and (follows_column or not size.is_scalar or _is_plain_scalar(size))
         factors += size.args if is_flat else [size]
     if any(map(is_zero, factors)):

@@ -10,6 +10,7 @@ from symrisk.algebra.matrices import inverse
 from symrisk.algebra.moments import degree
 from symrisk.algebra.poly import Poly
 from symrisk.deriving.length import MARK, length
+from symrisk.deriving.rewrites import unsigned
 from symrisk.deriving.shortening import FAILURES, Shortener, contains
 from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
 from symrisk.kernel.check import in_order
@@ -49,18 +50,22 @@ def leaves(goal: Goal, proof: Proof) -> Iterator[tuple[Goal, Leaf]]:
             yield from leaves(subgoal, part)
 
 
+def givens_used(theorem: Theorem, stated: Sequence[Term]) -> list[Prose]:
+    cited = (
+        goal.hypotheses[step.parameters[0]]
+        for goal, leaf in leaves(theorem.goal, theorem.proof)
+        for step in in_order(leaf.last)
+        if step.rule == "given"
+    )
+    return [_without_ranges(hypothesis) for hypothesis in dict.fromkeys(cited) if hypothesis in stated]
+
+
 def facts_used(theorem: Theorem, stated: Sequence[Term], short: Shortener) -> list[Prose]:
-    """The givens and the laws of inverses that a certificate cites."""
-    found: list[Prose] = []
-    for goal, leaf in leaves(theorem.goal, theorem.proof):
-        for step in in_order(leaf.last):
-            if step.rule == "given" and (hypothesis := goal.hypotheses[step.parameters[0]]) in stated:
-                found.append(_without_ranges(hypothesis))
-            elif step.rule == "inverse_law":
-                found.append(_inverse_law(step, short))
-            elif step.rule in _RULES:
-                found.append((_RULES[step.rule],))
-    return [clause for clause in dict.fromkeys(found) if clause]
+    """The givens that a certificate cites, and then the laws of inverses and determinants."""
+    steps = [step for _, leaf in leaves(theorem.goal, theorem.proof) for step in in_order(leaf.last)]
+    laws = [_inverse_law(step, short) for step in steps if step.rule == "inverse_law"]
+    laws += [(_RULES[step.rule],) for step in steps if step.rule in _RULES]
+    return [clause for clause in dict.fromkeys([*givens_used(theorem, stated), *laws]) if clause]
 
 
 def _without_ranges(statement: Term) -> Prose:
@@ -75,6 +80,7 @@ def _inverse_law(step: Step, short: Shortener) -> Prose:
     with suppress(*FAILURES):
         written = short.written(inverse(step.premises[0].poly))
         for power in (part for part in subterms(written) if part.op is Op.POWER and not part.is_scalar):
+            power = build.inverse(unsigned(power.args[0])[1])
             law = build.equation(build.multiply(power, power.args[0]), build.identity(power.shape.rows))
             return (law,) if length(law) < 1.6 * _LONGEST_FORMULA else ("an inverse cancels",)
     return ()
@@ -134,7 +140,8 @@ def independence(short: Shortener, variables: Sequence[Term]) -> Prose:
 
 def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose:
     """For each product, one variable of mean 0 that it is linear in."""
-    laws, centred = short.read.setting.laws, []
+    laws = short.read.setting.laws
+    centred: list[Term] = []
     for left, right in products:
         own = [v for v in random_variables(right, left) if v in laws and not short.read(laws[v].args[1])]
         linear = [v for v in own if {degree_in(short.read(side), v) for side in (left, right)} == {0, 1}]
@@ -147,7 +154,8 @@ def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose
 def laws_used(short: Shortener, moment: Term) -> list[Prose]:
     """Which property of each variable's law gives a mean or a covariance."""
     sides = moment.args[: 2 if moment.op is Op.COVARIANCE else 1]
-    variables, found = random_variables(*sides), []
+    variables = random_variables(*sides)
+    found: list[Prose] = []
     for variable in variables:
         if law := short.read.setting.laws.get(variable):
             degrees = [degree_in(short.read(side), variable) for side in sides]

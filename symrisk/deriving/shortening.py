@@ -168,8 +168,8 @@ def is_conditional_name(term: Term) -> bool:
 
 
 def is_substituted(term: Term) -> bool:
-    """Whether it is a name that is written out under an expectation. The mean of a sample is not."""
-    if term.op is not Op.NAMED or not is_random(term) or is_conditional_name(term):
+    """Whether it is a name that is written out under an expectation. A design or a sample mean is not."""
+    if term.op is not Op.NAMED or not (is_random(term) and term.is_column) or is_conditional_name(term):
         return False
     return _mean_of(term) is None
 

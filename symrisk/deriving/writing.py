@@ -11,7 +11,7 @@ from math import gcd
 from symrisk.algebra import matrices
 from symrisk.algebra.atoms import Atom, Kind, Word, transposed
 from symrisk.algebra.fractions import cancel, has_fractions, proper_fractions, reciprocal
-from symrisk.algebra.poly import Number, Poly, Scalars, constant, evident_sign, of
+from symrisk.algebra.poly import Number, Poly, Scalars, constant, evident_sign, factor_atom, of
 from symrisk.algebra.rewriting import readings
 from symrisk.algebra.scalars import is_integer
 from symrisk.algebra.substitution import map_atoms
@@ -148,28 +148,24 @@ class Writer(Expresser):
         terms = list(poly.terms.items())
         if poly.is_scalar and all(atom.kind is Kind.VARIABLE for atom in poly.atoms()) and len(terms) > 2:
             terms.sort(key=lambda item: -sum(power for _, power in item[0][0]))
-        parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in terms]
+        parts = [(n < 0, self.monomial(max(n, -n), *m, poly.shape)) for m, n in terms]
         if len(parts) == 1 and parts[0][0] and (turned := with_sum_turned(parts[0][1])):
             return turned
         return signed_sum(parts, poly.shape)
 
     def monomial(self, number: Number, scalars: Scalars, word: Word, shape: Shape) -> Term:
-        """The normal form splits (1 - a)ᵗ into (-1)ᵗ(a - 1)ᵗ, and spells aᵗ as exp(t log a)."""
+        """The normal form spells (1 - a)ᵗ as (-1)ᵗ(a - 1)ᵗ, aᵗ as exp(t log a), and 1/√a as √a/a."""
         powers = dict(scalars)
-        for atom, power in scalars:
-            joined = None
-            if atom.kind is Kind.POWER and (sign := matrices.power(constant(-1), atom.args[1]).atom) != atom:
-                if sign is not None and powers.get(sign) == power:
-                    joined = (-atom.args[0], atom.args[1] * power)
-                    del powers[sign]
-            elif atom.kind is Kind.EXP:
-                logs = [a for a in atom.args[0].atoms() if a.kind is Kind.LOG and evident_sign(a.args[0])]
-                if len(logs) == 1 and is_integer(exponent := atom.args[0] * reciprocal(of(logs[0])) * power):
-                    joined = (logs[0].args[0], exponent)
-            if joined:
-                del powers[atom]
+        for atom, _ in scalars:
+            if atom.kind is Kind.ABS and evident_sign(atom.args[0]):
+                powers[atom] += powers.pop(self._as_factor(atom.args[0]), 0)
+            elif atom in powers and (joined := _joined_power(atom, powers)):
                 powers[next(box(build.power(*map(self.inner, joined)), constant(1)).atoms())] = 1
         return super().monomial(number, tuple(powers.items()), word, shape)
+
+    def _as_factor(self, base: Poly) -> Atom:
+        """The atom that stands for an irreducible scalar in a denominator."""
+        return self._pack(base).atom or factor_atom(base)
 
     def atom(self, atom: Atom) -> Term:
         for poly, turn in ((of(atom), lambda term: term), (of(atom).T, build.transpose)):
@@ -207,6 +203,21 @@ class Writer(Expresser):
         if 1 < period < len(word):
             return build.trace(build.power(self.word(word[:period]), len(word) // period))
         return build.trace(self.word(word))
+
+
+def _joined_power(atom: Atom, powers: dict[Atom, Number]) -> tuple[Poly, Poly] | None:
+    """The base and exponent of a power that an atom is part of. Its parts are taken out of `powers`."""
+    if atom.kind is Kind.POWER:
+        sign = matrices.power(constant(-1), atom.args[1]).atom
+        if sign is not None and sign != atom and powers.get(sign) == powers[atom]:
+            del powers[sign]
+            return -atom.args[0], atom.args[1] * powers.pop(atom)
+    if atom.kind is Kind.EXP:
+        logs = [part for part in atom.args[0].atoms() if part.kind is Kind.LOG and evident_sign(part.args[0])]
+        if len(logs) == 1 and is_integer(exponent := atom.args[0] * reciprocal(of(logs[0])) * powers[atom]):
+            del powers[atom]
+            return logs[0].args[0], exponent
+    return None
 
 
 def _is_applied_name(term: Term) -> bool:

@@ -52,7 +52,7 @@ class Expresser:
         return self.poly(poly)
 
     def poly(self, poly: Poly) -> Term:
-        parts = [(n < 0, self.monomial(abs(n), *monomial, poly.shape)) for monomial, n in poly.terms.items()]
+        parts = [(n < 0, self.monomial(max(n, -n), *m, poly.shape)) for m, n in poly.terms.items()]
         return signed_sum(parts, poly.shape)
 
     def monomial(self, number: Number, scalars: Scalars, word: Word, shape: Shape) -> Term:
@@ -64,10 +64,11 @@ class Expresser:
         above = [self.power(a, k) for a, k in ordered if k > 0 and a.kind is not Kind.EXP]
         above += [build.function("exp", self.inner(sum(exponent[1:], exponent[0])))] if exponent else []
         below = [self.power(a, -k) for a, k in ordered if k < 0 and a.kind is not Kind.EXP]
-        top = times([build.number(number.numerator), *above])
+        sums = [factor for factor in above if factor.op is Op.SUM and not any(b.op is Op.SUM for b in below)]
+        top = times([build.number(number.numerator), *(factor for factor in above if factor not in sums)])
         bottom = times([build.number(number.denominator), *below])
         factor = top if bottom is ONE else build.divide(top, bottom)
-        return times([factor, self.word(word) if word else build.identity(shape.rows)])
+        return times([factor, *sums, self.word(word) if word else build.identity(shape.rows)])
 
     def power(self, atom: Atom, power: Number) -> Term:
         if atom.kind is not Kind.ABS:
@@ -199,6 +200,8 @@ def _sum(write: Expresser, atom: Atom) -> Term:
 
 def _apply(write: Expresser, atom: Atom) -> Term:
     function = atom.data
+    if isinstance(function, str) and function.startswith("~"):
+        raise Undecided("a product is too large to multiply out")
     if isinstance(function, str):
         return build.node(Op.APPLY, *map(write.inner, atom.args), data=function, shape=atom.shape)
     if not atom.args:
