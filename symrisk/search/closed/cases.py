@@ -18,9 +18,9 @@ from symrisk.kernel.optima import bounded, is_least, value_at, worse
 from symrisk.language import ZERO, Op, Term, build, unfold
 from symrisk.search.closed.algebraic import Root, best_root
 from symrisk.search.closed.landscape import Landscape, landscape
-from symrisk.search.closed.optima import attained_at, limits_of, open_question, questions
+from symrisk.search.closed.optima import approaching, attained_at, limits_of, open_question, questions
 from symrisk.search.closed.roots import coefficients
-from symrisk.search.closed.support import FAILURES, defined, holds, tidied, written
+from symrisk.search.closed.support import FAILURES, defined, holds, plainly, tidied, written
 from symrisk.search.prover import Prover
 
 _MOST_CONDITIONS = 6
@@ -154,7 +154,7 @@ def _theorem(goal: Goal, claim: Term, proof: Proof | None) -> Theorem | None:
 
 
 def _proved(prover: Prover, goal: Goal) -> Theorem | None:
-    return _theorem(goal, goal.claim, prover.prove(goal))
+    return _theorem(goal, goal.claim, plainly(prover, goal))
 
 
 def _algebraic(prover: Prover, goal: Goal, optimum: Term) -> Case | None:
@@ -207,7 +207,8 @@ def _attained(land: Landscape) -> Case | None:
 def _approached(land: Landscape) -> Case | None:
     prover, goal, optimum = land.prover, land.goal, land.optimum
     for value in limits_of(prover, goal, optimum) or ():
-        if bound := _proved(prover, goal.asking(build.equation(_as(optimum, "inf", "sup"), value))):
+        claim = build.equation(_as(optimum, "inf", "sup"), value)
+        if bound := _theorem(goal, claim, approaching(land, goal.asking(claim))):
             strict = None if value in INFINITIES else _proved(prover, bounded(goal, optimum, value, True))
             return Case(
                 (), value, (), value in INFINITIES or bool(strict), None, (bound, *filter(None, [strict]))

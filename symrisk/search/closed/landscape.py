@@ -21,6 +21,7 @@ from symrisk.search.closed.support import (
     FAILURES,
     by_equations,
     context_for,
+    plainly,
     reduced,
     remembered,
     tidied,
@@ -149,7 +150,9 @@ class Landscape:
 
     def is_feasible(self, point: Term, goal: Goal | None = None) -> bool:
         with suppress(*FAILURES):
-            return all(map(self.prover.prove, feasibility(goal or self.goal, self.optimum, point)[0]))
+            return all(
+                plainly(self.prover, part) for part in feasibility(goal or self.goal, self.optimum, point)[0]
+            )
         return False
 
     def feasible(self) -> Iterator[Term]:
@@ -157,7 +160,7 @@ class Landscape:
 
     def clamped(self) -> Iterator[Term]:
         """Optima that change formula: a point held between two ends, or soft thresholded."""
-        if not self.variable.is_scalar:
+        if not self.variable.is_scalar or not self.optimum.free:
             return
         ends = [end for end in self.ends if self.is_feasible(end)]
         for point in self.stationary:

@@ -45,10 +45,15 @@ def _in_one_case(land: Landscape, goal: Goal) -> Iterator[Proof | None]:
             points.append(point)
             yield attained_at(prover, goal, goal.claim, point)
     if len(points) > 1 and land.variable.is_scalar:
-        yield prover.by(goal, "best_among", *points)
+        yield split(prover, goal, "best_among", tuple(points))
     if optimum.data in ("inf", "sup"):
-        far = unused(build.symbol("y"), goal)
-        yield from (prover.by(goal, "approached", far, path) for path in paths(land, far))
+        yield approaching(land, goal)
+
+
+def approaching(land: Landscape, goal: Goal) -> Proof | None:
+    far = unused(build.symbol("y"), goal)
+    attempts = (split(land.prover, goal, "approached", (far, path)) for path in paths(land, far))
+    return next(filter(None, attempts), None)
 
 
 def _in_cases(land: Landscape, goal: Goal, depth: int) -> Proof | None:
@@ -139,7 +144,7 @@ def _optimum(prover: Prover, goal: Goal, optimum: Term) -> Iterator[Term]:
     if len(values) > 1 and land.variable.is_scalar:
         unbeaten = [v for v in dict.fromkeys(values) if not _is_beaten(land, v, values)]
         guess = best_of(optimum, unbeaten or values)
-        if prover.by(goal.asking(build.equation(optimum, guess)), "best_among", *land.feasible()):
+        if split(prover, goal.asking(build.equation(optimum, guess)), "best_among", tuple(land.feasible())):
             yield guess
     # A formula found where a point is defined may hold beyond.
     for point in land.candidates:

@@ -12,8 +12,18 @@ from symrisk.budget import spend
 from symrisk.kernel import Goal, Proof, Split, subgoals
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform
 from symrisk.search.closed import linear
-from symrisk.search.closed.resolving import guesses, is_open, stated_value
-from symrisk.search.closed.support import FAILURES, context_for, holds, replacing, split, tidied, written
+from symrisk.search.closed.resolving import guesses, stated_value
+from symrisk.search.closed.support import (
+    FAILURES,
+    context_for,
+    holds,
+    is_open,
+    plainly,
+    replacing,
+    split,
+    tidied,
+    written,
+)
 from symrisk.search.prover import Prover
 
 _COUNTING = (Domain.NATURAL, Domain.SIZE)
@@ -63,25 +73,21 @@ def _induct(prover: Prover, goal: Goal, counter: Term, start: int) -> Proof | No
     *others, step = subgoals(goal, "induction", counter, start)
     parts = []
     for other in others:
-        part = prover.directly(other) if counter in other.claim.free else prover.prove(other)
+        part = prover.directly(other) if counter in other.claim.free else plainly(prover, other)
         if part is None:
             return None
         parts.append(part)
-    last = (
-        prover.directly(step, is_thorough=False)
-        or _with_hints(prover, step, counter)
-        or prover.directly(step)
-    )
+    last = _unrolled(prover, step) or _by_geometric_law(prover, step, counter) or prover.directly(step)
     return last and Split("induction", (counter, start), (*parts, last))
 
 
-def _with_hints(prover: Prover, step: Goal, counter: Term) -> Proof | None:
+def _by_geometric_law(prover: Prover, step: Goal, counter: Term) -> Proof | None:
     assumed, rest = step.hypotheses[-1], prover.directly
     for lemma in _geometric_laws(assumed):
         if lemma is not assumed:
             first = partial(_induct, prover, counter=counter, start=_starts(step, counter)[0])
             return split(prover, step, "lemma", (lemma,), first, rest)
-    return _unrolled(prover, step)
+    return None
 
 
 def _geometric_laws(claim: Term) -> Iterator[Term]:
@@ -95,14 +101,17 @@ def _geometric_laws(claim: Term) -> Iterator[Term]:
 
 
 def _unrolled(prover: Prover, step: Goal) -> Proof | None:
-    """Write x_(t+1) as one step from the x_t of the induction hypothesis, and put in what that says x_t is."""
+    """Write the next value as one step from the last, and put in what the induction hypothesis says."""
     assumed = step.hypotheses[-1]
-    if assumed.data != "=" or assumed.args[0].op is not Op.ITERATE:
+    last = assumed.args[0]
+    if assumed.data != "=" or last.op not in (Op.ITERATE, Op.SUM):
         return None
-    state, counter, onward, *_, wanted = assumed.args[0].args
-    following = substitute(onward, {state: assumed.args[0], counter: wanted})
-    pairs = [(step.claim.args[0], following), (assumed.args[0], assumed.args[1])]
-    return replacing(prover, pairs, prover.directly, prover.directly)(step)
+    if last.op is Op.ITERATE:
+        following = substitute(last.args[2], {last.args[0]: last, last.args[1]: last.args[5]})
+    else:
+        following = build.add(last, substitute(last.args[1], {last.args[0]: build.add(last.args[3], ONE)}))
+    pairs = [(step.claim.args[0], following), (last, assumed.args[1])]
+    return replacing(prover, pairs, prover.directly, partial(prover.directly, is_thorough=False))(step)
 
 
 def fixed_points(pull: Poly, push: Poly) -> Iterator[Poly]:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 
 from symrisk.kernel import Goal, Proof, subgoals
 from symrisk.kernel.goals import replaced
-from symrisk.kernel.limits import INFINITIES, frozen, is_fixed, mentions
+from symrisk.kernel.limits import INFINITIES, frozen, is_fixed
 from symrisk.language import Op, Term, build, substitute, subterms
-from symrisk.language.conditions import conditions, picks
-from symrisk.search.closed.support import defined, remembered, replacing
+from symrisk.language.conditions import conditions
+from symrisk.search.closed.support import defined, is_open, remembered, replacing
 from symrisk.search.prover import Prover
 
 Guesser = Callable[[Prover, Goal, Term], Iterator[Term]]
@@ -25,18 +25,6 @@ def guesses(*ops: Op) -> Callable[[Guesser], Guesser]:
         return guesser
 
     return register
-
-
-def is_open(term: Term) -> bool:
-    """Whether a node is one that the normal form cannot work out."""
-    if term.op in (Op.SUM, Op.PRODUCT):
-        index, body, first, last = term.args
-        is_picking = any(index in position.free for part in subterms(body) for position, _ in picks(part))
-        is_counted = last is build.INFINITY or bool(first.free | last.free)
-        return is_counted and not is_picking and index in body.free
-    if term.op is Op.POWER:
-        return bool(term.args[1].free) and not term.is_scalar and mentions(term.args[0], Op.MATRIX)
-    return term.op in (Op.OPTIMUM, Op.LIMIT, Op.ITERATE)
 
 
 def closed_form(prover: Prover, goal: Goal, term: Term) -> Term | None:

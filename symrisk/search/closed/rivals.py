@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from symrisk.algebra.atoms import Atom, Kind
 from symrisk.algebra.fractions import factorise
@@ -17,7 +18,7 @@ from symrisk.language import ZERO, Domain, Op, Term, build
 from symrisk.language import substitute as put
 from symrisk.search.closed.landscape import Landscape, core
 from symrisk.search.closed.linear import curvature_part
-from symrisk.search.closed.support import FAILURES, Method, context_for, replacing, split, written
+from symrisk.search.closed.support import FAILURES, Method, context_for, plainly, replacing, split, written
 from symrisk.search.definite import learn_definite_letters
 from symrisk.search.identities import prepare
 from symrisk.search.knowledge import Knowledge
@@ -32,13 +33,13 @@ def beating(land: Landscape, point: Term, new: Term) -> Method:
     """A method for the claim f(rival) ⋈ f(point), where `new` is the rival, or the step to it."""
 
     def prove(goal: Goal) -> Proof | None:
-        methods: list[Method] = [land.prover.prove]
+        methods: list[Method] = [partial(plainly, land.prover)]
         if not new.is_scalar:
             methods.insert(0, lambda same: _by_curvature(land, same, point, new))
         elif new.domain is not Domain.REAL:
             methods.insert(0, lambda same: _by_whole_steps(land.prover, same, point, new))
         elif _moving(land.context.read(land.objective), land.unknown, _CURVED):
-            methods.insert(0, lambda same: _by_slope(land, same, point, new))
+            methods = [lambda same: _by_slope(land, same, point, new), land.prover.prove]
         for method in methods:
             with suppress(*FAILURES):
                 if proof := method(goal):
@@ -90,7 +91,7 @@ def _by_slope(land: Landscape, goal: Goal, point: Term, rival: Term) -> Proof | 
 
     def side(function: Term, low: Term, high: Term) -> Method:
         def slope(inside: Goal) -> Proof | None:
-            return _sign_of_slope(inside, between, point) or prover.prove(inside)
+            return _sign_of_slope(inside, between, point) or plainly(prover, inside)
 
         return lambda case: split(prover, case, "mean_value", (between, function, low, high), slope)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -14,7 +14,9 @@ from symrisk.algebra.matrices import is_explicit
 from symrisk.algebra.poly import Number, Poly, constant, of_word, unit
 from symrisk.errors import ShapeError, Undecided
 from symrisk.kernel import Context, Goal, Proof, Rejected, Split, subgoals
+from symrisk.kernel.limits import mentions
 from symrisk.language import ONE, ZERO, Op, Term, build, subterms, transform
+from symrisk.language.conditions import picks
 from symrisk.search.express import express, signed_sum
 from symrisk.search.identities import prepare
 from symrisk.search.knowledge import Knowledge
@@ -42,16 +44,40 @@ def remembered(search: Callable[..., _Result | None]) -> Callable[..., _Result |
     return recall
 
 
+def is_open(term: Term) -> bool:
+    """Whether a node is one that the normal form cannot work out."""
+    if term.op in (Op.SUM, Op.PRODUCT):
+        index, body, first, last = term.args
+        is_picking = any(index in position.free for part in subterms(body) for position, _ in picks(part))
+        is_counted = last is build.INFINITY or bool(first.free | last.free)
+        return is_counted and not is_picking and index in body.free
+    if term.op is Op.POWER:
+        return bool(term.args[1].free) and not term.is_scalar and mentions(term.args[0], Op.MATRIX)
+    return term.op in (Op.OPTIMUM, Op.LIMIT, Op.ITERATE)
+
+
+def plainly(prover: Prover, goal: Goal) -> Proof | None:
+    """Many side questions fail, so a plain relation is not put to every tactic."""
+    claim = goal.claim
+    is_plain = claim.op is Op.RELATION and claim.free and not any(map(is_open, subterms(claim)))
+    return _directly(prover, goal, claim) if is_plain and claim not in goal.hypotheses else prover.prove(goal)
+
+
+@remembered
+def _directly(prover: Prover, goal: Goal, _: Term) -> Proof | None:
+    return prover.directly(goal)
+
+
 def defined(prover: Prover, goal: Goal, *terms: Term) -> Goal | None:
     """The goal knowing that the terms are defined, if that can be proved."""
     needed, known = goal.obligations(*terms)
-    return known if all(map(prover.prove, needed)) else None
+    return known if all(plainly(prover, part) for part in needed) else None
 
 
 def holds(prover: Prover, goal: Goal, *relations: Term) -> bool:
     with suppress(*FAILURES):
         known = defined(prover, goal, *relations)
-        return known is not None and all(prover.prove(known.asking(relation)) for relation in relations)
+        return known is not None and all(plainly(prover, known.asking(relation)) for relation in relations)
     return False
 
 
@@ -63,7 +89,9 @@ def split(prover: Prover, goal: Goal, rule: str, parameters: tuple[Any, ...], *l
     """Like `Prover.by`, with a method for each of the last parts."""
     with suppress(*FAILURES):
         goals, parts = subgoals(goal, rule, *parameters), []
-        for subgoal, method in zip(goals, [*[prover.prove] * (len(goals) - len(last)), *last], strict=True):
+        for subgoal, method in zip(
+            goals, [*[partial(plainly, prover)] * (len(goals) - len(last)), *last], strict=True
+        ):
             part = method(subgoal)
             if part is None:
                 return None
@@ -79,7 +107,7 @@ def replacing(
     if not pairs:
         return then
     rest = replacing(prover, pairs[1:], then, equal)
-    return lambda goal: split(prover, goal, "replace", pairs[0], equal or prover.prove, rest)
+    return lambda goal: split(prover, goal, "replace", pairs[0], equal or partial(plainly, prover), rest)
 
 
 def context_for(goal: Goal, *terms: Term) -> Context:
