@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from symrisk.errors import BudgetSpent
 
 DEFAULT_WORK = 3_000_000
-_BACKSTOP_SECONDS_PER_UNIT = 2e-5
-_LEAST_BACKSTOP_SECONDS = 20.0
+_BACKSTOP_SECONDS_PER_UNIT = 1e-5
+_LEAST_BACKSTOP_SECONDS = 15.0
 
 
 @dataclass

@@ -15,7 +15,7 @@ from symrisk.algebra.matrices import pseudoinverse
 from symrisk.algebra.moments import Variables, degree, moment, pull, termwise
 from symrisk.algebra.poly import Poly, constant, of, of_scalars, of_size, product, total, trace, unit
 from symrisk.algebra.poly import variable as make_variable
-from symrisk.algebra.scalars import exp
+from symrisk.algebra.scalars import PI, abs_power, exp
 from symrisk.algebra.substitution import needs, nested_atoms, substitute
 from symrisk.algebra.sums import fresh_unit, sum_over
 from symrisk.errors import Undecided
@@ -79,7 +79,7 @@ class Randomness:
             return self.expect(simpler, given)
         blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
         laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
-        for method in (_by_cumulants, _by_tilting, self._by_rotation, self._by_radius):
+        for method in (_by_cumulants, _by_tilting, _by_symmetry, self._by_rotation, self._by_radius):
             for variable, law in laws.items():
                 result = method(term, variable, law)
                 if result is not None:
@@ -202,6 +202,26 @@ def _higher_cumulants(variable: Atom, mean: Poly, variance: Poly, order: int) ->
             moments[k] - total(cumulants[j] * moments[k - j] * comb(k - 1, j - 1) for j in range(1, k))
         )
     return cumulants[3:]
+
+
+def _by_symmetry(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """For a centred normal scalar, E[vᵏ|v|] is 0 for odd k, and (k/2)! (2s)^((k+1)/2) / √π for even k."""
+    (((scalars, word), number),) = term.terms.items()
+    powers, magnitude = dict(scalars), abs_power(of(variable)).atom if of(variable).is_scalar else None
+    if (
+        not law.is_normal
+        or law.mean
+        or magnitude is None
+        or magnitude == variable
+        or powers.pop(magnitude, 0) != 1
+    ):
+        return None
+    half, is_odd = divmod(powers.pop(variable, 0), 2)
+    rest = of_scalars(powers.items()) * Poly({((), word): number}, term.shape)
+    if half < 0 or variable in rest.randoms:
+        return None
+    scale = abs_power(law.covariance * 2, half + Fraction(1, 2)) * abs_power(of(PI), Fraction(-1, 2))
+    return rest * scale * (0 if is_odd else factorial(half))
 
 
 def _by_tilting(term: Poly, variable: Atom, law: Law) -> Poly | None:

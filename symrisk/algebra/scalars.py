@@ -9,8 +9,9 @@ import flint
 from symrisk.algebra.atoms import Atom, Kind, Sign, make_atom
 from symrisk.algebra.fractions import DivisionByZero, Factors, factorise, proper_fractions, reciprocal
 from symrisk.algebra.poly import Number, Poly, constant, evident_sign, of, of_scalars, product, total
-from symrisk.language import Domain
+from symrisk.language import Domain, build
 
+PI = make_atom(Kind.APPLY, data=build.PI, label="pi", sign=Sign.POSITIVE)
 _TRIAL_PRIMES = 2000
 
 
@@ -136,10 +137,10 @@ def _power_of_factor(base: Poly, power: Number, exponent: Poly) -> Poly:
     parts = counting_parts(exponent)
     if parts is None or not (base.number or is_counting(exponent)):
         parts = [(exponent, 1)]
-    return product(rational_power(_power_atom(base, part), power * multiple) for part, multiple in parts)
+    return product(rational_power(power_atom(base, part), power * multiple) for part, multiple in parts)
 
 
-def _power_atom(base: Poly, exponent: Poly) -> Poly:
+def power_atom(base: Poly, exponent: Poly) -> Poly:
     if exponent.number == 1:
         return base
     return of(make_atom(Kind.POWER, (base, exponent), sign=evident_sign(base)))

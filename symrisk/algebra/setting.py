@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symrisk.algebra.atoms import Atom, Sign
 from symrisk.algebra.poly import variable
-from symrisk.language import ONE, Domain, Op, Shape, Term
+from symrisk.language import ONE, Domain, Op, Shape, Term, build
 from symrisk.language.term import VARIABLES
 
 _MIRRORED = {"<": ">", "<=": ">=", "prec": "succ", "preceq": "succeq"}
@@ -51,6 +51,10 @@ class Setting:
                 known = self.laws.setdefault(statement.args[0], statement)
                 if known.data != "normal" and statement.data == "normal":
                     self.laws[statement.args[0]] = statement
+        for statement in filter(_is_law_of_each_member, hypotheses):
+            family = statement.args[1].args[0].args[0]
+            if build.independent(family) in hypotheses:
+                self.laws.setdefault(family, statement)
         self.independences = tuple(
             tuple(frozenset(map(self.atom, _variables_of(group))) for group in statement.args)
             for statement in hypotheses
@@ -71,6 +75,19 @@ class Setting:
         if term.op is Op.FAMILY:
             shape = Shape(term.args[0], ONE) if term.is_scalar else Shape(shape.rows, term.args[0])
         return variable(term, shape, self.signs.get(term, Sign.UNKNOWN), term in self.symmetric)
+
+
+def _is_law_of_each_member(statement: Term) -> bool:
+    if statement.op is not Op.FOR_ALL or len(statement.args) > 4 or statement.args[1].op is not Op.LAW:
+        return False
+    variable, law, first, last = statement.args
+    subject = law.args[0]
+    is_member = subject.op is Op.MEMBER and subject.is_scalar and subject.args[1] is variable
+    return (
+        is_member
+        and (first, last) == (ONE, subject.args[0].args[0])
+        and not any(map(is_random, law.args[1:]))
+    )
 
 
 def _variables_of(group: Term) -> list[Term]:

@@ -223,6 +223,7 @@ def _binder(body: Poly, names: tuple[Atom, ...], height: int, symmetric: bool) -
         sign = min(sign, Sign.NONNEGATIVE)
     atom = make_atom(Kind.SUM, (body,), names, body.shape, sign=sign, symmetric=symmetric)
     atom.symbols, atom.height = atom.symbols.difference(names), height
+    atom.weight = atom.weight if body.is_scalar else 1  # so a matrix is rewritten to its diagonal, not back
     return atom
 
 

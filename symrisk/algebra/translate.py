@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import combinations
 
 from symrisk.algebra import matrices, ranges, scalars, sums
-from symrisk.algebra.atoms import Atom, Kind, Sign, make_atom
+from symrisk.algebra.atoms import Atom, Kind
 from symrisk.algebra.calculus import derivative
 from symrisk.algebra.diagonals import is_diagonal, on_diagonal
 from symrisk.algebra.expectation import Law, Randomness
@@ -35,7 +35,6 @@ from symrisk.errors import Undecided
 from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, subterms, unfold
 from symrisk.language.term import VARIABLES
 
-PI = make_atom(Kind.APPLY, data=build.PI, label="pi", sign=Sign.POSITIVE)
 _MOST_EXPANDED_TERMS, _MOST_EXPANDED_POWER, _MOST_EXPANDED_FACTORS, _MOST_UNROLLED = 50_000, 500, 10, 100
 _UNEXPANDED = "~"  # no name of a user's function
 
@@ -100,6 +99,12 @@ class Translator:
         return self._laws[atom]
 
     def _read_law(self, atom: Atom, statement: Term) -> Law:
+        if statement.op is Op.FOR_ALL:
+            member, law = statement.args[:2]
+            basis, indices = sums.fresh_unit(atom.shape.rows)
+            inside = self.binding(member, of(indices[0]) if indices else constant(1))
+            means, variances = (sums.sum_over(inside(part) * basis, indices) for part in law.args[1:])
+            return Law(law.data == "normal", means, sums.diagonal_matrix(variances))
         is_normal, mean, covariance = (
             statement.data == "normal",
             self(statement.args[1]),
@@ -147,7 +152,7 @@ _ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
 def _constant(_: Translator, term: Term) -> Poly:
     if term is build.INFINITY:
         raise Undecided("∞ is not a number")
-    return scalars.exp(constant(1)) if term is build.E else of(PI)
+    return scalars.exp(constant(1)) if term is build.E else of(scalars.PI)
 
 
 def _member(read: Translator, term: Term) -> Poly:

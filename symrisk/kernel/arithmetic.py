@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
 from math import lcm
+from typing import Any
 
 import flint
 
@@ -20,7 +21,8 @@ from symrisk.kernel.facts import Context, Fact, Is, require, rule
 from symrisk.language import build
 
 _SOLVER_STEPS = 1_200_000
-_BACKSTOP_MILLISECONDS = 5_000
+_STEPS_PER_UNIT = 4
+_BACKSTOP_MILLISECONDS = 3_000
 _MOST_DEGREE = 40
 _DIGITS = 10**6
 _COMPARISONS = {Is.ZERO: "=", Is.NONZERO: "distinct", Is.NONNEGATIVE: ">=", Is.POSITIVE: ">"}
@@ -161,8 +163,15 @@ def _solve(script: str) -> tuple[bool, int]:
     solver = z3.Then("simplify", "propagate-values", "solve-eqs", "qfnra-nlsat").solver()
     solver.set(rlimit=_SOLVER_STEPS, timeout=_BACKSTOP_MILLISECONDS)
     solver.from_string(script)
+    before = _steps_taken(solver)
     outcome = solver.check()
-    return outcome == z3.unsat, 200_000 if outcome == z3.unknown else 2_000
+    steps = _SOLVER_STEPS if outcome == z3.unknown else _steps_taken(solver) - before
+    return outcome == z3.unsat, 2_000 + steps // _STEPS_PER_UNIT
+
+
+def _steps_taken(solver: Any) -> int:
+    statistics = solver.statistics()
+    return statistics.get_key_value("rlimit count") if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
 
 
 def is_evident(goal: Fact) -> bool:

@@ -17,6 +17,8 @@ from symrisk.language import Op, Term, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.search.completion import FAILURES, UNIT, Completion
 
+_MOST_FACTS_FOR_A_DIVISOR = 8
+
 
 class Knowledge(Completion):
     """Equations as rewrite rules, and beside them the facts about signs."""
@@ -68,6 +70,13 @@ class Knowledge(Completion):
         if kind is Is.ZERO and self.context.read.entrywise and is_concrete:
             rows, columns = ([unit(UNIT * (at + 1), s) for at in range(int(s.data))] for s in poly.shape)
             return [self.times(row.T, step, column) for row in rows for column in columns]
+        if (
+            poly.randoms
+            and kind in (Is.NONNEGATIVE, Is.POSITIVE)
+            and step.rule == "given"
+            and not poly.indices
+        ):
+            return [self.infer("expect", [step], frozenset())]
         sizes = {of_size(a.shape.rows): a.shape.rows for a in nested_atoms(poly) if a.kind is Kind.UNIT}
         if (
             not poly.indices
@@ -148,7 +157,8 @@ class Knowledge(Completion):
             return True
         key = (scalar, len(self.signs) + sum(equation.step.poly.is_scalar for equation in self.equations))
         if key not in self._nonzero:
-            step = self.by_arithmetic(Is.NONZERO, scalar)
+            is_small = len(self.scalar_facts(scalar)) <= _MOST_FACTS_FOR_A_DIVISOR
+            step = self.by_arithmetic(Is.NONZERO, scalar) if is_small else None
             self._nonzero[key] = step is not None
             self.vouchers += [step] if step else []
         return self._nonzero[key]

@@ -10,7 +10,7 @@ from itertools import permutations
 
 from symrisk.algebra.atoms import Atom, Kind, transposed
 from symrisk.algebra.fractions import factorise, power_of_factor, together
-from symrisk.algebra.poly import Poly, of, of_scalars, of_word, total, trace
+from symrisk.algebra.poly import Poly, of, of_scalars, of_word, ones, total, trace
 from symrisk.algebra.rewriting import readings
 from symrisk.algebra.scalars import log_abs
 from symrisk.algebra.substitution import nested_atoms
@@ -65,12 +65,22 @@ def _with_more_facts(known: Knowledge, kind: Is, goal: Poly, is_thorough: bool) 
     if step or not is_thorough or not any(atom.kind in _STRUCTURED for atom in nested_atoms(*related)):
         return step
     return first_of(
+        lambda: with_also(map(known.rewritten, _second_moment_facts(known))),
         with_determinants,
         lambda: with_also(averaged_facts(known, goal, partial(_learn_signs, known))),
         lambda: with_also(inner_product_facts(known, *related, most=_FEW_VECTORS)),
         with_squares,
         lambda: with_also(inner_product_facts(known, *related)),
     )
+
+
+def _second_moment_facts(known: Knowledge) -> Iterator[Step]:
+    """0 ≤ 1ᵀC1 ≤ n tr C, for each covariance matrix that the equations fix."""
+    learn_definite_letters(known, *(equation.lead for equation in known.equations))
+    for step in list(known.signs):
+        if step.rule == "expect" and not step.poly.is_scalar:
+            for core in (step, known.infer("below_trace", [step])):
+                yield known.infer("congruence", [core], ones(step.poly.shape.rows))
 
 
 def _learn_signs(known: Knowledge, poly: Poly) -> None:

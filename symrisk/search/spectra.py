@@ -8,7 +8,7 @@ from contextlib import suppress
 from symrisk.algebra.atoms import Atom, Kind, Word
 from symrisk.algebra.fractions import cancel, reciprocal
 from symrisk.algebra.poly import Poly, constant, identity, of, of_scalars, of_size, product, total
-from symrisk.algebra.scalars import integer_power, rational_power
+from symrisk.algebra.scalars import power_atom, rational_power
 from symrisk.algebra.substitution import nested_atoms
 from symrisk.errors import Undecided
 from symrisk.kernel import Fact, Is, Step
@@ -59,7 +59,8 @@ class _Lowering:
         if letter.kind is Kind.INVERSE:
             return rational_power(self.poly(letter.args[0]), -1)
         if letter.kind is Kind.POWER:
-            return integer_power(self.poly(letter.args[0]), letter.args[1])
+            # Left unfactored, so that it lifts to the same letter.
+            return power_atom(self.poly(letter.args[0]), letter.args[1])
         raise Undecided("there is a second matrix")
 
 
