@@ -6,10 +6,10 @@ from symrisk.search import closed
 from symrisk.search.computing import by_computation
 from symrisk.search.infinite import by_divergence
 from symrisk.search.prover import Prover, by_form, by_normal_form
-from symrisk.search.scalar_tactics import by_growth, by_kinks
+from symrisk.search.scalar_tactics import by_contradiction, by_growth, by_kinks
 
 
 def new_prover() -> Prover:
     return Prover(
-        (by_form, by_divergence, by_computation, *closed.TACTICS, by_normal_form, by_kinks, by_growth)
+        (by_form, by_divergence, by_computation, *closed.TACTICS, by_normal_form, by_kinks, by_contradiction, by_growth)
     )
