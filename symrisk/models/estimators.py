@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symrisk.errors import IllFormed, InputError
+from symrisk.errors import InputError
 from symrisk.language import ZERO, Domain, Term
 from symrisk.language.build import (
     add,
@@ -139,9 +139,9 @@ class LeastSquares(Estimator):
         left = multiply(transpose(design), *self._weighting(letters, design))
         gram = multiply(left, design)
         advice = "least squares does not exist for this design; MinNorm() and Ridge(lam) do"
-        require_full_rank(letters, design, f"{text(gram)} is singular, so {advice}")
+        letters.require_full_rank(design, f"{text(gram)} is singular, so {advice}")
         if self.weights:
-            require_full_rank(letters, gram, f"{text(gram)} is singular at these weights, so {advice}")
+            letters.require_full_rank(gram, f"{text(gram)} is singular at these weights, so {advice}")
         return Rule(multiply(inverse(gram), left))
 
     def _weighting(self, letters: Letters, design: Term) -> list[Term]:
@@ -153,7 +153,7 @@ class LeastSquares(Estimator):
         )
         letter = letters.semidefinite("W" if self.weights else r"\Omega", quantity, rows)
         if self.covariance:
-            require_full_rank(letters, letter, "covariance is singular, so it cannot weight the residuals")
+            letters.require_full_rank(letter, "covariance is singular, so it cannot weight the residuals")
         return [letter if self.weights else inverse(letter)]
 
 
@@ -164,14 +164,6 @@ def _as_square(weights: Any) -> Quantity:
     for at, weight in enumerate(quantity.entries):
         nonnegative(weight, f"weights[{at}]")
     return Quantity.read(sp.diag(*quantity.entries), "weights")
-
-
-def require_full_rank(letters: Letters, matrix: Term, otherwise: str) -> None:
-    if not letters.may_have_rank(matrix, matrix.shape.columns):
-        rank = letters.rank(matrix)
-        rows, columns = map(letters.length, matrix.shape)
-        ranked = "" if rank is None else f" of rank {rank}"
-        raise IllFormed(f"{text(matrix)} is {rows}×{columns}{ranked}: {otherwise}")
 
 
 class Ridge(Estimator):

@@ -12,7 +12,9 @@ from flint import fmpz_mat
 from symrisk.bridge.explicit import NotExplicit
 from symrisk.errors import IllFormed, LimitError
 from symrisk.language import Op, Term, build, transform, unfold
+from symrisk.models import integers
 from symrisk.models.field import Field
+from symrisk.models.integers import Inverse
 from symrisk.models.polynomials import Matrix, Poly, adjugate, leverrier
 from symrisk.models.quantities import Quantity
 from symrisk.printing import text
@@ -33,6 +35,7 @@ class Evaluation:
     def __init__(self, field: Field, values: Mapping[Term, Quantity]) -> None:
         self.field, self.values = field, values
         self._done: dict[Term, Matrix] = {}
+        self._inverses: dict[Term, Matrix] = {}
         self._products: dict[tuple[Matrix, Matrix], Matrix] = {}
 
     def __call__(self, term: Term) -> Matrix:
@@ -41,7 +44,7 @@ class Evaluation:
     def rank(self, term: Term) -> Rank:
         value = self(term)
         if value.integers is not None:
-            return Rank(value.integers.rank(), self.field.ring.constant(1))
+            return Rank(integers.rank(value.integers), self.field.ring.constant(1))
         return self._ranked(value if value.rows <= value.columns else value.T)[0]
 
     def _value(self, term: Term) -> Matrix:
@@ -96,6 +99,8 @@ class Evaluation:
         if term.op is Op.TRANSPOSE:
             scales, word = self._word(term.args[0])
             return scales, [factor.T for factor in reversed(word)]
+        if term.op is Op.POWER and term.args[1] is build.MINUS_ONE and not term.is_scalar:
+            return [Matrix.scalar(self._value(term.args[0]).denominator)], [self._inverted(term.args[0])]
         if term.op is not Op.MULTIPLY:
             return [], [self._value(term)]
         scales, word = [], []
@@ -130,6 +135,10 @@ class Evaluation:
 
     def _trace(self, term: Term) -> Matrix:
         scales, word = self._word(term.args[0])
+        inverses = [isinstance(factor, Inverse) for factor in word]
+        if any(inverses) and all(isinstance(f, Inverse) or f.integers is not None for f in word):
+            runs = sum(inverses[at] or inverses[at - 1] for at in range(len(word)))
+            return reduce(mul, [*scales, integers.trace_by_remainders(self._shortened(word, runs, True))])
         word = self._shortened(word, 2, is_cyclic=True)
         traced = [word[0].inner(word[1].T)] if len(word) == 2 else [factor.trace() for factor in word]
         return reduce(mul, [*scales, *traced])
@@ -137,7 +146,10 @@ class Evaluation:
     def _power(self, term: Term) -> Matrix:
         base, exponent = term.args[0], self._whole(term.args[1])
         if base.op is Op.NORM and exponent == 2:
-            return self._value(base.args[0]).inner(self._value(base.args[0]))
+            inside = base.args[0]
+            if inside.is_column:
+                return self._value(inside).inner(self._value(inside))
+            return self._value(build.trace(build.multiply(build.transpose(inside), inside)))
         if exponent == -1:
             return self._inverse(base)
         value = self._value(build.inverse(base) if exponent < 0 else base)
@@ -145,11 +157,22 @@ class Evaluation:
         return value ** abs(exponent)
 
     def _inverse(self, term: Term) -> Matrix:
-        value = self._value(term)
-        numerator, determinant = adjugate(value)
-        if self.field.is_zero(determinant):
-            raise IllFormed(f"{text(term)} is not invertible at these values")
-        return numerator.scaled(value.denominator).over(determinant)
+        return self._inverted(term).scaled(self._value(term).denominator)
+
+    def _inverted(self, term: Term) -> Matrix:
+        """The inverse of the numerator alone, since scaling an inverse would write it out."""
+        if term not in self._inverses:
+            inverse = self._inverse_of_numerator(self._value(term))
+            if self.field.is_zero(inverse.denominator):
+                raise IllFormed(f"{text(term)} is not invertible at these values")
+            self._inverses[term] = inverse
+        return self._inverses[term]
+
+    def _inverse_of_numerator(self, square: Matrix) -> Matrix:
+        if square.integers is not None and not square.is_scalar:
+            return Inverse(square.integers, square.integers.det(), square.ring)
+        numerator, determinant = adjugate(square)
+        return numerator.over(determinant)
 
     def _ranked(self, wide: Matrix) -> tuple[Rank, Matrix]:
         """The rank k is the last order at which the Gram matrix has minors; with it comes Bₖ."""
@@ -164,11 +187,13 @@ class Evaluation:
         """Decell's formula: for a numerator S of rank k, S⁺ = SᵀBₖ/cₖ."""
         value = self._value(term.args[0])
         wide = value if value.rows <= value.columns else value.T
-        if wide.integers is not None and wide.integers.rank() == wide.rows:
-            step, minors = adjugate(wide * wide.T)
+        numerator = wide.over(self.field.ring.constant(1))
+        if wide.integers is not None and integers.rank(wide.integers) == wide.rows:
+            core = self._inverse_of_numerator(numerator * numerator.T)
         else:
-            (_, minors), step = self._ranked(wide.over(self.field.ring.constant(1)))
-        found = (wide.T * step).scaled(wide.denominator).over(minors)
+            rank, step = self._ranked(numerator)
+            core = step.over(rank.witness)
+        found = (numerator.T * core).scaled(wide.denominator)
         return found if wide is value else found.T
 
 

@@ -70,8 +70,8 @@ class Field:
         return sp.Mul(sp.Rational(above, below), *upper, *(1 / factor for factor in lower))
 
     def _factored(self, poly: Poly) -> tuple[int, list[Any]]:
-        if self._has_relations(poly):
-            return 1, [self._expanded(poly)]
+        if self._has_relations(poly) and any(generator.is_number for generator in self.generators):
+            return 1, [self._expanded(poly)]  # so that √2·√2 is 2 before anything is factored
         content, factors = poly.factor() if len(poly) <= _MOST_TERMS_TO_FACTOR else poly.factor_squarefree()
         return int(content), [self._expanded(factor) ** int(power) for factor, power in factors]
 

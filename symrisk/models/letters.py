@@ -15,11 +15,13 @@ from symrisk.bridge.inward import from_sympy
 from symrisk.bridge.names import latex_name
 from symrisk.bridge.outward import to_sympy
 from symrisk.bridge.symbols import Symbols
-from symrisk.errors import InputError
+from symrisk.errors import IllFormed, InputError
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
+from symrisk.models import spectra
 from symrisk.models.evaluation import Evaluation
 from symrisk.models.field import Field
 from symrisk.models.quantities import Quantity, as_real, is_semidefinite
+from symrisk.printing import text
 
 
 class Letters:
@@ -41,6 +43,7 @@ class Letters:
                 )
         self.field = Field(entry for quantity in self._quantities for entry in quantity.symbolic_entries)
         self.evaluate = Evaluation(self.field, self.values)
+        self._evaluations: dict[tuple[Term, ...], Evaluation] = {(): self.evaluate}
 
     def name(self, usual: str) -> str:
         """The usual name if it is free; else that name with a number, or with primes if it has a label."""
@@ -77,7 +80,7 @@ class Letters:
         return self.letter(usual, quantity, domain=Domain.SIZE)
 
     def length(self, size: Term) -> Any:
-        return self.values[size].value
+        return self.values[size].value if size.free else sp.Integer(size.data)
 
     def variance(self, quantity: Quantity) -> Term:
         """It is written as a square, unless the user has a symbol for the variance itself."""
@@ -127,6 +130,14 @@ class Letters:
             return True
         return False
 
+    def require_full_rank(self, matrix: Term, otherwise: str) -> None:
+        """Independent columns."""
+        if not self.may_have_rank(matrix, matrix.shape.columns):
+            rank, (rows, columns) = self.rank(matrix), map(self.length, matrix.shape)
+            raise IllFormed(
+                f"{text(matrix)} is {rows}×{columns}{f' of rank {rank}' * (rank is not None)}: {otherwise}"
+            )
+
     @property
     def conditions(self) -> list[Term]:
         """What the results take for granted, and the values do not settle."""
@@ -143,16 +154,27 @@ class Letters:
         """A SymPy object over the user's symbols, as a term."""
         return from_sympy(value, self.symbols)
 
-    def are_explicit(self, *terms: Term) -> bool:
-        with suppress(NotExplicit):
-            return all(map(self.evaluate, terms))
-        return False
-
     def explicit(self, term: Term) -> Any | None:
         """The value as an ordinary SymPy expression or matrix, if every letter in it is explicit."""
         with suppress(NotExplicit):
-            return self.field.to_sympy(self.evaluate(term))
+            evaluate = self._with_powers(term)
+            return evaluate.field.to_sympy(evaluate(term))
         return None
+
+    def _with_powers(self, term: Term) -> Evaluation:
+        """A power with a symbolic exponent brings new generators, such as (1 - η)ᵗ."""
+        powers = tuple(t for t in subterms(unfold(term)) if t.op is Op.POWER and t.args[1] in self.values)
+        powers = tuple(t for t in powers if not self.values[t.args[1]].value.is_Integer)
+        if powers not in self._evaluations:
+            bases = [self.field.to_sympy(self.evaluate(power.args[0])) for power in powers]
+            more = {
+                t: spectra.power(b, self.values[t.args[1]].value) for t, b in zip(powers, bases, strict=True)
+            }
+            entries = [entry for quantity in more.values() for entry in quantity.symbolic_entries]
+            self._evaluations[powers] = Evaluation(
+                Field([*self.field.generators, *entries]), self.values | more
+            )
+        return self._evaluations[powers]
 
     def value(self, term: Term) -> Any:
         found = self.explicit(term)

@@ -226,14 +226,8 @@ def leverrier(square: Matrix) -> Iterator[tuple[Matrix, Poly]]:
 
 
 def adjugate(square: Matrix) -> tuple[Matrix, Poly]:
-    """A matrix B and a polynomial d with S·B = d·I for the numerator S. If S is singular, d is 0."""
-    ring, integers = square.ring, square.integers
-    if integers is not None:
-        try:
-            numerator, denominator = integers.inv().numer_denom()
-        except ZeroDivisionError:
-            return square, ring.constant(0)
-        return Matrix.constant(numerator, ring.constant(1)), ring.constant(denominator)
+    """The adjugate and the determinant of the numerator."""
+    ring = square.ring
     moving = {monomial: layer for monomial, layer in square.layers.items() if any(monomial)}
     unit = _unit(square.rows)
     if any(layer != unit * layer[0, 0] for layer in moving.values()):

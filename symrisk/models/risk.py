@@ -38,7 +38,7 @@ class Quotient(NamedTuple):
 
 
 class Risk(Typeset):
-    """The mean squared error of a prediction. Each part is worked out when it is first read."""
+    """The mean squared error of a prediction. It is worked out when it is first read."""
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -47,11 +47,15 @@ class Risk(Typeset):
     def _formulas(self) -> list[Term]:
         return [self.setting.specialised(part) for part in theory.split(self.setting.general).parts]
 
+    @cached_property
+    def _explicit(self) -> list[Any]:
+        return list(map(self.setting.letters.explicit, self._formulas))
+
     def _part(self, at: int) -> Any:
+        """A part that stays a formula is written as the derivation leaves it."""
         setting = self.setting
-        found = setting.letters.explicit(self._formulas[at])
-        if found is not None:
-            return found
+        if self._explicit[at] is not None:
+            return self._explicit[at]
         return setting.letters.value(setting.specialised(theory.worked(setting.shown)[1][at]))
 
     @cached_property
@@ -71,7 +75,7 @@ class Risk(Typeset):
 
     @cached_property
     def total(self) -> Any:
-        return sp.Add(self.squared_bias, self.variance, self.noise)
+        return self.squared_bias + self.variance + self.noise
 
     def quotient(self) -> Quotient:
         """The total as one rational function, without a trip through SymPy. It needs explicit matrices."""
@@ -126,7 +130,7 @@ class Risk(Typeset):
 
     @cached_property
     def derivation(self) -> RiskDerivation:
-        return presented(self.setting, self._parts, self.setting.letters.are_explicit(*self._formulas))
+        return presented(self.setting, self._parts, None not in self._explicit)
 
     @property
     def _parts(self) -> tuple[Any, Any, Any]:
