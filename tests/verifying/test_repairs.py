@@ -40,6 +40,8 @@ def best(claim, given=(), **options):
         (r"E[u^T u] = n\tau^2", NOISE, r"E[u^T u] = p\tau^2"),
         (r"Xu \sim N(0, \tau^2 X^T X)", NOISE, r"Xu \sim N(0, \tau^2 X X^T)"),
         (r"X^T (X X^T + I_n) = (X^T X + I_n) X^T", [X], r"X^T (X X^T + I_n) = (X^T X + I_p) X^T"),
+        (r"\det(3A) = 3\det A", [SQUARES], r"\det(3A) = 3^n\det A"),
+        (r"(a-b)^2 \le a^2+b^2", [], r"(a-b)^2 \le 2 (a^2+b^2)"),
         ("(a + b)(a - b) = a + b^2", [], "(a + b)(a - b) = a^2 - b^2"),
     ],
 )

@@ -15,16 +15,16 @@ from flint import fmpq
 from symrisk.budget import spend
 from symrisk.instances import matrices
 from symrisk.instances.scope import Scope
-from symrisk.language import Domain, Op, Problem, Term, build
+from symrisk.language import ONE, Domain, Op, Problem, Term, build
 from symrisk.reading import Kind, Node, walk
 from symrisk.verifying.repairs.samples import Samples, truth, value
 from symrisk.verifying.repairs.slips import summands
-from symrisk.verifying.repairs.text import Draft, Edit, as_argument, unsigned, written
+from symrisk.verifying.repairs.text import Draft, Edit, as_argument, bracketed, unsigned, written
 
 _UNKNOWN = r"(\kappa_{99})"
 _SPACING = re.compile(r"^(\s|\\[,;:! ]|\\cdot\b|\\times\b)+")
 _TRIALS = (1, 2, 3)
-_MOST_ATOMS, _MOST_DEGREE, _MOST_DIGITS = 8, 3, 7
+_MOST_ATOMS, _MOST_DEGREE, _MOST_DIGITS = 9, 3, 7
 _GUESSES = (Fraction(1), Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
 
 
@@ -52,8 +52,9 @@ class Fitter:
         self.draft, self.samples, self.read = draft, samples, read
 
     def edits(self, side: Node) -> Iterator[Edit]:
-        exponents = set(walk(*(node.args[1] for node in walk(side) if node.kind is Kind.SUPER)))
-        for summand in summands(self.draft, side):
+        powers = (node for node in walk(side) if node.kind is Kind.SUPER and not node.args[0].is_name("e"))
+        exponents = set(walk(*(power.args[1] for power in powers)))
+        for summand in [*summands(self.draft, side), *[side] * (side.kind is Kind.ADD)]:
             if summand not in exponents:
                 yield from self._of_summand(summand)
 
@@ -64,7 +65,8 @@ class Fitter:
         is_number = all(n.kind in (Kind.NUMBER, Kind.FRACTION) and not n.name.bold for n in walk(first))
         is_fraction = first.kind is Kind.FRACTION and first != body and not self.draft.may_be_matrix(first)
         rests = [_SPACING.sub("", body.source[first.end : body.end])] * (is_number or is_fraction)
-        for rest in rests + [written(body)] * (not is_number):
+        whole = bracketed(body) if body.kind is Kind.ADD else written(body)
+        for rest in rests + [whole] * (not is_number):
             trial = self.read(self.draft.put(body, f"{_UNKNOWN} {rest}", "", 0).applied(body.source))
             for factor in self._solutions(trial.goal) if trial else ():
                 text = rest if rest and factor.latex() == "1" else f"{factor.latex()} {rest}".strip()
@@ -85,11 +87,15 @@ class Fitter:
         if len(unknowns) != 1:
             return
         (unknown,) = unknowns
+        fitting = []
         for factor, values in [*self._solved(goal, unknown), *self._guesses]:
-            trials = (scope.bind({unknown: v}) for scope, v in zip(scopes, values, strict=True))
-            if all(truth(trial, goal) for trial in trials):
-                yield factor
-                return
+            trials = [scope.bind({unknown: v}) for scope, v in zip(scopes, values, strict=True)]
+            if all(truth(trial, goal) is not False for trial in trials):
+                fitting.append(
+                    (len(factor.powers) if goal.data != "=" else 0, _slack(trials[0], goal), factor)
+                )
+        if fitting:
+            yield min(fitting, key=lambda fit: fit[:2])[2]
 
     def _solved(self, goal: Term, unknown: Term) -> Iterator[tuple[Factor, list[fmpq]]]:
         gap, roots = _gap(goal), []
@@ -105,13 +111,16 @@ class Fitter:
 
     @cached_property
     def _atoms(self) -> dict[str, list[fmpq]]:
-        """Scalar letters, and sizes less or plus one, with their values on the samples."""
+        """Scalar letters, n ± 1 for a size and 1 - x for a number, with their values on the samples."""
         letters = [t for t in self.draft.letters.values() if t.is_scalar and t.op is not Op.FAMILY]
         atoms = {self.draft.spelled(letter): letter for letter in letters}
         for text, size in list(atoms.items()):
             if size.op is Op.SYMBOL and size.domain is Domain.SIZE:
                 atoms[f"({text} - 1)"] = build.add(size, build.MINUS_ONE)
-                atoms[f"({text} + 1)"] = build.add(size, build.number(1))
+                atoms[f"({text} + 1)"] = build.add(size, ONE)
+        for letter in letters:
+            if letter.op is Op.SYMBOL and letter.domain is Domain.REAL:
+                atoms[f"(1 - {self.draft.spelled(letter)})"] = build.subtract(ONE, letter)
         values = {text: [value(s, atom) for s in self.samples.scopes] for text, atom in atoms.items()}
         usable = [(t, row) for t, row in values.items() if all(isinstance(v, fmpq) and v != 0 for v in row)]
         return dict(usable[:_MOST_ATOMS])
@@ -148,6 +157,12 @@ def _gap(goal: Term) -> Term | None:
     if goal.op is Op.LAW:
         return build.subtract(build.variance(goal.args[0]), goal.args[2])
     return build.subtract(*goal.args) if goal.op is Op.RELATION and goal.data == "=" else None
+
+
+def _slack(scope: Scope, goal: Term) -> fmpq:
+    """How loose an inequality is, so that the tightest factor can be chosen."""
+    gap = value(scope, build.subtract(*goal.args)) if goal.op is Op.RELATION else None
+    return abs(gap) if isinstance(gap, fmpq) else fmpq(0)
 
 
 def _root(scope: Scope, gap: Term, unknown: Term) -> fmpq | None:

@@ -32,7 +32,7 @@ from symrisk.verifying.verdict import Verdict
 REPAIR_WORK = 700_000
 _WORK_PER_READING, _WORK_PER_SIFTING, _WORK_PER_PROOF = 600, 30_000, 100_000
 _HYPOTHESIS_COST, _LEFT_COST, _INEQUALITY_COST = 3.2, 3.5, 3.0
-_MOST_PAIRED, _MOST_PAIRED_COST = 22, 2.3
+_MOST_PAIRED, _MOST_PAIRED_COST = 22, 3.0
 _GUTTING = ("a letter", "a spare term", "a spare factor")
 _LOOSE = ("a letter", "a missing factor")
 _WEAKER = {"<": r"\le", ">": r"\ge", "prec": r"\preceq", "succ": r"\succeq"}

@@ -30,6 +30,7 @@ def slips(draft: Draft, side: Node) -> Iterator[Edit]:
     """Every single edit of one side. Many make no sense, and are sifted out later."""
     parts = list(draft.parts(side))
     bases = {node.args[0] for node in parts if node.kind is Kind.SUPER}
+    operands = {f.args[-1] for node in parts for f in draft.factors(node) if f.kind is Kind.ADJACENT}
     exponents = {inner for node in parts if node.kind is Kind.SUPER for inner in walk(node.args[1])}
     for summand in summands(draft, side):
         yield from _of_summand(draft, summand, summand in exponents)
@@ -38,8 +39,10 @@ def slips(draft: Draft, side: Node) -> Iterator[Edit]:
             yield from rule(draft, node)
         if node.kind in (Kind.NAME, Kind.SUB, Kind.GROUP, Kind.BARS) or draft.letter(node):
             yield from _other_letters(draft, node)
-            if node not in bases and node not in exponents:
+            if node not in bases | exponents | operands:
                 yield from _new_scripts(draft, node)
+        if node not in bases | exponents and (node.kind is Kind.NUMBER or draft.letter(node)):
+            yield from _powers_of_sizes(draft, node)
         if draft.is_whole(node):
             yield from _off_by_one(draft, node, is_loose=not _is_factor(node, parts))
 
@@ -50,6 +53,7 @@ def summands(draft: Draft, side: Node) -> list[Node]:
     for node in draft.parts(side):
         wholes += [node] if node.kind is Kind.ADD else node.args if node.kind is Kind.FRACTION else []
         wholes += node.args[:1] if node.kind in (Kind.GROUP, Kind.ROOT) else []
+        wholes += node.args[1:] if node.kind is Kind.SUPER and node.args[0].is_name("e") else []
     return list(dict.fromkeys(term for whole in wholes for term in items(whole, Kind.ADD)))
 
 
@@ -119,7 +123,10 @@ def _spare_factors(draft: Draft, product: Node) -> Iterator[Edit]:
 def _of_calls(draft: Draft, product: Node) -> Iterator[Edit]:
     for factor in draft.factors(product):
         if factor.kind is Kind.ADJACENT and factor.args[-1].kind is Kind.GROUP:
-            yield draft.put(factor, f"({written(factor)})^2", "a missing square", 2.5)
+            yield draft.put(factor, f"({written(factor)})^2", "a missing square", 1.6)
+            if draft.may_be_matrix(factor):
+                yield draft.put(factor, f"({written(factor)}){draft.transpose}", "a transpose", 1.6)
+                yield draft.put(factor, f"({written(factor)})^{{-1}}", "an inverse", 1.6)
     if draft.may_be_matrix(product):
         yield draft.put(product, rf"\operatorname{{tr}}({written(product)})", "a missing trace", 3)
 
@@ -177,6 +184,14 @@ def _new_scripts(draft: Draft, node: Node) -> Iterator[Edit]:
     if letter is not None and letter.is_scalar:
         yield draft.put(node, rf"\sqrt{{{text}}}", "a missing root", 3)
         yield draft.put(node, f"|{text}|", "an absolute value", 3.5)
+
+
+def _powers_of_sizes(draft: Draft, node: Node) -> Iterator[Edit]:
+    """A scalar leaves a determinant or a product once for each row or factor."""
+    is_repeated = any(n.text in ("det", "prod") for n in walk(*draft.sides))
+    for size in draft.letters.values() if is_repeated and not draft.may_be_matrix(node) else ():
+        if _sort(size)[-1]:
+            yield draft.put(node, f"{written(node)}^{as_argument(draft.spelled(size))}", "a power", 2)
 
 
 def _sort(letter: Term) -> tuple[bool, bool, bool, bool]:

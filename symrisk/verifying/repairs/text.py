@@ -171,7 +171,8 @@ class Draft:
         if not follows:
             return self.put(summand, "-" * is_negative + body, kind, cost)
         start = len(before) - 1 if has_plus else start
-        new = f"{'-' if is_negative else '+'} {body}"
+        spacing = self.source[start + 1 : start_of(unsigned(summand)[1])]
+        new = f"{'-' if is_negative else '+'}{spacing if spacing.isspace() else ''}{body}"
         change = f"{self.source[start : summand.end]} should be {new}"
         return spliced(self.source, start, summand.end, new, kind, change, cost)
 
