@@ -111,7 +111,7 @@ class Rewriter:
 
     def _inside(self, atom: Atom) -> Poly | None:
         if atom not in self._images:
-            image = None
+            image = self._images[atom] = None  # a rule may bring the atom back inside itself
             if atom.kind is Kind.TRACE:
                 image = self._in_trace(atom)
             elif atom.kind is Kind.MOMENT:

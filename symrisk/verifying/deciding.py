@@ -9,7 +9,7 @@ from symrisk.errors import BudgetSpent, InputError, LimitError, Undecided
 from symrisk.instances import QUICK, THOROUGH, Effort, Findings, examine
 from symrisk.kernel import FALSE, Goal, root_goal
 from symrisk.language import ZERO, Problem
-from symrisk.language.conditions import conditions
+from symrisk.language.conditions import conditions, may_overstate
 from symrisk.language.term import STATEMENTS
 from symrisk.search.tactics import new_prover
 from symrisk.search.theorems import evaluated, theorem
@@ -30,6 +30,9 @@ def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
     if findings.refuted:
         return Verdict("refuted", problem, findings=findings)
     if proved := theorem(goal, prover, work // 2):
+        # A proof assumes the conditions, so only the refuter can see the points that they leave out.
+        if may_overstate(problem.goal) and (outside := examine(problem, THOROUGH)).refuted:
+            return Verdict("refuted", problem, findings=outside)
         if is_meaningful or has_witness(problem, THOROUGH):
             return Verdict("proved", problem, theorem=proved, findings=findings)
         reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"

@@ -1,0 +1,81 @@
+"""The prover, without the refuter that guards it. SYMRISK_EXAMPLES=500 makes the run longer."""
+
+import os
+from contextlib import suppress
+
+import near_truths
+import pytest
+import strategies
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from symrisk.budget import budget
+from symrisk.errors import SymriskError
+from symrisk.instances import QUICK, THOROUGH, examine, recheck
+from symrisk.kernel import root_goal
+from symrisk.language import build
+from symrisk.language.conditions import conditions, may_overstate
+from symrisk.reading import read_problem
+from symrisk.search.express import express
+from symrisk.search.theorems import theorem
+
+EXAMPLES = int(os.environ.get("SYMRISK_EXAMPLES", "12"))
+WORK = 30_000
+seeded = settings(strategies.quick(EXAMPLES), phases=[Phase.generate])
+
+
+def is_proved_soundly(problem):
+    """Whether the prover proves the problem. Fails if the exact evaluator disagrees, or with itself."""
+    proved = theorem(root_goal(problem), work=WORK) is not None
+    if may_overstate(problem.goal):
+        problem = problem.assuming(*conditions(problem.goal))
+    with budget(2 * WORK):
+        findings = examine(problem, THOROUGH if proved else QUICK)
+    if findings.refuted:
+        assert recheck(problem, findings.counterexample)
+        assert not proved, findings.counterexample.instance.describe()
+    return proved
+
+
+def check_normal_form(problem, entrywise):
+    """A term equals its normal form, wherever both are defined."""
+    with suppress(SymriskError):
+        with budget(WORK):
+            value = express(root_goal(problem).context(entrywise).read(problem.goal))
+        equation = problem.assuming(*conditions(problem.goal)).asking(build.equation(problem.goal, value))
+        with budget(WORK):
+            findings = examine(equation, THOROUGH)
+        assert not findings.refuted, (value, findings.counterexample.instance.describe())
+
+
+@pytest.mark.parametrize("topic", near_truths.RULES)
+def test_what_is_proved_holds(topic):
+    outcomes = set()
+
+    @seeded
+    @given(near_truths.claims(topic))
+    def check(source):
+        with suppress(SymriskError):
+            outcomes.add(is_proved_soundly(read_problem(*source)))
+
+    check()
+    assert True in outcomes, "nothing was proved, so nothing was tested"
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["#s1 + #s2", "#m1 #m2", r"\frac{d}{da} (#s1 \cdot #s2)", r"E[#r1 \cdot #r2 ?[;\mid v;\mid u, z]]"],
+)
+@seeded
+@given(data=st.data(), entrywise=st.booleans())
+def test_the_normal_form_keeps_the_value(pattern, data, entrywise):
+    source = data.draw(near_truths.expressions(pattern))
+    size = data.draw(st.sampled_from(("n", "2"))) if entrywise else "n"
+    with suppress(SymriskError):
+        check_normal_form(read_problem(source[0], [*source[1], *[f"n = {size}"] * (size != "n")]), entrywise)
+
+
+@seeded
+@given(strategies.terms(), st.booleans())
+def test_the_normal_form_of_any_term_keeps_the_value(term, entrywise):
+    check_normal_form(strategies.problem_about(term), entrywise)
