@@ -1,24 +1,13 @@
 import sympy as sp
 from page import Page
+from regression import GENERAL, SHAPES, n, p, responses
 
-from symrisk import LinearModel, LinearPredictor
+from symrisk import LinearPredictor
 
-n, p = sp.symbols("n p", integer=True, positive=True)
-X, beta = sp.MatrixSymbol("X", n, p), sp.MatrixSymbol("beta", p, 1)
-x, h = sp.MatrixSymbol("x", p, 1), sp.MatrixSymbol("h", n, 1)
-model = LinearModel(X, beta, noise_variance=sp.Symbol("sigma", positive=True) ** 2)
+h, x = sp.MatrixSymbol("h", n, 1), sp.MatrixSymbol("x", p, 1)
 
 page = Page("The risk at one test point", part="Interpolators")
-page.given(
-    r"X \in \mathbb{R}^{n \times p}",
-    r"\beta, x \in \mathbb{R}^p",
-    r"h \in \mathbb{R}^n",
-    r"\varepsilon \sim (0, \sigma^2 I_n)",
-    r"\varepsilon_* \sim (0, \sigma^2)",
-    r"\varepsilon \perp \varepsilon_*",
-    r"y := X\beta + \varepsilon",
-    r"Y_* := x^T\beta + \varepsilon_*",
-)
+page.given(*SHAPES, r"h \in \mathbb{R}^n", *responses())
 page.text(r"""
     A model with more features than observations can pass through all of its data. How well does it then
     predict? To find out, hold the $n \times p$ design $X$ and the coefficients $\beta$ still, and let only
@@ -29,16 +18,15 @@ page.text(r"""
     Most rules of this course predict with a weighted sum $h^\top y$ of the responses, where the weights $h$
     may depend on $X$ and $x$ but not on $y$. The \emph{risk} is the mean square of the error:
 """)
-page.risk(model.risk(LinearPredictor(h), at=x))
+page.risk(GENERAL.risk(LinearPredictor(h), at=x))
 page.text(r"""
     Each term has its own cause. The squared bias is the error that would be left with no noise at all. The
     variance is training noise that the weights pass on, so long weight vectors are costly. The last term
     belongs to the new response, and no choice of $h$ touches it.
 """)
 page.paragraph(r"""
-    Nothing so far needs a normal law. If both noises are normal, then so is the error, and the risk is its
-    squared mean plus its variance:
+    Nothing so far needs a normal law. If both noises are normal, then so is the error. Its squared mean and
+    its variance add up to the risk:
 """)
-normal = [given.replace(r"\sim", r"\sim N") for given in page.givens]
-page.given(*normal)
+page.given(*SHAPES, r"h \in \mathbb{R}^n", *responses("N"))
 page.prove(r"h^T y - Y_* \sim N(h^T X\beta - x^T\beta, \sigma^2(\|h\|^2 + 1))")

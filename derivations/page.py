@@ -1,6 +1,6 @@
 """One section of the course. Its formulas come from symrisk, and its givens go along as comments.
 
-Prose is LaTeX, written by the author of the script. `symrisk check` reads the comments and proves each step again.
+Prose is LaTeX by the script's author. `symrisk check` reads the comments, and proves each step again.
 """
 
 from __future__ import annotations
@@ -9,10 +9,12 @@ import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import sympy as sp
+
 import symrisk
 from symrisk.deriving import Calculation, Derivation
 from symrisk.deriving.record import holds_where
-from symrisk.language import Op
+from symrisk.language import Op, Term
 from symrisk.models.presenting import RiskDerivation
 from symrisk.printing import declaration, definition, latex, prose
 from symrisk.verifying.report import counterexample_lines, why_ill_formed
@@ -63,8 +65,7 @@ class Page:
     def prove(self, *claims: str) -> list[symrisk.Verdict]:
         """Display claims side by side, without steps. The build fails unless each is proved."""
         verdicts = [self._decided(claim, "proved") for claim in claims]
-        shown = [latex(verdict.problem.goal) for verdict in verdicts]
-        self.blocks.append("\\[\n" + ", \\qquad ".join(shown) + "\n\\]")
+        self._display([verdict.problem.goal for verdict in verdicts])
         return verdicts
 
     def refute(self, claim: str) -> symrisk.Verdict:
@@ -85,6 +86,19 @@ class Page:
         self.blocks.append(found.steps())
         self.blocks += [prose(note) for note in holds_where(found.assumed) if found.evaluated]
 
+    def values(self, risk: symrisk.Risk) -> None:
+        """Display the values that the letters of a risk stand for."""
+        self._comment(_givens_of(risk.derivation))
+        self._display(risk.derivation.values)
+
+    def table(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        """The headings are LaTeX, and the cells are numbers or SymPy expressions."""
+        body = [
+            " & ".join(f"${sp.latex(cell, fold_short_frac=True)}$" for cell in row) + r" \\" for row in rows
+        ]
+        opening = rf"\begin{{center}}\begin{{tabular}}{{{'c' * len(headings)}}}"
+        self.blocks += [opening, " & ".join(headings) + r" \\ \hline", *body, r"\end{tabular}\end{center}"]
+
     def figure(self, name: str, draw: Callable[[], Any], caption: str) -> None:
         """`draw` returns a matplotlib figure, and is called only when the PDF is made."""
         self.figures[name] = draw
@@ -96,6 +110,9 @@ class Page:
             rf"\caption{{{caption}}}",
             r"\end{figure}",
         ]
+
+    def _display(self, statements: Sequence[Term]) -> None:
+        self.blocks.append("\\[\n" + ", \\qquad ".join(map(latex, statements)) + "\n\\]")
 
     def _decided(self, claim: str, *statuses: str) -> symrisk.Verdict:
         verdict = symrisk.prove(claim, self.givens)
