@@ -9,6 +9,7 @@ _EXPORTS = {
     "bridge": "ArgMin Cov Define E Independent Inv Moments Norm Normal Pinv Random Rank Relation Tr Var",
     "code": "algorithm to_numpy typeset",
     "deriving": "Derivation StepError",
+    "documents": "check",
     "errors": "InputError SymriskError Undecided",
     "models": "Ensemble GradientDescent LeastSquares Linear LinearModel LinearPredictor MinNorm OnFeatures "
     "Ridge Risk",

@@ -112,6 +112,7 @@ def _moment_atom(body: Poly, given: Variables) -> Poly:
         label=f"{' '.join(conditions)}|",
         sign=evident_sign(body) if body.is_scalar else Sign.UNKNOWN,
         symmetric=body == body.T,
+        heavier=len(next(iter(body.terms))[1]) or 1,  # E[xxᵀ] outweighs E[x] E[x]ᵀ
     )
     atom.symbols, atom.randoms = (atom.symbols - atom.randoms) | given, given
     return of(atom) if chosen is body else of(atom.T)

@@ -8,11 +8,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from symrisk.cli import formulas
+from symrisk.cli import check, formulas
 from symrisk.errors import SymriskError
 
 BAD_USAGE, INTERRUPTED = 2, 130
-_COMMANDS = (formulas,)
+_COMMANDS = (formulas, check)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

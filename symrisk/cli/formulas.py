@@ -34,11 +34,11 @@ def register(commands: Any) -> None:
         ):
             forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=words)
         parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
-        parser.add_argument("--work", type=_positive, default=DEFAULT_WORK, help="the budget (%(default)s)")
+        parser.add_argument("--work", type=positive, default=DEFAULT_WORK, help="the budget (%(default)s)")
         parser.set_defaults(run=run)
 
 
-def _positive(word: str) -> int:
+def positive(word: str) -> int:
     if not word.isdecimal() or not int(word):
         raise argparse.ArgumentTypeError(f"{word!r} is not a positive whole number")
     return int(word)

@@ -160,7 +160,8 @@ def _solve(script: str) -> tuple[bool, int]:
     """Whether there is no solution, and the work that it took."""
     import z3
 
-    solver = z3.Then("simplify", "propagate-values", "solve-eqs", "qfnra-nlsat").solver()
+    own = z3.Context()  # so that the outcome does not depend on what was solved before
+    solver = z3.Then("simplify", "propagate-values", "solve-eqs", "qfnra-nlsat", ctx=own).solver()
     solver.set(rlimit=_SOLVER_STEPS, timeout=_BACKSTOP_MILLISECONDS)
     solver.from_string(script)
     before = _steps_taken(solver)

@@ -139,3 +139,12 @@ def log_determinant_tangent(_: Context, premises: Facts) -> Fact:
     require(one.shape == other.shape, "the shapes differ")
     gain = log_abs(matrices.determinant(one)) - log_abs(matrices.determinant(other))
     return Fact(Is.NONNEGATIVE, trace(matrices.inverse(other) * one) - of_size(one.shape.rows) - gain)
+
+
+@rule()
+def by_squares(_: Context, premises: Facts, smaller: Poly) -> Fact:
+    """a ≥ 0 and a² ≥ b² give a ≥ b, and strictly if the second is strict."""
+    larger = premise(premises, 0, Is.NONNEGATIVE)
+    require(larger.is_scalar and smaller.is_scalar, "these are not scalars")
+    premise(premises, 1, Is.NONNEGATIVE, larger**2 - smaller**2)
+    return Fact(_strictness(premises[1]), larger - smaller)

@@ -17,7 +17,7 @@ from symrisk.language import Op, Term, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.search.completion import FAILURES, UNIT, Completion
 
-_MOST_FACTS_FOR_A_DIVISOR = 8
+_MOST_TERMS_FOR_A_DIVISOR = 14  # beyond that the solver is slow, and rarely helps
 
 
 class Knowledge(Completion):
@@ -157,7 +157,8 @@ class Knowledge(Completion):
             return True
         key = (scalar, len(self.signs) + sum(equation.step.poly.is_scalar for equation in self.equations))
         if key not in self._nonzero:
-            is_small = len(self.scalar_facts(scalar)) <= _MOST_FACTS_FOR_A_DIVISOR
+            size = sum(len(step.poly.terms) for step in self.scalar_facts(scalar))
+            is_small = size <= _MOST_TERMS_FOR_A_DIVISOR
             step = self.by_arithmetic(Is.NONZERO, scalar) if is_small else None
             self._nonzero[key] = step is not None
             self.vouchers += [step] if step else []

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import permutations
 
 from symrisk.algebra.atoms import Kind
-from symrisk.algebra.fractions import together
-from symrisk.algebra.poly import Poly, trace
+from symrisk.algebra.poly import Poly, Scalars, total, trace
 from symrisk.algebra.substitution import nested_atoms
 from symrisk.errors import Undecided
 from symrisk.kernel import FALSE, Goal, Is, Leaf, Rejected, Step
 from symrisk.language import Op, Term, subterms
+from symrisk.search.completion import first_of
 from symrisk.search.contradiction import prove_absurd
 from symrisk.search.definite import invertibility, learn_definite_letters, matrix_sign
 from symrisk.search.identities import prepare, prove_zero
@@ -81,18 +82,27 @@ def _prove_prepared(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -
         return step
     if not poly.is_scalar:
         return matrix_sign(known, kind, poly, depth=6 if is_thorough else 1)
-    return _by_squaring(known, kind, poly, is_thorough) or scalar_sign(known, kind, poly, is_thorough)
+    return first_of(
+        lambda: _by_squaring(known, kind, poly, is_thorough) if _has_root(poly) else None,
+        lambda: scalar_sign(known, kind, poly, is_thorough),
+    )
 
 
 def _by_squaring(known: Knowledge, kind: Is, poly: Poly, is_thorough: bool) -> Step | None:
-    """Compare two roots by their squares."""
-    if kind is Is.NONZERO or len(poly.terms) != 2 or not any(atom.kind is Kind.ABS for atom in poly.atoms()):
+    """Compare two sides by their squares, when that clears the roots."""
+    groups: dict[Scalars, list[Poly]] = {}
+    for term in poly.summands():
+        ((scalars, _),) = term.terms
+        groups.setdefault(tuple(item for item in scalars if item[0].kind is Kind.ABS), []).append(term)
+    if kind is Is.NONZERO or len(groups) != 2 or any(2 * k % 1 for roots in groups for _, k in roots):
         return None
-    larger, smaller = sorted(poly.summands(), key=lambda term: -max(term.terms.values()))
-    squares = together(known.normal(larger**2 - smaller**2))[0]
-    if any(atom.kind is Kind.ABS for atom in squares.atoms()):
-        return None
-    step = _prove_prepared(known, kind, squares, is_thorough)
-    if step:
-        known.learn(step)
-    return step and scalar_sign(known, kind, poly, is_thorough)
+    for larger, smaller in permutations(map(total, groups.values())):
+        if sign := scalar_sign(known, Is.NONNEGATIVE, larger):
+            gap, bridge = known.simplified(larger**2 - smaller**2)
+            step = _prove_prepared(known, kind, gap, is_thorough) if not _has_root(gap) else None
+            return step and known.infer("by_squares", [sign, known.infer("add", [step, bridge])], -smaller)
+    return None
+
+
+def _has_root(poly: Poly) -> bool:
+    return any(atom.kind is Kind.ABS and power % 1 for scalars, _ in poly.terms for atom, power in scalars)
