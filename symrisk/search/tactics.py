@@ -11,5 +11,14 @@ from symrisk.search.scalar_tactics import by_contradiction, by_growth, by_kinks
 
 def new_prover() -> Prover:
     return Prover(
-        (by_form, by_divergence, by_computation, *closed.TACTICS, by_normal_form, by_kinks, by_contradiction, by_growth)
+        (
+            by_form,
+            by_divergence,
+            by_computation,
+            *closed.TACTICS,
+            by_normal_form,
+            by_kinks,
+            by_contradiction,
+            by_growth,
+        )
     )

@@ -9,7 +9,7 @@ from math import factorial
 
 from symrisk.algebra.atoms import Atom, Kind
 from symrisk.algebra.calculus import derivative
-from symrisk.algebra.fractions import DivisionByZero, cancel, factorise
+from symrisk.algebra.fractions import DivisionByZero, cancel, factorise, reciprocal
 from symrisk.algebra.poly import Poly, constant, of, of_word, product, total
 from symrisk.algebra.scalars import abs_power, rational_power
 from symrisk.algebra.substitution import map_atoms, nested_atoms
@@ -35,35 +35,44 @@ from symrisk.search.closed.support import (
 from symrisk.search.prover import Prover
 
 _MOST_ORDER = 6
+_MOST_POSITIVE_PARTS = 5
 Part = tuple[Term, Term, Term]  # a symbol, the term that it stands for, and the limit of that
 
 
 class Form:
-    """With a `boost` of k, a fast part is split as hᵏ times a part that still vanishes; log y likewise."""
+    """With a `boost` of k, a fast part is split as hᵏ times a part that still vanishes; log y likewise.
 
-    def __init__(self, prover: Prover, goal: Goal, variable: Term, body: Term, boost: int) -> None:
-        self.prover, self.goal, self.variable, self.boost = prover, goal, variable, boost
+    With an `anchor` u, each exponential is taken as a multiple of exp(u), which must then cancel.
+    """
+
+    def __init__(
+        self, prover: Prover, goal: Goal, variable: Term, body: Term, boost: int, anchor: Term | None
+    ) -> None:
+        self.prover, self.goal, self.variable, self.boost, self.anchor = prover, goal, variable, boost, anchor
         self.parts: dict[Term, Part] = {}
         self._scene = goal.asking(body)
-        self.small = self.part(build.divide(ONE, variable), ZERO)
-        self.context = context_for(goal.assuming(build.relation(self.small, ">", ZERO)), body)
+        self._made: list[Term] = []
+        self._positive = [self._new(ONE) for _ in range(_MOST_POSITIVE_PARTS)]
+        signs = (build.relation(symbol, ">", ZERO) for symbol in self._positive)
+        self.context = context_for(goal.assuming(*signs), body)
         self.read = self.context.read
+        self.small = self.part(build.divide(ONE, variable), ZERO, is_positive=True)
         self.h = self.read.setting.atom(self.small)
         self._logs: dict[Poly, Term] = {}  # the logarithm of each exponential part
 
-    def part(self, term: Term, value: Term) -> Term:
+    def _new(self, like: Term) -> Term:
+        self._made.append(unused(build.symbol("h", *like.shape), self._scene, self.variable, *self._made))
+        return self._made[-1]
+
+    def part(self, term: Term, value: Term, is_positive: bool = False) -> Term:
         if term not in self.parts:
-            like = build.symbol("h", *term.shape)
-            self.parts[term] = (
-                unused(like, self._scene, self.variable, *(p[0] for p in self.parts.values())),
-                term,
-                value,
-            )
+            symbol = self._positive.pop(0) if is_positive and self._positive else self._new(term)
+            self.parts[term] = symbol, term, value
         return self.parts[term][0]
 
-    def null(self, name: str, *arguments: Term) -> Term:
+    def null(self, name: str, *arguments: Term, is_positive: bool = True) -> Term:
         term = NULL[name](self.variable, *arguments)[0]
-        return self.part(term, build.zeros(term.shape))
+        return self.part(term, build.zeros(term.shape), is_positive)
 
     def limit(self, term: Term) -> Term:
         value = closed_form(self.prover, self.goal, build.limit(self.variable, term, build.INFINITY))
@@ -80,7 +89,7 @@ class Form:
         if term.op is Op.POWER and self.variable in term.args[1].free:
             return self._power(*term.args)
         if term.op is Op.FUNCTION and term.data == "exp":
-            return self._exp(term.args[0])
+            return self._anchored(term.args[0], self.anchor) if self.anchor else self._exp(term.args[0])
         if any(self.variable in size.free for size in term.shape) or not term.args:
             raise Undecided("the variable of a limit is a size")
         return rebuild(term, [self.abstract(arg) for arg in term.args])
@@ -105,9 +114,8 @@ class Form:
                 holds(self.prover, self.goal, *NULL["geometric"](self.variable, ratio, degree, by_norm)[1])
                 for by_norm in (False, True)[: 2 - base.is_scalar]
             ):
-                part = self.null("geometric", ratio, degree)
-                is_positive = base.is_scalar and sign_of(self.prover, self.goal, base, ">")
-                part = self._boosted(build.function("abs", part) if is_positive else part)
+                is_positive = base.is_scalar and bool(sign_of(self.prover, self.goal, base, ">"))
+                part = self._boosted(self.null("geometric", ratio, degree, is_positive=is_positive))
                 return part if ratio is base else build.inverse(part)
         power = build.power(base, self.variable)
         if base.is_scalar:
@@ -115,6 +123,12 @@ class Form:
                 raise Undecided("a ratio is not known to be below or above 1 in size")
             return ONE
         return self.part(power, self.limit(power))
+
+    def _anchored(self, exponent: Term, anchor: Term) -> Term:
+        common = self.part(build.function("exp", anchor), ZERO, is_positive=True)
+        self._logs[self.read(common)] = anchor
+        rest = ONE if exponent is anchor else self._exp(build.subtract(exponent, anchor))
+        return build.multiply(common, rest)
 
     def _exp(self, exponent: Term) -> Term:
         with suppress(*FAILURES):
@@ -131,7 +145,6 @@ class Form:
             )
         symbol = self.null("exp", falling)
         self._logs[self.read(symbol)] = falling
-        symbol = build.function("abs", symbol)  # so that its sign is known
         return self._boosted(symbol) if value is MINUS_INFINITY else build.inverse(self._boosted(symbol))
 
     def poly(self, abstracted: Term) -> Poly:
@@ -147,9 +160,7 @@ class Form:
                 return self.poly(self.abstract(self._logs[atom.args[0]]))
             if atom.kind is Kind.LOG and atom.args[0] == of(self.h):
                 if not self.boost:
-                    return -self.read(
-                        build.inverse(build.function("abs", self.null("over log", self.variable)))
-                    )
+                    return -self.read(build.inverse(self.null("over log", self.variable)))
                 degree = Fraction(1, self.boost)
                 return -self.read(self.null("log over power", build.number(degree))) * abs_power(
                     of(self.h), -degree
@@ -178,7 +189,11 @@ class Form:
         if poles and not reduced(self.context, poles):
             yield poly - poles
         parts = (self._expanded(c) * of_word(word, poly.shape.rows) for word, c in poly.by_word().items())
-        yield cancel(total(parts, poly.shape))
+        with suppress(*FAILURES):
+            yield cancel(total(parts, poly.shape))
+        order = -min(coefficients(Poly({(s, ()): 1 for s, _ in poly.terms}), self.h), default=0)
+        if order > 0 and order.denominator == 1 and not poly.is_scalar:
+            yield self._leading(poly * of(self.h) ** int(order)) * reciprocal(of(self.h)) ** int(order)
 
     def _expanded(self, scalar: Poly) -> Poly:
         """Each factor that vanishes at h = 0, as hᵏ times a part that does not."""
@@ -197,7 +212,7 @@ class Form:
         slope = factor
         for order in range(_MOST_ORDER + 1):
             value = self._short(self.at_limit(slope) * Fraction(1, factorial(order)))
-            if value is not ZERO:
+            if value is not build.zeros(value.shape):
                 term = magnified(self.variable, self.small, written(factor), order)
                 return of(self.h) ** order * self.read(self.part(term, value)) if order else factor
             slope = derivative(slope, self.h)

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from symrisk.algebra.calculus import derivative
-from symrisk.algebra.poly import Poly
+from symrisk.algebra.fractions import together
+from symrisk.algebra.poly import Poly, of
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import unused
 from symrisk.kernel.optima import anywhere, constraints_at, feasibility, value_at
@@ -122,8 +123,18 @@ class Landscape:
             number = self.context.read(point).number
             yield from [point] if number is None else [build.number(number // 1 + up) for up in (0, 1)]
 
+    @cached_property
+    def _gradient(self) -> Poly:
+        """Of the numerator, if the objective is a ratio."""
+        numerator, denominator = together(self.height)
+        is_ratio = any(self.unknown in atom.symbols for atom, _ in denominator)
+        return derivative(numerator if is_ratio else self.height, self.unknown)
+
     def _of_matrix(self) -> Iterator[Poly]:
-        gradient = self.simplified(derivative(self.height, self.unknown))
+        gradient = self.simplified(self._gradient)
+        for atom, _ in together(self.height)[1]:
+            if self.unknown in atom.symbols:  # a ratio of forms is best along a ray, as on an ellipsoid
+                yield from linear.rays(gradient, of(atom), self.unknown)
         relations = [c for c in self.constraints if c.op is Op.RELATION]
         equations = [self.gap(c) for c in relations if c.data == "="]
         others = [self.gap(c) for c in relations if c.data != "=" and c.args[0].is_scalar]
@@ -146,7 +157,7 @@ class Landscape:
 
     @cached_property
     def pulls(self) -> list[Term]:
-        return self._terms(linear.pulls(derivative(self.height, self.unknown), self.unknown))
+        return self._terms(linear.pulls(self._gradient, self.unknown))
 
     def is_feasible(self, point: Term, goal: Goal | None = None) -> bool:
         with suppress(*FAILURES):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import factorial
 from typing import Any
 
@@ -13,12 +14,12 @@ from symrisk.algebra.poly import Poly
 from symrisk.kernel import Goal, Proof, subgoals
 from symrisk.kernel.goals import replaced
 from symrisk.kernel.limits import INFINITIES, NULL, far_out, is_continuous, is_fixed, unused
-from symrisk.language import ONE, ZERO, Op, Term, build, substitute, unfold
+from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import conditions
 from symrisk.search.closed import powers
 from symrisk.search.closed.forms import Form
 from symrisk.search.closed.resolving import closed_form, guesses, resolve, stated_value
-from symrisk.search.closed.support import FAILURES, defined, holds, replacing, split, tidied, written
+from symrisk.search.closed.support import FAILURES, defined, holds, plainly, replacing, split, tidied, written
 from symrisk.search.prover import Prover
 
 _BOOSTS = (0, 2, 8)
@@ -83,11 +84,15 @@ def _by_continuity(prover: Prover, goal: Goal, variable: Term, body: Term) -> It
     explicit, pairs = _explicit(prover, far, variable, body)
     doubtful = [c for c in conditions(body) if variable in c.free and c.op is Op.RELATION]
     doubtful = [unfold(c) for c in doubtful if c.args[0].is_scalar and not holds(prover, far, c)]
-    for boost in _BOOSTS:
-        form = Form(prover, goal, variable, explicit, boost)
+    exponents = [p.args[0] for p in subterms(explicit) if p.data == "exp" and variable in p.free]
+    for boost, anchor in [
+        *((boost, None) for boost in _BOOSTS),
+        *((0, u) for u in exponents if exponents[1:]),
+    ]:
+        form = Form(prover, goal, variable, explicit, boost, anchor)
         with suppress(*FAILURES):
             yield from _plans_of(form, form.poly(form.abstract(explicit)), doubtful, tuple(pairs))
-        if len(form.parts) == 1:
+        if len(form.parts) == 1 and not exponents:
             return
 
 
@@ -131,11 +136,22 @@ def by_limit(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     if term.op is Op.SUM or list(_restated(goal)):
         yield from (prover.by(goal, *restated) for restated in _restated(goal))
     elif value in INFINITIES:
-        yield prover.by(goal, "diverging")
+        yield split(
+            prover, goal, "diverging", (), *[partial(_by_plan, prover)] * len(subgoals(goal, "diverging"))
+        )
     else:
-        for plan in _plans(prover, goal, *term.args[:2]):
-            helped = [replacing(prover, plan.pairs, prover.prove)] if plan.pairs else []
-            yield split(prover, goal, plan.rule, plan.parameters, *helped)
+        yield _by_plan(prover, goal)
+
+
+def _by_plan(prover: Prover, goal: Goal) -> Proof | None:
+    """A finite limit at ∞, or a plain goal that comes with one."""
+    if not stated_value(goal, Op.LIMIT):
+        return plainly(prover, goal)
+    for plan in _plans(prover, goal, *goal.claim.args[0].args[:2]):
+        helped = [replacing(prover, plan.pairs, partial(plainly, prover))] if plan.pairs else []
+        if proof := split(prover, goal, plan.rule, plan.parameters, *helped):
+            return proof
+    return None
 
 
 @guesses(Op.LIMIT, Op.SUM)

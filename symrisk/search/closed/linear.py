@@ -11,7 +11,7 @@ from symrisk.algebra.atoms import Atom, transposed
 from symrisk.algebra.calculus import derivative
 from symrisk.algebra.fractions import cancel, reciprocal, split_content
 from symrisk.algebra.matrices import inverse, pseudoinverse
-from symrisk.algebra.poly import Poly, constant, of_word, ones, total, trace, zeros
+from symrisk.algebra.poly import Poly, constant, of, of_word, ones, total, trace, zeros
 from symrisk.algebra.scalars import abs_power
 from symrisk.algebra.substitution import substitute
 from symrisk.errors import Undecided
@@ -96,14 +96,19 @@ def pulls(gradient: Poly, unknown: Atom) -> list[Poly]:
     return [way for way in map(of_word, gradient.by_word()) if unknown not in way.symbols]
 
 
+def rays(gradient: Poly, quadratic: Poly, unknown: Atom) -> list[Poly]:
+    """Where a function of one linear form is extreme for the size of a quadratic, and lastly any direction."""
+    form = sandwich(derivative(quadratic, unknown), unknown)[0] * Fraction(1, 2)
+    return [*(inverse(form) * pull for pull in pulls(gradient, unknown)), ones(unknown.shape.rows)]
+
+
 def on_ellipsoid(gradient: Poly, constraint: Poly, unknown: Atom) -> Iterator[Poly]:
     """Points z with (z - c)ᵀS(z - c) = r²: along S⁻¹ times the gradient's direction, and lastly any one."""
     slope = derivative(constraint, unknown)
     form = sandwich(slope, unknown)[0] * Fraction(1, 2)
     centre = -inverse(form) * at_zero(slope, unknown) * Fraction(1, 2)
     level = substitute(constraint, {unknown: centre})
-    ways = [substitute(gradient, {unknown: centre}), *pulls(gradient, unknown)]
-    for direction in [*(inverse(form) * way for way in ways if way), ones(unknown.shape.rows)]:
+    for direction in rays(substitute(gradient, {unknown: of(unknown) + centre}), constraint, unknown):
         square = cancel(level * reciprocal(trace(direction.T * form * direction)))
         for sign in (1, -1):
             yield centre + direction * abs_power(square, Fraction(1, 2)) * sign

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from symrisk.algebra.fractions import cancel
+from symrisk.algebra.matrices import is_explicit
 from symrisk.algebra.poly import Poly, identity, of_word, total
 from symrisk.budget import spend
 from symrisk.kernel import Goal, Proof, Split, subgoals
@@ -24,6 +25,7 @@ from symrisk.search.closed.support import (
     tidied,
     written,
 )
+from symrisk.search.express import express
 from symrisk.search.prover import Prover
 
 _COUNTING = (Domain.NATURAL, Domain.SIZE)
@@ -149,6 +151,7 @@ def _times(matrix: Term, other: Term) -> Term:
 def _affine(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     """x ↦ Ax + c, with A and c constant, is (I - Aᵗ)x* + Aᵗx₀ for a fixed point x*."""
     state, counter, step, start, first, wanted = term.args
+    start = start.args[0] if start.op is Op.NAMED else start
     if counter in step.free:
         return
     context = context_for(goal, term)
@@ -165,7 +168,7 @@ def _affine(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
         if not pull:
             yield _plus(start, _times(steps, written(push)))
             return
-        decay = build.power(written(ratio), steps)
+        decay = build.power(written(ratio) if is_explicit(ratio) else express(ratio), steps)
         grown = build.subtract(build.identity(ratio.shape.rows), decay)
         for point in fixed_points(pull, push):
             if holds(prover, goal, build.equation(substitute(step, {state: written(point)}), written(point))):

@@ -40,6 +40,8 @@ def beating(land: Landscape, point: Term, new: Term) -> Method:
             methods.insert(0, lambda same: _by_whole_steps(land.prover, same, point, new))
         elif _moving(land.context.read(land.objective), land.unknown, _CURVED):
             methods = [lambda same: _by_slope(land, same, point, new), land.prover.prove]
+        elif any(atom.kind is Kind.ABS for atom in nested_atoms(land.context.read(point))):
+            methods.append(lambda same: _by_slope(land, same, point, new))
         for method in methods:
             with suppress(*FAILURES):
                 if proof := method(goal):

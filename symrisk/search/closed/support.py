@@ -149,6 +149,9 @@ def _in_factors(scalar: Poly) -> Term:
         if base.atom and base.atom.kind is Kind.ABS and powers.get(inner := base.atom.args[0], 0) < 0:
             even = powers[inner] // -2 * -2  # |f|^(3/2) / f² is 1/√|f|
             powers[base], powers[inner] = powers[base] + even, powers[inner] - even
+    odd = [base for base, power in powers.items() if len(base.terms) > 1 and power % 2 == 1]
+    if number < 0 and (mixed := [base for base in odd if min(base.terms.values()) < 0]):
+        number, powers = -number, {-b if b is mixed[0] else b: power for b, power in powers.items()}
     above, below = [build.number(abs(number.numerator))], [build.number(number.denominator)]
     for base, power in powers.items():
         is_above = power > 0 or (base.atom is not None and base.atom.kind is Kind.EXP)
