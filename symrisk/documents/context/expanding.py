@@ -1,0 +1,155 @@
+"""Putting clauses into the terms that the reader takes: no calls, and members that are entries written so."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from symrisk.documents.context import trees
+from symrisk.documents.context.habits import bound_letters
+from symrisk.documents.context.notes import Equation
+from symrisk.reading import Kind, Node, walk
+
+
+def without_calls(node: Node, definitions: Mapping[str, Equation], depth: int = 0) -> Node:
+    """Write out the defined functions. Any other call becomes a variable of its own, which loses no truth."""
+
+    def change(part: Node) -> Node | None:
+        if part.kind is Kind.DERIVATIVE:
+            return _derivative(part, definitions, depth)
+        head = trees.head_of(part)
+        if head is None or depth > 8:
+            return None
+        form = definitions.get(head.name.key)
+        if part.text != trees.CALL:
+            functions = (definitions.get(f"{head.name.key}({count})") for count in "123")
+            form = None if form or part is not head else next(filter(None, functions), None)
+            return trees.bracketed(without_calls(form.right, definitions, depth + 1)) if form else part
+        if form is None or not form.covers(part):
+            return _opaque(part, head)
+        return trees.bracketed(without_calls(_applied(form, part), definitions, depth + 1))
+
+    return trees.rewritten(node, change)
+
+
+def _applied(form: Equation, call: Node) -> Node:
+    values = {p.name.key: value for p, value in zip(form.parameters, call.args[1].args, strict=True) if p.name.key}
+    values = {key: value for key, value in values.items() if value.name.key != key}
+    own, given = (trees.indices_of(head) if head.args else () for head in (form.left.args[0], call.args[0]))
+    indices = {old.name.key: new for old, new in zip(own, given, strict=True)}
+    bound = {key for node in walk(form.right) if node.kind is Kind.SUM for key in bound_letters(node)}
+    if bound & set(_free_indices(*values.values(), *given)):
+        raise call.refused("an index of this argument is also summed over in the function")
+
+    def change(node: Node) -> Node | None:
+        if trees.is_member(node) and (whole := values.get(trees.stem(node.args[0].name.key))):
+            if not trees.is_variable(whole):
+                return trees.subscripted(trees.bracketed(whole), *trees.indices_of(node))
+            name = whole.name._replace(key=trees.stem(whole.name.key) + trees.MEMBER)
+            return node._replace(args=(node.args[0]._replace(name=name), node.args[1]))
+        if trees.is_variable(node):
+            value = values.get(node.name.key, node)
+            return value if trees.head_of(value) else trees.bracketed(value)
+        return indices.get(node.name.key) if node.kind is Kind.NAME else None
+
+    return trees.rewritten(form.right, change)
+
+
+def _free_indices(*roots: Node) -> dict[str, Node]:
+    found: dict[str, Node] = {}
+    for node in roots:
+        if node.kind is Kind.SUM:
+            bound = bound_letters(node)
+            found |= {key: index for key, index in _free_indices(node.args[0]).items() if key not in bound}
+        elif node.kind is Kind.NAME and not node.text and node.name.key not in ("I", "e", r"\pi"):
+            found[node.name.key] = node
+        elif node.text == trees.OPERATOR or node.kind is Kind.SUB and not trees.is_member(node):
+            found |= _free_indices(node.args[node.text == trees.OPERATOR])
+        else:
+            found |= _free_indices(*node.args)
+    return found
+
+
+def _opaque(node: Node, head: Node) -> Node:
+    """One variable for a whole formula, or one family if the formula has free indices."""
+    indices = _free_indices(node)
+    places = {key: trees.number(node, f"#{position}") for position, key in enumerate(indices)}
+    pattern = trees.rewritten(node, lambda part: places.get(part.name.key) if not part.args and not part.text else None)
+    key = f"{head.name.key} at {trees.signature(pattern)};{trees.MEMBER * len(indices)}"
+    latex = " ".join(node.written.split())
+    variable = trees.letter(node, f"[{latex}]" if indices else latex, key, head.text)
+    return trees.subscripted(variable, *indices.values()) if indices else variable
+
+
+def _derivative(node: Node, definitions: Mapping[str, Equation], depth: int) -> Node:
+    body, *by = node.args
+    inner = without_calls(body, definitions, depth)
+    parts = _components(by[0], definitions)
+    if parts and len(by) == 1 and node.text != "nabla2":
+        rows = (trees.made(Kind.LIST, node, _derivative(node._replace(args=(body, p)), definitions, depth)) for p in parts)
+        return trees.made(Kind.MATRIX, node, *rows)
+    varied, reached = set(map(trees.stem, trees.keys(*by))), _reached(inner, definitions)
+    hidden = [key.partition(" at ")[2] for key in reached if " at " in key]
+    if varied <= set(map(trees.stem, reached)) and not any(stem in key for stem in varied for key in hidden):
+        return node._replace(args=(trees.bracketed(inner), *by))
+    return _opaque(node, trees.letter(node, "d", "derivative", trees.PLAIN))
+
+
+def _components(variable: Node, definitions: Mapping[str, Equation]) -> Sequence[Node]:
+    """The names in θ = (θ_0, θ_1)."""
+    form = definitions.get(variable.name.key)
+    cells = [cell for row in form.right.args for cell in row.args] if form and form.right.kind is Kind.MATRIX else []
+    return cells if all(map(trees.is_variable, cells)) else []
+
+
+def _reached(node: Node, definitions: Mapping[str, Equation]) -> set[str]:
+    found, pending = set(), list(trees.keys(node))
+    while pending:
+        key = pending.pop()
+        if key not in found:
+            found.add(key)
+            form = definitions.get(key) or definitions.get(trees.stem(key))
+            pending += trees.keys(without_calls(form.right, {})) if form else ()
+    return found
+
+
+def with_entries(clauses: Sequence[Node], defined: set[str], is_array: Callable[[str], bool]) -> list[Node]:
+    """Where a vector y or a matrix X is in play, y_i is its entry, x_{ij} too, and a vector x_i is its row."""
+    present = trees.keys(*clauses)
+    if not any(key.endswith(trees.MEMBER) for key in present):
+        return list(clauses)
+    varied = {key for n in walk(*clauses) if n.kind is Kind.DERIVATIVE for key in trees.keys(*n.args[1:])}
+
+    def whole(*keys: str) -> Node | None:
+        return next((present[key] for key in keys if key in present and is_array(key)), None)
+
+    def change(node: Node) -> Node | None:
+        key = node.args[0].name.key if trees.is_member(node) else ""
+        if not key.endswith(trees.MEMBER) or key in defined:
+            return None
+        stem, indices = trees.stem(key), trees.indices_of(node)
+        capital = stem.upper() if len(stem) == 1 else stem
+        own = trees.letter(node, node.args[0].name.latex, f"{stem} entries{len(indices)}", trees.BOLD)
+        if len(indices) > 1:
+            return trees.subscripted(whole(capital) or own, *indices)
+        if is_array(key):
+            matrix = whole(capital) if capital != stem else None
+            row = matrix and trees.subscripted(matrix, *indices, trees.made(Kind.MARK, node, text=":"))
+            return row and trees.transposed(trees.bracketed(row))
+        vector = whole(stem + trees.BOLD_NAMESAKE, stem, *([capital] if stem != "x" else []))
+        vector = vector or (own if key in varied else None)
+        return vector and trees.subscripted(vector, *indices)
+
+    return [trees.rewritten(clause, change) for clause in clauses]
+
+
+def member_by_member(form: Equation, has_members: Callable[[str], bool]) -> Equation:
+    """y = a + bx + ε, said of whole samples, as y_i = a + b x_i + ε_i."""
+    index = trees.letter(form.left, "i")
+
+    def change(node: Node) -> Node | None:
+        if not trees.is_variable(node) or not (node is form.left or has_members(node.name.key)):
+            return node if trees.head_of(node) else None
+        name = node.name._replace(key=trees.stem(node.name.key) + trees.MEMBER)
+        return trees.subscripted(node._replace(name=name), index)
+
+    return form._replace(left=trees.rewritten(form.left, change), right=trees.rewritten(form.right, change))

@@ -1,0 +1,103 @@
+"""An author's habits of notation, taken from the whole document before any formula is given a meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from symrisk.reading import Kind, Node, indexed, mentions, name_of, walk
+from symrisk.reading.statements import index_span
+from symrisk.reading.syntax import items
+
+_USUAL_FUNCTIONS = frozenset({"f", "g", r"\hat{f}", r"\ell", r"\mathcal{L}"})
+
+
+@dataclass
+class Habits:
+    prime_transposes: bool = False
+    functions: set[str] = field(default_factory=lambda: set(_USUAL_FUNCTIONS))
+    namesakes: set[str] = field(default_factory=set)  # letters whose bold form is another thing
+    squares: set[str] = field(default_factory=set)  # names, such as s², that are defined as a square
+    indexed: set[tuple[str, str]] = field(default_factory=set)  # a name, and a letter that it is summed over
+    from_zero: set[str] = field(default_factory=set)  # names that have a subscript 0
+    counts: dict[str, Node] = field(default_factory=dict)  # the upper limit of sums over a name
+
+    @classmethod
+    def of(cls, sides: Iterable[Node], left_sides: Iterable[Node]) -> Habits:
+        habits, nodes = cls(), list(walk(*sides))
+        for node in nodes:
+            habits._observe(node)
+        scripted = {id(node.args[0]) for node in nodes if indexed(node)}
+        wholes = {n.name[1:] for n in nodes if n.kind is Kind.NAME and id(n) not in scripted}
+        arrays = {node.args[0].name[1:] for node in nodes if is_transpose(node)}
+        plain = wholes - arrays
+        habits.namesakes = {key for key, bold in wholes if bold and (key, False) in plain and key.islower()}
+        squared = {id(node.args[0]) for node in nodes if _is_square(node)}
+        covered = squared | scripted
+        bare = {name.key for n in nodes if id(n) not in covered and (name := name_of(n))}
+        defined = (name_of(side.args[0]) for side in left_sides if _is_square(side))
+        habits.squares = {name.key for name in defined if name and name.key.startswith((r"\hat{\s", "s"))} - bare
+        return habits
+
+    def _observe(self, node: Node) -> None:
+        if (parts := indexed(node)) and parts[2].text == "0":
+            self.from_zero.add(parts[0].key)
+        if node.kind is Kind.DOTTED and (parts := indexed(node.args[1])):
+            self.counts.setdefault(parts[0].key, parts[2])
+        if node.kind is Kind.SUM:
+            self._observe_sum(node)
+        for left, right in pairwise(node.args if node.kind is Kind.ADJACENT else ()):
+            bracket = core(right)
+            if left.kind is Kind.PRIME and (bracket.kind is not Kind.GROUP or left.args[0].kind is Kind.GROUP):
+                self.prime_transposes |= not left.args[0].is_name("f", "g")
+            if right.text == "()" and (name := name_of(left)) and is_argument_list(right, name.key):
+                self.functions.add(name.key)
+
+    def _observe_sum(self, node: Node) -> None:
+        letters = bound_letters(node)
+        for parts in filter(None, map(indexed, walk(node.args[0]))):
+            self.indexed |= {(parts[0].key, key) for key in letters & mentions(parts[2])}
+            if node.args[2:] and parts[2].is_name(*letters):
+                self.counts.setdefault(parts[0].key, node.args[2])
+
+
+def core(node: Node) -> Node:
+    while node.kind in (Kind.SUB, Kind.SUPER, Kind.PRIME):
+        node = node.args[0]
+    return node
+
+
+def is_transpose(node: Node) -> bool:
+    return node.kind is Kind.SUPER and is_transpose_mark(node.args[1])
+
+
+def is_transpose_mark(node: Node) -> bool:
+    return node.is_mark(r"\top") or node.is_name("T")
+
+
+def is_argument_list(bracket: Node, head: str) -> bool:
+    """Whether nobody would write these brackets around a mere factor."""
+    if len(bracket.args) > 1:
+        return True
+    first, *rest = items(bracket.args[0], Kind.ADJACENT)
+    is_call = len(rest) == 1 and rest[0].text == "()" and is_argument_list(rest[0], "")
+    return name_of(first) is not None and (not rest or is_call) and head not in ("n", "N")
+
+
+def bound_letters(binder: Node) -> set[str]:
+    """The indices of a sum."""
+    found: set[str] = set()
+    for clause in binder.args[1].args:
+        if span := index_span(clause):
+            found |= mentions(*span[0])
+        elif clause.kind is Kind.CHAIN:
+            sides = [side for link in clause.args for side in link.args if side.kind is Kind.NAME]
+            found |= mentions(*sides[:1]) | (mentions(*sides) & set("ijk") if clause.args[1:] else set())
+        else:
+            found |= mentions(clause.args[0] if clause.kind is Kind.IN else clause)
+    return found
+
+
+def _is_square(node: Node) -> bool:
+    return node.kind is Kind.SUPER and node.args[1].text == "2"

@@ -1,0 +1,332 @@
+"""From the parser's tree to a settled one: labels become names, and each operator gets its argument."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+
+from symrisk.budget import spend
+from symrisk.documents.context import trees
+from symrisk.documents.context.habits import Habits, bound_letters, core, is_argument_list, is_transpose_mark
+from symrisk.documents.context.notes import MATRIX, VECTOR, Notes
+from symrisk.documents.context.trees import bracketed, made
+from symrisk.reading import Kind, Name, Node, indexed, mentions, name_of, walk
+from symrisk.reading.statements import index_span
+from symrisk.reading.syntax import items
+from symrisk.reading.vocabulary import OPERATORS
+
+# The places where authors differ. A reading is the set of those at which it takes the less usual way.
+SCOPE, SLASH, REACH, ROW_GRADIENT = "scope", "slash", "reach", "row gradient"
+Reading = frozenset[str]
+
+_SCRIPTS = (Kind.SUB, Kind.SUPER, Kind.PRIME)
+_BRACKETS = ("()", "[]", r"\{\}")
+_FREE_INDICES = frozenset("ij")
+
+
+class Settler:
+    """Settles trees under one reading, and notes in `choices` where another was possible."""
+
+    def __init__(self, habits: Habits, notes: Notes, reading: Reading = frozenset()) -> None:
+        self.habits, self.notes, self.reading = habits, notes, reading
+        self.choices: set[str] = set()
+        self.bound: frozenset[str] = frozenset()
+
+    def settled(self, node: Node) -> Node:
+        spend(10)
+        if node.kind is Kind.DOTTED:
+            return self.settled(_typical(node))
+        if core(node).kind is Kind.NAME:
+            return self._named(node)
+        rule = getattr(self, f"_{node.kind.name.lower()}", None)
+        return rule(node) if rule else self._inside(node)
+
+    def _inside(self, node: Node) -> Node:
+        return node._replace(args=tuple(map(self.settled, node.args)))
+
+    def _takes(self, choice: str) -> bool:
+        self.choices.add(choice)
+        return choice in self.reading
+
+    def _named(self, node: Node, arity: int | None = None) -> Node:
+        """A name with its scripts: labels join the name, indices pick a member, and the rest are powers."""
+        base, scripts = core(node), _scripts(node)
+        is_exponential = base.is_name("e") and scripts[:1] and _is_exponent_of_e(scripts[0])
+        if base.is_name("I", r"\pi", *self.bound) and arity is None or is_exponential:
+            return self._raised(base, scripts)
+        name, indices, powers = base.name, [], []
+        for script in (part for whole in scripts for part in _separated(whole)):
+            label = self._label(script, name)
+            if label is None and script.kind is Kind.SUPER and name.key in self.habits.squares:
+                name = name.labelled("^", Name("2", "2"))
+            elif label is None:
+                powers.append(script)
+            else:
+                found = [part for part in label if self._is_index(part, base.name.key)]
+                indices = found + indices if script.kind is Kind.SUPER else indices + found
+                name = _labelled(name, script, [part for part in label if part not in found], bool(found))
+        if len(indices) > 1 and any(power.args[-1].kind is not Kind.NUMBER for power in powers):
+            raise node.refused("the power may be of the entry or of the whole matrix")
+        return self._raised(self._variable(node, name, indices, arity), powers)
+
+    def _variable(self, node: Node, name: Name, indices: list[Node], arity: int | None) -> Node:
+        base, key = core(node), name.key
+        tag = trees.BOLD if name.bold or r"\vec" in key else trees.PLAIN
+        if arity is None and not indices and (entry := self._entry(node)):
+            return entry
+        if indices or arity is not None:
+            key += ("" if arity is None else f"({arity})") + trees.MEMBER * len(indices)
+        elif name.bold and base.name.key in self.habits.namesakes:
+            key += trees.BOLD_NAMESAKE
+        variable = trees.letter(node, name.latex, key, tag)
+        return trees.subscripted(variable, *indices) if indices else variable
+
+    def _entry(self, node: Node) -> Node | None:
+        """y_1, where y is known to be a vector and is not counted from 0."""
+        subs = [script for script in _scripts(node) if script.kind is Kind.SUB]
+        base = core(node)
+        if len(subs) != 1 or subs[0].args[1].text not in tuple("123456789") or base.name.bold:
+            return None
+        key, is_label = base.name.key, (name_of(subs[0]) or base.name).key in self.notes.traits
+        if self.notes.of(key).kind != VECTOR or key in self.habits.from_zero or is_label:
+            return None
+        return trees.subscripted(trees.letter(base, base.name.latex, base.name.key, trees.PLAIN), subs[0].args[1])
+
+    def _label(self, script: Node, name: Name) -> Sequence[Node] | None:
+        """The parts of a script that is no power and no transpose."""
+        if script.kind is Kind.PRIME:
+            return None if self.habits.prime_transposes else []
+        inner = script.args[1]
+        if script.kind is Kind.SUB:
+            parts = inner.args if inner.kind in (Kind.LIST, Kind.ADJACENT) else (inner,)
+            return [inner] if _is_word(inner) and not mentions(inner) <= self.bound | set("ijk") else parts
+        if inner.kind is Kind.GROUP and inner.args[0].kind is not Kind.NEGATE:
+            return inner.args
+        return [inner] if _is_word(inner) and not inner.args[0].is_name(*self.bound) else None
+
+    def _is_index(self, part: Node, owner: str) -> bool:
+        if _is_word(part):
+            return False
+        if part.kind is Kind.NAME and part.name.key != "n" and (owner, part.name.key) in self.habits.indexed:
+            return True
+        return part.is_name(*_FREE_INDICES) or bool(mentions(part) & self.bound)
+
+    def _raised(self, base: Node, scripts: Sequence[Node]) -> Node:
+        for script in scripts:
+            inner = script.args[-1]
+            if script.kind is Kind.SUB:
+                base = script._replace(args=(base, inner))
+            elif script.kind is Kind.PRIME or is_transpose_mark(inner):
+                if script.kind is Kind.PRIME and not self.habits.prime_transposes:
+                    raise script.refused("this prime may be a derivative")
+                base = trees.transposed(base)
+            elif inner.kind is Kind.NEGATE and is_transpose_mark(inner.args[0]):
+                minus_one = inner._replace(args=(trees.number(inner, 1),))
+                base = trees.transposed(bracketed(made(Kind.SUPER, script, base, minus_one)))
+            else:
+                base = made(Kind.SUPER, script, base, trees.unbracketed(self.settled(inner)))
+        return base
+
+    def _scripted(self, node: Node) -> Node:
+        base, scripts = core(node), _scripts(node)
+        return self._raised(self.settled(base), sorted(scripts, key=lambda s: base.kind is Kind.BARS and s.kind is not Kind.SUB))
+
+    _sub = _super = _prime = _scripted
+
+    def _bars(self, node: Node) -> Node:
+        is_set = node.text == "abs" and core(node.args[0]).name.key.startswith(r"\mathcal")
+        return _size_of(node.args[0]) if is_set else self._inside(node)
+
+    def _add(self, node: Node) -> Node:
+        """A sum takes in the later terms that have its index; a derivative may do so too."""
+        for position, term in enumerate(node.args[:-1]):
+            binder = _last_factor(term)
+            if binder.kind not in (Kind.SUM, Kind.DERIVATIVE) or len(binder.args) < 2:
+                continue
+            own = bound_letters(binder) if binder.kind is Kind.SUM else mentions(binder.args[1])
+            later = [k for k, other in enumerate(node.args) if k > position and own & _loose(other, binder.kind)]
+            if later and (binder.kind is Kind.SUM or binder.text in ("nabla", "operator") and self._takes(REACH)):
+                body = bracketed(made(Kind.ADD, node, binder.args[0], *node.args[position + 1 : later[-1] + 1]))
+                terms = (*node.args[:position], _with_body(term, body), *node.args[later[-1] + 1 :])
+                return self.settled(node._replace(args=terms) if terms[1:] else terms[0])
+        return self._inside(node)
+
+    def _times(self, node: Node) -> Node:
+        factors = list(self._inside(node).args)
+        for position, factor in enumerate(factors):
+            below = factor.args[0] if factor.kind is Kind.OVER else factor
+            if factor.kind is Kind.OVER and below.kind is Kind.ADJACENT and not below.text:
+                is_whole = (below.args[0].kind is Kind.NUMBER and len(below.args) == 2) != self._takes(SLASH)
+                split = [factor._replace(args=below.args[:1]), *below.args[1:]]
+                factors[position : position + 1] = [factor._replace(args=(bracketed(below),))] if is_whole else split
+        if len(factors) == 2 and all(map(_is_bold_vector, factors)):
+            factors[0] = trees.transposed(factors[0])  # a dot product
+        return node._replace(args=tuple(factors))
+
+    def _sum(self, node: Node) -> Node:
+        body, below, *upper = node.args
+        outer, self.bound = self.bound, self.bound | bound_letters(node)
+        body, upper = self.settled(body), [self.settled(limit) for limit in upper]
+        self.bound, clause = outer, below.args[0]
+        if clause.kind is Kind.IN and not index_span(clause) and len(clause.args[0].args) == 1:
+            return trees.summed(clause.args[0].args[0], body, _size_of(clause.args[1]))._replace(text=node.text)
+        return node._replace(args=(body, below, *upper))
+
+    def _derivative(self, node: Node) -> Node:
+        if not node.args:
+            raise node.refused(r"this \nabla has no variable")
+        settled = self._inside(node)._replace(text="operator" if node.text == "d" else node.text)
+        is_row = len(node.args) == 2 and node.text != "nabla2" and self._takes(ROW_GRADIENT)
+        return trees.transposed(bracketed(settled)) if is_row else settled
+
+    def _optimum(self, node: Node) -> Node:
+        body, *sentences = node.args
+        return node._replace(args=(self.settled(body), *map(self._inside, sentences)))
+
+    def _in(self, node: Node) -> Node:
+        return node._replace(args=(self._inside(node.args[0]), node.args[1]))
+
+    def _adjacent(self, node: Node) -> Node:
+        pending, factors = deque(node.args), []
+        while pending:
+            factors.append(self._factor(pending))
+        return factors[0] if len(factors) == 1 else made(Kind.TIMES, node, *factors)
+
+    def _factor(self, pending: deque[Node]) -> Node:
+        head = pending.popleft()
+        if pending and _operator(head):
+            return self._operation(head, pending)
+        if pending and head.kind is Kind.DERIVATIVE and not head.args:
+            call = self._factor(pending)
+            if call.text != trees.CALL or len(call.args[1].args) != 1:
+                raise head.refused(r"this \nabla has no variable")
+            return head._replace(args=(call, call.args[1].args[0]))
+        if not pending or core(head).kind is not Kind.NAME or not self._is_called(head, pending[0]):
+            return self.settled(head)
+        bracket = pending.popleft()
+        arguments = self._inside(core(bracket))._replace(text="()")
+        function, powers = self._named(head, len(arguments.args)), _scripts(bracket)
+        while function.kind is Kind.SUPER:
+            function, powers = function.args[0], [function, *powers]
+        call = Node(Kind.ADJACENT, head.source, head.start, core(bracket).end, (function, arguments), trees.CALL)
+        return self._raised(call, powers)
+
+    def _is_called(self, head: Node, following: Node) -> bool:
+        bracket, name = core(following), name_of(head) or core(head).name
+        if bracket.kind is not Kind.GROUP or bracket.text not in _BRACKETS or core(head).is_name("I", *self.bound):
+            return False
+        if core(head).text:
+            return True
+        if self.notes.of(name.key).kind == MATRIX and following is not bracket:
+            return False
+        is_function = name.key in self.habits.functions and not (self.habits.prime_transposes and head.kind is Kind.PRIME)
+        is_raised = head.kind is Kind.SUPER and self._label(head, name) is None
+        if is_argument_list(bracket, name.key):
+            return (not is_raised or is_function and head.args[1].text == "2") and len(bracket.args) + (following is bracket or is_function) > 1
+        is_complement = bracket.args[0].kind is Kind.ADD and bracket.args[0].args[0].text == "1"
+        return is_function and not is_raised and not is_complement
+
+    def _operation(self, head: Node, pending: deque[Node]) -> Node:
+        word, first = _operator(head), pending[0]
+        bracket, outer = core(first), [script for script in _scripts(head) if script.kind is Kind.SUPER]
+        if bracket.kind is Kind.GROUP and bracket.text in _BRACKETS and not self._reaches_on(word, pending):
+            pending.popleft()
+            arguments, outer = self._inside(bracket).args, outer + _scripts(first)
+        else:
+            run = [self._factor(pending)]
+            while pending and not _ends_argument(pending[0]) and (bracket.kind is Kind.GROUP or not self._takes(SCOPE)):
+                run.append(self._factor(pending))
+            arguments = (run[0] if len(run) == 1 else made(Kind.TIMES, first, *run),)
+        operator = core(head)._replace(text=word)
+        for script in (script for script in _scripts(head) if script.kind is Kind.SUB):
+            operator = script._replace(args=(operator, script.args[1]))
+        return self._raised(made(Kind.ADJACENT, head, operator, bracketed(*arguments), text=trees.OPERATOR), outer)
+
+    def _reaches_on(self, word: str, pending: deque[Node]) -> bool:
+        """Whether the brackets of E(x - m)^2 or E(x - m)(y - n) are only the start of the argument."""
+        first, bracket = pending[0], core(pending[0])
+        if word not in ("E", "tr") or bracket.text != "()" or len(bracket.args) > 1:
+            return False
+        is_followed = len(pending) > 1 and core(pending[1]).text == "()"
+        is_sum = bracket.args[0].kind is Kind.ADD
+        is_open = is_sum and (first is not bracket or is_followed) or word == "tr" and first is not bracket
+        return is_open and not self._takes(SCOPE)
+
+
+def _scripts(node: Node) -> list[Node]:
+    """The scripts on a base, innermost first."""
+    return [*_scripts(node.args[0]), node] if node.kind in _SCRIPTS else []
+
+
+def _separated(script: Node) -> list[Node]:
+    """x^{(i)T} has two scripts in one."""
+    inner = script.args[-1]
+    is_pair = script.kind is Kind.SUPER and inner.kind is Kind.ADJACENT and len(inner.args) == 2
+    if is_pair and inner.args[0].kind is Kind.GROUP:
+        return [script._replace(args=(script.args[0], part)) for part in inner.args]
+    return [script]
+
+
+def _labelled(name: Name, script: Node, parts: Sequence[Node], has_indices: bool) -> Name:
+    if script.kind is Kind.PRIME:
+        return Name(f"{{{name.latex}}}'", name.key + "'", name.bold)
+    if not parts:
+        return name
+    written = ",".join(part.written for part in parts)
+    label = script.name if script.name.key and not has_indices else Name(written, "".join(written.split()))
+    return name.labelled("_" if script.kind is Kind.SUB else "^", label)
+
+
+def _is_word(node: Node) -> bool:
+    """Whether letters side by side, as in x_{ridge} or x^{ls}, spell a label."""
+    letters = [part.name.key for part in node.args] if node.kind is Kind.ADJACENT else [""]
+    is_spelled = all(len(key) == 1 for key in letters)
+    return is_spelled and not set(letters) <= set("ijklmnt") and (len(letters) > 2 or not set(letters) & set("ij"))
+
+
+def _is_exponent_of_e(script: Node) -> bool:
+    inner = script.args[-1]
+    is_other = inner.kind is Kind.NUMBER or is_transpose_mark(inner) or inner.text == "()" and name_of(inner.args[0])
+    return script.kind is Kind.SUPER and not is_other
+
+
+def _typical(dotted: Node) -> Node:
+    """x_i for x_1, ..., x_n."""
+    first, index = dotted.args[0], trees.letter(dotted, "i")
+    if not indexed(first):
+        raise dotted.refused("this list is outside the language")
+    return trees.subscripted(first.args[0], index)
+
+
+def _size_of(members: Node) -> Node:
+    name = name_of(members) or Name(members.written, members.written)
+    return trees.letter(members, f"|{name.latex}|", f"|{name.key}|", trees.PLAIN)
+
+
+def _operator(node: Node) -> str:
+    base = core(node)
+    is_variable = base.name.bold or node.kind is Kind.PRIME or node.kind is Kind.SUPER and is_transpose_mark(node.args[1])
+    return OPERATORS.get(base.name.key, "") if base.kind is Kind.NAME and not is_variable else ""
+
+
+def _ends_argument(node: Node) -> bool:
+    return node.kind in (Kind.SUM, Kind.DERIVATIVE) or bool(_operator(node))
+
+
+def _is_bold_vector(node: Node) -> bool:
+    node = node.args[0] if trees.is_member(node) else node
+    return node.text == trees.BOLD and not trees.is_capital(node.name.key)
+
+
+def _last_factor(term: Node) -> Node:
+    return _last_factor(term.args[-1]) if term.kind in (Kind.NEGATE, Kind.TIMES, Kind.ADJACENT) else term
+
+
+def _with_body(term: Node, body: Node) -> Node:
+    if term is _last_factor(term):
+        return term._replace(args=(body, *term.args[1:]))
+    return term._replace(args=(*term.args[:-1], _with_body(term.args[-1], body)))
+
+
+def _loose(node: Node, binder: Kind) -> set[str]:
+    return set() if any(part.kind is binder for part in walk(node)) else mentions(node)

@@ -1,0 +1,134 @@
+"""When a link that fails is an error, and not a sign that some of its context was missed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from symrisk.documents.context import trees
+from symrisk.documents.context.notes import is_value
+from symrisk.documents.context.setting import Setting, clauses_of
+from symrisk.documents.context.shapes import Misfit
+from symrisk.documents.judging.links import Link, Ruling, goal_of, sides_of
+from symrisk.documents.judging.trials import Trial, Trials
+from symrisk.documents.statements.prose import Cue
+from symrisk.errors import InputError, ReadError
+from symrisk.language import Domain, Op, Problem, Term, subterms
+from symrisk.printing import prose
+from symrisk.reading import Kind, Node, mentions, walk
+from symrisk.verifying import Verdict
+from symrisk.verifying.repairs import Repair, repairs
+from symrisk.verifying.report import counterexample_lines
+
+_WORK_PER_SEARCH = 400_000
+_SMALL = frozenset(
+    {"a sign", "a transpose", "a power", "a missing square", "an inverse", "a factor", "a sign and a sign"}
+    | {"every sign", "a fraction upside down"}
+)
+Reader = Callable[[str, Any], Problem]
+
+
+def refutation(verdict: Verdict, repair: Repair | None = None) -> Ruling:
+    example = verdict.counterexample
+    lines = tuple(prose(line, "text") for line in counterexample_lines(example)) if example else ()
+    reason = verdict.reason or "this step is false"
+    if repair is None:
+        return Ruling(verdict.status, reason, counterexample=lines)
+    return Ruling(verdict.status, repair.description, (), lines, repair.claim, (repair.start, repair.end))
+
+
+def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
+    """A refutation, if the link fails in every way tried and is plain arithmetic or one edit from a proof."""
+    if link.cue is Cue.DENIED or not trials.always_fails:
+        return None
+    left, right = sides_of(link.goal(setting.settler()))
+    for trial in _likeliest(link, trials.refuted):
+        is_arithmetic = _is_arithmetic(link, trial, left, right)
+        if link.relation not in ("=", "~") and not is_arithmetic:
+            continue
+        found = repairs(link.text, read=_reader(link, setting, trial), edits_only=True, work=_WORK_PER_SEARCH)
+        repair = next((r for r in islice(found, 3) if is_arithmetic or r.kind in _SMALL), None)
+        if is_arithmetic or repair and not _is_a_variant(link, setting, trial, repair):
+            return refutation(trial.verdict, repair)
+    return None
+
+
+def _likeliest(link: Link, refuted: list[Trial]) -> Iterator[Trial]:
+    """The first and the last trial of each reading in which the two sides are about the same things."""
+    comparable = [trial for trial in refuted if trial.posed.is_whole and _is_comparable(link, trial)]
+    usual = [trial for trial in comparable if trial.reading == comparable[0].reading]
+    yield from usual[:1] + usual[1:][-1:]
+
+
+def _unknowns(term: Term) -> set[Term]:
+    return {variable for variable in term.free if variable.domain in (Domain.REAL, Domain.RANDOM)}
+
+
+def _is_comparable(link: Link, trial: Trial) -> bool:
+    problem = trial.posed.problem
+    goal = next(part for part in subterms(problem.goal) if part.op in (Op.RELATION, Op.LAW))
+    left, right = _unknowns(goal.args[0]), set().union(*map(_unknowns, goal.args[1:]))
+    described = set().union(*map(_unknowns, problem.hypotheses))
+    if link.is_first:
+        return left ^ right <= described or bool(right) and right <= left | described
+    return right <= left | described or left <= right | described
+
+
+def _is_arithmetic(link: Link, trial: Trial, left: Node, right: Node) -> bool:
+    """Whether nothing is left to misunderstand: every name has a value. A logarithm may have any base."""
+    goal = trial.posed.problem.goal
+    has_logarithm = any(part.op is Op.FUNCTION and part.data == "log" for part in subterms(goal))
+    if goal.free or has_logarithm or left.kind is right.kind is Kind.NUMBER or "/100)" in link.text:
+        return False
+    return is_value(left) and is_value(right) or not link.is_alone or link.cue is Cue.CONCLUDED or not trees.head_of(left)
+
+
+def _reader(link: Link, setting: Setting, trial: Trial) -> Reader:
+    poser = setting.poser(link.statement.speaks_of_matrices)
+
+    def read(claim: str, given: Any) -> Problem:
+        goal = _edited_goal(claim, link, setting, trial)
+        posed = poser.posed(goal, trial.selection, trial.by_custom)
+        if not posed.is_whole:
+            raise ReadError("the edit does not fit the context")
+        return posed.problem
+
+    return read
+
+
+def _edited_goal(claim: str, link: Link, setting: Setting, trial: Trial) -> Node:
+    clause, *more = clauses_of(claim)
+    if more or clause.kind not in (Kind.CHAIN, Kind.LAW):
+        raise ReadError("the edit leaves no single relation")
+    left, right = sides_of(clause)
+    return goal_of(setting.settler(trial.reading), left, link.relation, right)
+
+
+def _is_a_variant(link: Link, setting: Setting, trial: Trial, repair: Repair) -> bool:
+    """Whether the author may mean a new thing by an old name, as with a loss that gains a factor of ½."""
+    left, right = sides_of(_edited_goal(repair.claim, link, setting, trial))
+    if not link.is_first or link.is_goal or trial.selection.has_values:
+        return False
+    earlier = [form.right for form in setting.notes.forms(left)]
+    if trees.signature(right) in map(trees.signature, earlier):
+        return True
+    is_overall = repair.kind in ("a factor", "every sign") or sides_of(link.goal(setting.settler()))[1].kind is Kind.NEGATE
+    return bool(trees.head_of(left)) and (repair.start < len(link.left) or is_overall and link.cue is not Cue.CONCLUDED)
+
+
+def misfit(link: Link, setting: Setting, errors: list[InputError]) -> Ruling | None:
+    """`ill-formed`, if sizes that the text declares clash, and no habit with sizes explains that."""
+    if link.cue is Cue.DENIED or not errors or not all(isinstance(error, Misfit) for error in errors):
+        return None
+    sizes = getattr(errors[0], "sizes", ())
+    letters = [{key.lower() for key in mentions(size)} for size in sizes]
+    if len(sizes) < 2 or not all(letters) or letters[0] & letters[1]:
+        return None
+    goal = link.goal(setting.settler())
+    declared = {key: traits for key in trees.keys(goal) if (traits := setting.notes.of(key)).sizes}
+    is_plain = not any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal))
+    if len(declared) < 2 or not is_plain:
+        return None
+    shapes = (f"{trees.keys(goal)[key].written} is {'×'.join(size.written for size in traits.sizes)}" for key, traits in declared.items())
+    return Ruling("ill-formed", f"the shapes do not fit: {errors[0].cause}", counterexample=tuple(shapes))

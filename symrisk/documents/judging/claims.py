@@ -1,0 +1,84 @@
+"""The ruling on a link that claims something."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symrisk.documents.context import trees
+from symrisk.documents.context.setting import Setting
+from symrisk.documents.judging import alarms
+from symrisk.documents.judging.hypotheses import Ordinary, sufficient
+from symrisk.documents.judging.links import Link, Ruling, sides_of
+from symrisk.documents.judging.rounding import rounded
+from symrisk.documents.judging.trials import Trial, Trials, tried
+from symrisk.documents.statements.chains import ROUNDED
+from symrisk.printing import text
+from symrisk.reading import Node
+
+FOLLOWS = "it follows from an equation before it"
+QUOTES = "it rests on an earlier equation, which was not proved"
+
+
+def ruling_on(link: Link, setting: Setting, premises: Sequence[Node] = (), is_new_name: bool = False) -> Ruling:
+    """`premises` are the rows before. An equation for a new name can only follow from those."""
+    own = Trials() if is_new_name and premises else tried(link, setting)
+    if own.proof:
+        return _verified(own.proof)
+    attempts = []
+    for premise in premises:
+        attempts.append(tried(link, setting, [premise]))
+        if proof := attempts[-1].proof:
+            return _verified(proof, reason=FOLLOWS)
+    following = attempts[0] if attempts else Trials()
+    if not own.made and not following.made:
+        errors = own.errors or following.errors
+        return alarms.misfit(link, setting, errors) or Ruling("unknown", errors[-1].cause)
+    fullest = (own.refuted or following.refuted or [None])[-1]
+    sides = sides_of(link.goal(setting.settler()))
+    if fullest and (ruling := rounded(link, sides, fullest.posed.problem)):
+        return ruling
+    is_false = link.sign.meaning != ROUNDED and all(t.always_fails for t in (own, following) if t.made)
+    alarm = is_false and (alarms.slip(link, setting, own) or alarms.slip(link, setting, following))
+    conditional = _conditional(own.made or following.made)
+    if alarm and not (conditional and alarm.reason.startswith(("a transpose", "a factor"))):
+        return alarm
+    return conditional or _open(own.made or following.made, sides, setting)
+
+
+def _verified(trial: Trial, added: Sequence[Ordinary] = (), reason: str = "") -> Ruling:
+    conditions = [hypothesis.words for hypothesis in added]
+    givens = [hypothesis.given for hypothesis in added]
+    for name in trial.posed.presumed_fixed:
+        conditions.append(f"{name} is not random")
+        givens.append(rf"{name} \text{{ is fixed}}")
+    for definition in trial.posed.problem.definitions:
+        if any(definition.name == form.left.name.latex for form in trial.selection.conventions):
+            conditions.append(f"{text(definition)} is the mean of its sample")
+    if not reason and not all(form.is_sound for form in trial.selection.quotes.values()):
+        reason = QUOTES
+    return Ruling("conditional" if conditions else "proved", reason, tuple(conditions), givens=tuple(givens))
+
+
+def _conditional(trials: list[Trial]) -> Ruling | None:
+    for trial in trials[:1] + trials[1:][-1:]:
+        if added := sufficient(trial.posed.problem):
+            return _verified(trial, added)
+    return None
+
+
+def _is_bare(key: str, setting: Setting) -> bool:
+    return key not in setting.notes.definitions and key not in setting.notes.values and key not in ("n", "N")
+
+
+def _open(trials: list[Trial], sides: tuple[Node, Node], setting: Setting) -> Ruling:
+    undecided = [trial.verdict for trial in trials if trial.verdict.status != "refuted"]
+    if undecided:
+        verdict = min(undecided, key=lambda verdict: verdict.status != "tested")
+        return Ruling("tested" if verdict.status == "tested" else "unknown", verdict.reason)
+    left, right = map(trees.keys, sides)
+    lonely = [node for key, node in (left | right).items() if (key in left) != (key in right)]
+    bare = [node.name.latex for node in lonely if _is_bare(node.name.key, setting)]
+    if not bare:
+        return Ruling("unknown", "it is no identity, so it is a condition or rests on something not read")
+    names = ", ".join(bare[:4])
+    return Ruling("unknown", f"nothing that was read ties {names} to the other side", givens=(rf"{bare[-1]} := \dots",))

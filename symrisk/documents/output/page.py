@@ -1,0 +1,79 @@
+"""A report as one HTML page that needs no network and runs no script."""
+
+from __future__ import annotations
+
+import re
+from html import escape, unescape
+from itertools import groupby
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+from symrisk.documents.findings import FLAGGED, UNDECIDED, VERIFIED, Finding, Report
+from symrisk.documents.output.terminal import details, summary
+
+_GROUPS = {"flagged": FLAGGED, "verified": VERIFIED, "undecided": UNDECIDED}
+_ATTRIBUTES = frozenset({"mathvariant", "stretchy", "accent", "fence", "form", "width", "linethickness", "display"})
+_TAG = re.compile("m[a-z]+")
+_BOLD = re.compile(r"\\(?:bm|boldsymbol|pmb)\s*(?:\{\s*(\\?[A-Za-z]+)\s*\}|(\\[A-Za-z]+|[A-Za-z]))")
+_STYLE = """
+:root { color-scheme: light dark; --flagged: #c62828; --verified: #2e7d32; --undecided: #a86b00; --other: #68727c }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+h2 { font-size: 1.05rem; margin-top: 2rem; overflow-wrap: anywhere }
+label { margin-right: 1.2rem; white-space: nowrap }
+article { border-left: 5px solid var(--tone); margin: .5rem 0; padding: .35rem .8rem;
+  background: color-mix(in srgb, var(--tone) 7%, transparent) }
+article b { color: var(--tone) }
+article small { opacity: .7; margin-right: .6rem }
+.formula { overflow-x: auto; overflow-y: hidden; padding: .35rem 0; font-size: 1.15rem }
+math { math-style: normal }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0 .8rem; margin: 0; align-items: baseline }
+dt { opacity: .7 } dd { margin: 0; overflow-wrap: anywhere }
+""" + "".join(
+    f".{group} {{ --tone: var(--{group}) }} body:has(#{group}:not(:checked)) article.{group} {{ display: none }}\n"
+    for group in (*_GROUPS, "other")
+)
+
+
+def page(report: Report) -> str:
+    boxes = "".join(f'<label><input type="checkbox" id="{g}" checked> {g}</label>' for g in (*_GROUPS, "other"))
+    sections = (
+        f"<h2>{escape(file)}</h2>\n" + "\n".join(map(_article, found))
+        for file, found in groupby(report, key=lambda finding: finding.file)
+    )
+    notices = "".join(f"<p>{escape(notice)}</p>" for notice in report.notices)
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        f"<title>symrisk check</title><style>{_STYLE}</style>\n<h1>symrisk check</h1>\n"
+        f"<p>{escape(summary(report))}</p>{notices}<p>{boxes}</p>\n" + "\n".join(sections) + "\n</html>\n"
+    )
+
+
+def _article(finding: Finding) -> str:
+    group = next((name for name, statuses in _GROUPS.items() if finding.status in statuses), "other")
+    rows = "".join(
+        f"<dt>{label}</dt><dd>{_formula(text) if text is finding.repair else escape(text)}</dd>"
+        for label, text in details(finding)
+    )
+    place = f"cell {finding.cell}, " * bool(finding.cell) + f"line {finding.line}"
+    return (
+        f'<article class="{group}"><small>{place}</small><b>{finding.status}</b> {escape(finding.reason)}'
+        f"{_formula(finding.statement)}<dl>{rows}</dl></article>"
+    )
+
+
+def _formula(latex: str) -> str:
+    plain = _BOLD.sub(lambda bold: rf"\mathbf{{{bold[1] or bold[2]}}}", latex.replace(r"\operatorname*", r"\operatorname"))
+    try:
+        markup = _markup(convert_to_element(plain.replace(r"\mathds", r"\mathbb")))
+    except Exception:  # the converter's errors share no narrower base
+        markup = f"<code>{escape(latex)}</code>"
+    return f'<div class="formula">{markup}</div>'
+
+
+def _markup(element: Element) -> str:
+    """MathML with the author's words escaped, and with no attribute that could link or load anything."""
+    tag = element.tag if _TAG.fullmatch(element.tag) else "mrow"
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES)
+    return f"<{tag}{attributes}>{escape(unescape(element.text or ''))}{''.join(map(_markup, element))}</{tag}>"
