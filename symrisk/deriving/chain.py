@@ -29,6 +29,7 @@ class Chain:
             raise InputError("this is a statement; only an expression can be derived or simplified")
         self.problem, self.prover = problem, new_prover()
         self.goal, self.current = root_goal(problem).assuming(*defined), problem.goal
+        self._first_goal = self.goal
         self.lines: list[Line] = []
         self.theorems: list[Theorem] = []
         self.conditions: list[Term] = []
@@ -70,7 +71,8 @@ class Chain:
         """Drop all but the first lines."""
         del self.lines[count:], self.theorems[count:]
         self.current = self.lines[-1].term if self.lines else self.problem.goal
-        self.conditions = self.conditions if self.lines else []
+        if not self.lines:
+            self.goal, self.conditions = self._first_goal, []
 
     def facts(self, theorem: Theorem) -> list[Prose]:
         stated = [hypothesis for hypothesis in self.problem.hypotheses if hypothesis not in self.numbers]

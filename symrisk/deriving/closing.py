@@ -21,7 +21,7 @@ from symrisk.search.closed import closed_form, resolve
 from symrisk.search.closed.landscape import core, landscape
 from symrisk.search.closed.support import holds
 
-_LONGEST_IN_A_REASON = 160
+_LONGEST_IN_A_REASON = 120
 _LIMIT_RULES = {
     "taylor": "Taylor expansion",
     "settling": "the powers converge, by the spectral theorem",
@@ -124,11 +124,10 @@ def _reason(short: Shortener, term: Term, theorem: Theorem) -> Prose:
     if len(points) != 1:
         return ("compare the candidates, case by case",) if points else ("a bound that is approached",)
     point = short.shortest(next(iter(points)))
-    at = build.equation(term.args[0], point)
-    where = ("attained at ", at) if not term.data.startswith("arg") and reasons.is_brief(point) else ()
-    return reasons.listed(
-        [_stationary(short, term, point), where, ("no other point does better",) if not where else ()], "; "
-    )
+    is_shown = not term.data.startswith("arg") and reasons.is_brief(point)
+    kind = "minimum" if "min" in term.data or term.data == "inf" else "maximum"
+    where = (" at ", build.equation(term.args[0], point)) if is_shown else ()
+    return reasons.listed([_stationary(short, term, point), (f"global {kind}", *where)], "; ")
 
 
 def _stationary(short: Shortener, optimum: Term, point: Term) -> Prose:

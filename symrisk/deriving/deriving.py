@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symrisk.deriving import algebra, calculus, closing, moments, origins, reasons
-from symrisk.deriving.certifying import certify
+from symrisk.deriving.certifying import can_hold, certify
 from symrisk.deriving.chain import Chain, has_explicit_matrix, operators
 from symrisk.deriving.length import length
-from symrisk.deriving.record import Converter, Derivation
+from symrisk.deriving.record import Converter, Derivation, holds_where
 from symrisk.deriving.shortening import FAILURES, MOMENTS, OPERATORS, Shortener, by_entries, contains
-from symrisk.errors import Undecided
-from symrisk.kernel import Goal
+from symrisk.errors import InputError, Undecided
+from symrisk.kernel import Goal, root_goal
 from symrisk.language import Given, Op, Problem, Term, build, rebuild, substitute, subterms
-from symrisk.printing import text
+from symrisk.printing import prose, text
 from symrisk.search.closed.resolving import is_open
 from symrisk.search.tactics import new_prover
 
@@ -73,7 +73,8 @@ def _work_out_moments(chain: Chain) -> None:
                 chain.join_last_two()
             is_plain = rewrite in (moments.by_linearity, moments.bilinear) and len(chain.lines) > 1
             is_slight = is_plain and len([*operators(chain.current)]) == count
-    chain.apply(moments.evaluate, is_tidied=True, may_assume=True)
+    has_double_sum = any(t.op is Op.SUM and t.args[1].op is Op.SUM for t in subterms(chain.current))
+    chain.apply(moments.evaluate, is_tidied=not has_double_sum, may_assume=True)
 
 
 def _finish(chain: Chain) -> None:
@@ -122,6 +123,9 @@ def continued(before: Derivation, values: Mapping[Term, Term], givens: Sequence[
     start, last = put((before.problem.goal, before.term))
     problem = Problem((*old, *givens), start).assuming(*put(before.conditions))
     chain = Chain(problem)
+    if before.conditions and not can_hold(chain.prover, root_goal(before.problem), chain.goal):
+        (needed,) = holds_where(before.conditions)
+        raise InputError(f"the result does not hold with these values. {prose(needed, 'text')}")
     shown = [build.equation(s, v) for s, v in values.items() if s.shape == v.shape and reasons.is_brief(v)]
     why = ("with ", *reasons.named(shown)) if len(shown) == len(values) < 3 else ("put in the values",)
     if has_explicit_matrix(last) or not last.free:

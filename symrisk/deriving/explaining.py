@@ -83,7 +83,8 @@ def _explained(root: Problem, goal: Goal, proof: Proof, depth: int) -> Iterator[
 def _worked(problem: Problem, term: Term, theorem: Theorem, assumed: Sequence[Term] = ()) -> Chain:
     """One side of a claim, worked out where the whole claim is defined, and by no more than its proof did."""
     chain = Chain(problem.asking(term), conditions(problem.goal))
-    if isinstance(theorem.proof, Leaf) and any(map(is_open, subterms(term))):
+    is_inductive = any(map(is_open, subterms(*assumed)))
+    if (is_inductive or isinstance(theorem.proof, Leaf)) and any(map(is_open, subterms(term))):
         chain.apply(algebra.unroll)
         for old, new in (h.args for h in assumed if h.op is Op.RELATION and h.data == "="):
             chain.add(replaced(chain.current, old, new))

@@ -125,13 +125,8 @@ def _mean_and_spread(short: Shortener, mean: Term, form: Form, why: list[Prose])
     if not is_outer and not left.is_scalar:
         spread = build.trace(build.multiply(*form.core, spread))
     if is_centred:
-        why.append(
-            (
-                build.equation(
-                    mean_like(mean, form[is_zero(means[1])]), build.zeros(form[is_zero(means[1])].shape)
-                ),
-            )
-        )
+        side = form.right if is_zero(means[1]) else form.left
+        why.append((build.equation(mean_like(mean, side), build.zeros(side.shape)),))
         return spread
     why.append(("squared mean plus variance" if is_square else "product of means plus covariance",))
     return build.add(form.of(*(unsigned(m)[1] if is_square else m for m in means)), spread)
@@ -227,9 +222,9 @@ def _condition(short: Shortener, mean: Term, why: list[Prose]) -> Term:
     inner = short.evaluated(build.expectation(mean.args[0], hard))
     why.append(("average over ", *reasons.named(easy), " given ", *reasons.named(hard)))
     why.append(reasons.independence(short, variables))
-    return (
-        mean if contains(inner, *MOMENTS) else _linear(mean_like(mean, inner)) if is_random(inner) else inner
-    )
+    if contains(inner, *MOMENTS):
+        return mean
+    return _linear(mean_like(mean, inner)) if is_random(inner) else inner
 
 
 def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
@@ -243,7 +238,7 @@ def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     if _is_basic(moment) and reasons.is_brief(value):
         why.append((fact,))
     else:
-        why.extend(reasons.laws_used(short, moment))
+        why.extend(reasons.laws_used(short, moment, value))
         why.append(("the tower rule",) if any(map(is_conditional, subterms(moment.args[0]))) else ())
     return value
 
@@ -256,7 +251,7 @@ def _is_basic(moment: Term) -> bool:
 
 
 def _sum_of_moments(short: Shortener, term: Term, why: list[Prose]) -> Term:
-    """A double sum goes as a whole, since its terms depend on whether the indices agree."""
+    """A double sum is split by whether its indices agree."""
     if term.op in MOMENTS:
         return _evaluate(short, term, why)
     if not contains(term, *MOMENTS):

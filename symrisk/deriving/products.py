@@ -67,6 +67,11 @@ def neat(term: Term) -> Term:
     term = rebuild(term, [neat(arg) for arg in term.args])
     if term.op is Op.MULTIPLY:
         return _neat_product(term)
+    if term.op is Op.POWER and term.args[0].op is Op.NORM and term.args[1] is build.TWO:
+        factors = factors_of(unsigned(term.args[0].args[0])[1])
+        scales = list(takewhile(_is_plain_scalar, factors[:-1]))
+        norm = build.power(build.norm(times(factors[len(scales) :])), 2)
+        return times([*_merged(scales * 2), norm])
     if term.op not in (Op.TRACE, Op.TRANSPOSE, Op.DIVIDE, Op.SUM):
         return term
     at = int(term.op is Op.SUM)

@@ -148,23 +148,32 @@ def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose
         centred += [] if set(linear) & set(centred) else linear[:1]
     if len(centred) == 1 and centred[0].op is Op.SYMBOL:
         return (build.equation(build.expectation(centred[0]), build.zeros(centred[0].shape)),)
-    return (*named(centred), " have mean 0") if centred else ()
+    return ("zero means",) if centred else ()
 
 
-def laws_used(short: Shortener, moment: Term) -> list[Prose]:
+def _of_gaussian_matrix(variable: Term, mean: Term) -> Prose:
+    """Only the mean of an inverse divides by a difference of sizes. That of a projection is by symmetry."""
+    divisors = (term.args[1] for term in subterms(mean) if term.op is Op.DIVIDE)
+    is_wishart = mean is build.INFINITY or any(contains(divisor, Op.ADD) for divisor in divisors)
+    return ("inverse-Wishart mean",) if is_wishart else ("rotation invariance of ", variable)
+
+
+def laws_used(short: Shortener, moment: Term, value: Term) -> list[Prose]:
     """Which property of each variable's law gives a mean or a covariance."""
     sides = moment.args[: 2 if moment.op is Op.COVARIANCE else 1]
     variables = random_variables(*sides)
+    plain = []
     found: list[Prose] = []
     for variable in variables:
         if law := short.read.setting.laws.get(variable):
             degrees = [degree_in(short.read(side), variable) for side in sides]
             if law.data != "normal" or (None not in degrees and sum(filter(None, degrees)) <= 2):
-                found.append(("the mean and variance of ", variable))
+                plain.append(variable)
             elif None not in degrees:
                 found.append(("Isserlis' theorem for the normal ", variable))
             elif variable.is_column:
                 found.append(("the normal moment generating function",))
             elif contains(moment, Op.POWER, Op.PSEUDOINVERSE):
-                found.append(("rotation invariance and inverse-Wishart moments of ", variable))
-    return [*found, independence(short, variables)]
+                found.append(_of_gaussian_matrix(variable, value))
+    opening = [("the mean and variance of ", *named(plain))] if plain else []
+    return [*opening, *found, independence(short, variables)]

@@ -26,6 +26,7 @@ from symrisk.search.knowledge import Knowledge
 FAILURES = (Undecided, Rejected, ShapeError)
 MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 OPERATORS = (*MOMENTS, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
+_FEW_TERMS = 3
 _NEGLIGIBLE = 2  # a transpose
 _WORK_TO_COMPLETE, _WORK_TO_FOLD = 150_000, 250_000
 
@@ -95,7 +96,9 @@ class Shortener:
 
     def best(self, poly: Poly) -> Term:
         """The shorter of the poly and its reduction. One with fewer unknown moments wins outright."""
-        forms = list(dict.fromkeys((self.reduced(poly), poly)))
+        reduced = self.reduced(poly)
+        is_hopeless = len(poly.terms) > max(_FEW_TERMS, 1.5 * len(reduced.terms))
+        forms = list(dict.fromkeys((reduced, reduced if is_hopeless else poly)))
         fewest = min(map(_unknowns, forms))
         found = []
         for form in forms:
@@ -136,7 +139,7 @@ class Shortener:
                     is_named = term.op is Op.NAMED and not poly.randoms
                     forms = dict.fromkeys((poly, self.reduced(poly) if is_named else poly))
                     pieces += [Piece(term, form) for form in forms if any(form.atoms())]
-        return Writer(pieces, sources, self.read.entails)
+        return Writer(pieces, sources, self.goal.context())
 
     def _vocabulary(self, sources: Sequence[Term]) -> Iterator[Term]:
         """The user's names and subexpressions, and the statistics of their variables."""
@@ -238,7 +241,7 @@ def by_entries(goal: Goal, term: Term) -> Term:
     known, poly = Knowledge(context, term), context.read(term)
     prepare(known, poly)
     poly = known.normal(poly)
-    writer: Expresser = Writer((), (term,), context.read.entails)
+    writer: Expresser = Writer((), (term,), context)
     if any(size.op is not Op.NUMBER for size in poly.shape):
         return writer.inner(poly)
     rows, columns = ([unit(constant(at + 1), s) for at in range(int(s.data))] for s in poly.shape)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -19,11 +19,12 @@ from symrisk.deriving import folding
 from symrisk.deriving.folding import Piece, box, size
 from symrisk.deriving.length import BRACKETS, length
 from symrisk.errors import ShapeError, Undecided
+from symrisk.kernel import Context, Is
 from symrisk.language import Op, Shape, Term, build, subterms
 from symrisk.search.express import Expresser, is_family, signed_sum
 
 _BRANCHES = 2
-_MOST_EXPANSIONS = 120
+_MOST_EXPANSIONS = 50
 _MOST_MONOMIALS = 80
 _UNWRITABLE = 10**9
 
@@ -31,12 +32,11 @@ _UNWRITABLE = 10**9
 class Writer(Expresser):
     """`pieces` may be folded back in. `sources` are the user's terms, whose habits break ties."""
 
-    def __init__(
-        self, pieces: Sequence[Piece], sources: Sequence[Term], entails: Callable[[Poly], bool]
-    ) -> None:
+    def __init__(self, pieces: Sequence[Piece], sources: Sequence[Term], context: Context) -> None:
         parts = list(subterms(*sources))
         super().__init__(symbol.name for term in sources for symbol in term.free)
-        self._entails = entails
+        self._entails = context.read.entails
+        self._nonnegative = {fact.poly for fact in context.given.values() if fact.says(Is.NONNEGATIVE)}
         self._order = {term: at for at, term in enumerate(parts)}
         self._transposed = {term.args[0] for term in parts if term.op is Op.TRANSPOSE}
         self._spellings = {piece.poly: piece.term for piece in sorted(pieces, key=lambda p: -length(p.term))}
@@ -49,11 +49,15 @@ class Writer(Expresser):
         ]
         self._folded: dict[tuple[Poly, tuple[Term, ...]], Poly] = {}
         self._written: dict[tuple[Poly, tuple[Term, ...]], Term] = {}
+        self._atoms: dict[tuple[Atom, tuple[Term, ...]], Term] = {}
         self._expansions: list[Poly] = []  # one list for all copies of this writer
 
     def write(self, poly: Poly) -> Term:
         self._expansions.clear()
         return self.inner(poly)
+
+    def is_nonnegative(self, scalar: Poly) -> bool:
+        return scalar in self._nonnegative or super().is_nonnegative(scalar)
 
     def inner(self, poly: Poly) -> Term:
         starts = [poly]
@@ -139,10 +143,8 @@ class Writer(Expresser):
         if poly.is_scalar and is_integer(poly) and (self._entails(poly) or self._entails(-poly)):
             return not self._entails(poly)
         unit = poly.terms.get(((), ()), 0)
-        rest = self._fold(Poly({m: 1 for m in poly.terms if m != ((), ())}, poly.shape))
-        if unit and rest.atom:  # 1 - ρ and I - P, but n - 1
-            return unit < 0
-        return False
+        rest = Poly({monomial: 1 for monomial in poly.terms if monomial != ((), ())}, poly.shape)
+        return unit < 0 and len(rest.terms) == 1 and self._fold(rest).atom is not None  # 1 - ρ and I - P
 
     def poly(self, poly: Poly) -> Term:
         terms = list(poly.terms.items())
@@ -157,7 +159,7 @@ class Writer(Expresser):
         """The normal form spells (1 - a)ᵗ as (-1)ᵗ(a - 1)ᵗ, aᵗ as exp(t log a), and 1/√a as √a/a."""
         powers = dict(scalars)
         for atom, _ in scalars:
-            if atom.kind is Kind.ABS and evident_sign(atom.args[0]):
+            if atom.kind is Kind.ABS and self.is_nonnegative(atom.args[0]):
                 powers[atom] += powers.pop(self._as_factor(atom.args[0]), 0)
             elif atom in powers and (joined := _joined_power(atom, powers)):
                 powers[next(box(build.power(*map(self.inner, joined)), constant(1)).atoms())] = 1
@@ -168,6 +170,12 @@ class Writer(Expresser):
         return self._pack(base).atom or factor_atom(base)
 
     def atom(self, atom: Atom) -> Term:
+        key = (atom, tuple(self.indices.values()))
+        if key not in self._atoms:
+            self._atoms[key] = self._atom(atom)
+        return self._atoms[key]
+
+    def _atom(self, atom: Atom) -> Term:
         for poly, turn in ((of(atom), lambda term: term), (of(atom).T, build.transpose)):
             if (
                 atom.kind is not Kind.FACTOR

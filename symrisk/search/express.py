@@ -73,10 +73,17 @@ class Expresser:
     def power(self, atom: Atom, power: Number) -> Term:
         if atom.kind is not Kind.ABS:
             return _raised(self.atom(atom), power)
-        base = self.inner(atom.args[0])
+        base = self.magnitude(atom.args[0])
         if base.op is Op.POWER and base.args[0].op is Op.NORM and base.args[1] is build.TWO:
             return _raised(base.args[0], 2 * Fraction(power))
-        return _raised(base if evident_sign(atom.args[0]) else build.function("abs", base), power)
+        return _raised(base, power)
+
+    def is_nonnegative(self, scalar: Poly) -> bool:
+        return bool(evident_sign(scalar))
+
+    def magnitude(self, scalar: Poly) -> Term:
+        signed = next(filter(self.is_nonnegative, (scalar, -scalar)), None)
+        return build.function("abs", self.inner(scalar)) if signed is None else self.inner(signed)
 
     def atom(self, atom: Atom) -> Term:
         if atom.flipped:
@@ -235,11 +242,6 @@ def _unit(write: Expresser, atom: Atom) -> Term:
     return build.node(Op.COLUMN, build.identity(atom.shape.rows), write.poly(atom.args[0]))
 
 
-def _log(write: Expresser, atom: Atom) -> Term:
-    inner = write.inner(atom.args[0])
-    return build.function("log", inner if evident_sign(atom.args[0]) else build.function("abs", inner))
-
-
 def _of_argument(make: Callable[[Term], Term]) -> Callable[[Expresser, Atom], Term]:
     return lambda write, atom: make(write.inner(atom.args[0]))
 
@@ -252,7 +254,7 @@ _RULES: dict[Kind, Callable[[Expresser, Atom], Term]] = {
     Kind.BLOCK: _block,
     Kind.TRACE: _trace,
     Kind.FACTOR: _of_argument(lambda term: term),
-    Kind.LOG: _log,
+    Kind.LOG: lambda write, atom: build.function("log", write.magnitude(atom.args[0])),
     Kind.POWER: lambda write, atom: build.power(*map(write.inner, atom.args)),
     Kind.ROOT: _of_argument(lambda term: build.power(term, build.divide(ONE, build.TWO))),
     Kind.INVERSE: _of_argument(build.inverse),
