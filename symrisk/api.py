@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from symrisk.code import problem_from
 from symrisk.errors import BudgetSpent, IllFormed, InputError, LimitError, ReadError, Undecided
 from symrisk.instances import QUICK, THOROUGH
 from symrisk.kernel import root_goal
-from symrisk.language import Problem, Term
+from symrisk.language import Op, Problem, Term
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import latex, prose
 from symrisk.verifying import Verdict, decide
@@ -68,13 +68,13 @@ def calculation(start: Any, given: Any = ()) -> Calculation:
     givens = listed(given)
 
     def read(step: Any, like: Term) -> Term:
-        try:
-            return problem_from(step, givens).problem.goal
-        except ReadError:
-            if not isinstance(step, str):
-                raise
-            # I and 0 take their size from the other side.
-            return problem_from(f"{latex(like)} = {step}", givens).problem.goal.args[-1]
+        if isinstance(step, str):
+            # Beside the last line, I and 0 take its size.
+            with suppress(InputError):
+                statement = problem_from(f"{latex(like)} = {step}", givens).problem.goal
+                if statement.op is Op.RELATION:
+                    return statement.args[1]
+        return problem_from(step, givens).problem.goal
 
     return Calculation(_pose_expression(start, givens).problem, decide, read)
 

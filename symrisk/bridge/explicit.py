@@ -201,6 +201,7 @@ _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.DIAGONAL_MATRIX: lambda v, t: sp.ImmutableMatrix(sp.diag(*v.matrix(t.args[0]))),
     Op.DIAGONAL: lambda v, t: v.matrix(t.args[0]).diagonal().T,
     Op.ADD: lambda v, t: sp.Add(*map(v, t.args)) if t.is_scalar else reduce(operator.add, map(v, t.args)),
+    Op.NAMED: lambda evaluate, term: evaluate(term.args[0]),
     Op.NEGATE: lambda v, t: -v(t.args[0]),
     Op.MULTIPLY: _product,
     Op.DIVIDE: lambda v, t: v(t.args[0]) / v(t.args[1]),

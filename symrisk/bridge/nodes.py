@@ -17,7 +17,7 @@ from sympy.tensor.array.array_derivatives import ArrayDerivative
 from symrisk.bridge.explicit import Evaluator, NotExplicit
 from symrisk.bridge.names import plain_name
 from symrisk.errors import ShapeError
-from symrisk.language import Op, Term, build, subterms
+from symrisk.language import Op, Term, build, subterms, unfold
 from symrisk.language.term import VARIABLES
 from symrisk.printing.formula import Level, Piece, Printer
 from symrisk.printing.notation import Latex, Notation, Text
@@ -158,7 +158,7 @@ class Templated:
                 holds = isinstance(value, sp.Symbol | sp.MatrixSymbol | sp.MatrixBase)
                 holds = holds or (value.is_Integer and value >= 0)
                 written[variable] = Piece(printer._print(value), Level.ATOM if holds else Level.SUM)
-        return Printer(notation, written).show(self.term)
+        return Printer(notation, written).show(unfold(self.term) if written else self.term)
 
     def _latex(self, printer: Any) -> str:
         return self._printed(printer, Latex())

@@ -20,7 +20,7 @@ from symrisk.printing.structure import factors
 
 
 def to_sympy(term: Term, symbols: Symbols | None = None) -> Any:
-    """The term over the user's own symbols, with its defined names written out.
+    """The term over the user's own symbols. A defined name is kept only for printing, inside a node.
 
     A 1×1 term becomes a scalar. A family of scalars becomes a column, and a family of columns becomes the
     rows of a matrix. Of the statements, those that SymPy has relations for are converted.
@@ -33,12 +33,12 @@ def to_sympy(term: Term, symbols: Symbols | None = None) -> Any:
         return sp.Rel(left, right, "==" if term.data == "=" else term.data, evaluate=False)
     if term.op in STATEMENTS:
         raise InputError(f"SymPy has no form for the statement {text(term)}")
-    term = transform(unfold(term), lambda part: _member_as_entry(part, symbols))
+    term = transform(term, lambda part: _member_as_entry(part, symbols))
     parts = list(subterms(term))
     ordered = subterms(*parts, *(size for part in parts for size in part.shape))
     values = {variable: symbols.object(variable) for variable in ordered if variable in term.free}
-    if term.op is Op.SYMBOL and not term.is_scalar:
-        return values[term]
+    if (plain := unfold(term)).op is Op.SYMBOL and not term.is_scalar:
+        return values[plain]
     try:
         return _Wrapping(values)(term)
     except NotExplicit:
@@ -54,7 +54,9 @@ def differentiate(expression: Any, variable: Any) -> Any:
     try:
         by = from_sympy(variable, symbols)
         return (
-            to_sympy(derivative(from_sympy(expression, symbols), by), symbols) if by.op is Op.SYMBOL else None
+            to_sympy(derivative(unfold(from_sympy(expression, symbols)), by), symbols)
+            if by.op is Op.SYMBOL
+            else None
         )
     except (Undecided, InputError):
         return None

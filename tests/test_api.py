@@ -1,0 +1,87 @@
+import pytest
+import sympy as sp
+
+import symrisk
+from symrisk.printing import text
+
+DESIGN = r"X \in \mathbb{R}^{n \times p}"
+PROJECTION = [DESIGN, r"\operatorname{rank}(X) = n", "P := X^T(XX^T)^{-1}X"]
+SQUARES = r"A, B \in \mathbb{R}^{n \times n}"
+
+
+def test_a_verdict_is_true_only_if_proved():
+    assert symrisk.prove("P^2 = P", PROJECTION)
+    assert not symrisk.prove("P = I", PROJECTION)
+    assert not symrisk.prove(r"\int x = 1")
+
+
+def test_conditions_are_those_that_the_givens_leave_open():
+    assert symrisk.prove("P^2 = P", PROJECTION).conditions == []
+    verdict = symrisk.prove("P^2 = P", PROJECTION[::2])
+    assert [text(condition) for condition in verdict.conditions] == ["det(XXᵀ) ≠ 0"]
+    assert "XXᵀ is invertible" in str(verdict)
+
+
+def test_unneeded_givens():
+    given = [r"x \sim N(0, \sigma^2)", r"y \sim N(0, 1)", r"x \perp y", "c > 0"]
+    spare = symrisk.prove(r"E[(x + y)^2] = \sigma^2 + 1", given).unneeded
+    assert [(item.given.text, item.only_normality) for item in spare] == [
+        (given[0], True),
+        (given[1], True),
+        ("c > 0", False),
+    ]
+    assert symrisk.prove(r"E[x^4] = 3\sigma^4", given[:1]).unneeded == []
+
+
+def test_a_shape_error_points_at_the_product():
+    verdict = symrisk.prove("X^T X + XX = 0", [DESIGN])
+    assert (verdict.status, verdict.reason) == ("ill-formed", "cannot multiply n×p by n×p")
+    assert verdict.place.text[verdict.place.start : verdict.place.end] == "XX"
+
+
+def test_a_spent_budget_is_reported():
+    verdict = symrisk.prove(r"E[(x^T A x)^5] = E[(x^T A^T x)^5]", [SQUARES, r"x \sim N(0, I_n)"], work=1000)
+    assert verdict.status in ("tested", "unknown") and "budget" in verdict.reason
+
+
+def test_the_counterexample_is_the_same_each_time():
+    first, second = (str(symrisk.prove("AB = BA", [SQUARES])) for _ in range(2))
+    assert first == second and "n = 2" in first
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("(A + B)^{40} = (B + A)^{40}", [SQUARES], "proved"),
+        ("(A + B)^{40} = A^{40} + B^{40}", [SQUARES], "refuted"),
+        ("2^{10^{10}} = 1", [], "unknown"),
+        ("(" * 500 + "x" + ")" * 500 + " = x", [], "unknown"),
+        (
+            r"\operatorname{tr}(AB) = \operatorname{tr}(BA)",
+            [r"A, B \in \mathbb{R}^{1000 \times 1000}"],
+            "proved",
+        ),
+    ],
+)
+def test_huge_input(claim, given, status):
+    assert symrisk.prove(claim, given).status == status
+
+
+def test_simplify():
+    assert symrisk.simplify(r"\operatorname{tr}(P)", PROJECTION) == sp.Symbol(
+        "n", integer=True, positive=True
+    )
+    assert str(symrisk.simplify("P^2", PROJECTION)) == "P"
+
+
+def test_nothing_is_derived_from_givens_that_conflict():
+    with pytest.raises(symrisk.InputError, match="defined nowhere"):
+        symrisk.simplify("(X^TX)^{-1}X^TX", [DESIGN, "n < p"])
+
+
+def test_a_calculation_checks_each_step():
+    steps = symrisk.calculation("P(I - P)", PROJECTION).eq("P - P^2", "expand")
+    with pytest.raises(symrisk.StepError) as stopped:
+        steps.eq("P")
+    assert stopped.value.verdict.status == "refuted"
+    assert text(steps.eq("0").conclusion) == "P(I − P) = 0"

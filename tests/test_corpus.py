@@ -1,0 +1,36 @@
+"""Every labelled claim gets its verdict; every proof replays, and every counterexample is evaluated again."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+import symrisk
+from symrisk.instances import recheck
+from symrisk.kernel import check, root_goal
+from symrisk.kernel.facts import context_of
+from symrisk.search.prover import Prover
+
+CLAIMS = Path(__file__).parent / "claims"
+PROBLEMS = [
+    json.loads(line)
+    for path in sorted(CLAIMS.glob("*.jsonl"))
+    for line in path.read_text("utf-8").splitlines()
+]
+STATUSES = {"holds": "proved", "fails": "refuted", "ill-formed": "ill-formed"}
+OUT_OF_REACH = set((CLAIMS / "out-of-reach.txt").read_text("utf-8").split())
+
+
+@pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem["id"])
+def test_verdict(problem, monkeypatch):
+    verdict = symrisk.prove(problem["claim"], given=problem["given"])
+    undecided = ("tested", "unknown") if problem["id"] in OUT_OF_REACH else ()
+    assert verdict.status in (STATUSES[problem["truth"]], *undecided), verdict.reason
+    if verdict.status == "refuted":
+        assert recheck(verdict.findings.problem, verdict.counterexample)
+    if verdict.theorem:
+        monkeypatch.delattr(Prover, "prove")
+        context_of.cache_clear()
+        goal = root_goal(verdict.problem) if verdict.status == "proved" else verdict.theorem.goal
+        assert check(goal, pickle.loads(pickle.dumps(verdict.theorem.proof))).goal == goal
