@@ -85,10 +85,11 @@ class Randomness:
                 if result is not None:
                     return self.expect(result, given)
         self._refuse_if_it_may_diverge(term, given)
-        # A given variable that is independent of the rest still matters inside a function of both.
-        held = [frozenset({variable}) for variable in sorted(given.difference(*blocks))]
-        for block in _joined_by_functions([*blocks, *held], term, given):
-            term = term if block <= given else moment(term, block - given, block & given)
+        functions = _arguments_of_functions(term)
+        for block in _joined(blocks, [arguments - given for arguments in functions]):
+            # A given variable that is independent of the block still matters inside a function of both.
+            over = block - given
+            term = moment(term, over, block.union(*(a for a in functions if a & over)) & given)
         return term
 
     def _by_tower_rule(self, term: Poly, given: Variables) -> Poly | None:
@@ -139,15 +140,22 @@ class Randomness:
                     raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
 
 
-def _joined_by_functions(blocks: list[Variables], term: Poly, given: Variables) -> list[Variables]:
+def _arguments_of_functions(term: Poly) -> list[Variables]:
+    """The random variables of each factor that a mean cannot take apart."""
+    factors = (item for scalars, word in term.terms for item in (*scalars, *((a, 1) for a in word)))
+    return [
+        atom.randoms
+        for outer, power in factors
+        for atom in (outer.data if outer.kind is Kind.TRACE and power > 0 else [outer])
+    ]
+
+
+def _joined(blocks: list[Variables], functions: list[Variables]) -> list[Variables]:
     """Merge the blocks that meet inside a function, where they cannot be integrated one by one."""
-    for outer, power in (
-        item for scalars, word in term.terms for item in (*scalars, *((a, 1) for a in word))
-    ):
-        for atom in outer.data if outer.kind is Kind.TRACE and power > 0 else [outer]:
-            met = [block for block in blocks if block & atom.randoms]
-            if len(met) > 1 and not atom.randoms <= given:
-                blocks = [frozenset().union(*met), *(block for block in blocks if block not in met)]
+    for arguments in functions:
+        met = [block for block in blocks if block & arguments]
+        if len(met) > 1:
+            blocks = [frozenset().union(*met), *(block for block in blocks if block not in met)]
     return blocks
 
 

@@ -283,7 +283,8 @@ def _iterate(read: Translator, term: Term) -> Poly:
     offset = steps.terms.get(((), ()), 0)
     if steps.number is not None and offset < 0:
         raise Undecided("a sequence is used before its start")
-    offset = int(offset) if 0 < offset <= _MOST_UNROLLED and read.entails(steps - offset) else 0
+    offsets = (offset, read(wanted).terms.get(((), ()), 0))
+    offset = max((int(k) for k in offsets if 0 < k <= _MOST_UNROLLED and read.entails(steps - k)), default=0)
     origin = read(wanted) - offset
     value = read.opaque(rebuild(term, (*term.args[:5], ZERO)), origin) if steps - offset else read(start)
     for done in range(offset):
