@@ -13,6 +13,7 @@ page.text(r"""
 """)
 risk = model.risk(model.interpolators("a"), at=[0, 1])
 page.values(risk)
+page.text("The risk of the whole family comes at once:")
 page.risk(risk, steps=False)
 page.text(r"""
     The value 0 gives the rule of least norm, which has bias and no variance. At 1 it is the other way

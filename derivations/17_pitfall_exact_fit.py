@@ -3,7 +3,7 @@ from regression import SHAPES, responses
 
 page = Page("Pitfall: an exact fit is not an exact prediction")
 page.given(
-    *SHAPES, *responses(), r"\operatorname{rank}(X) = n", r"\hat\beta := X^T(XX^T)^{-1}y", r"\sigma > 0"
+    *SHAPES, *responses("N"), r"\operatorname{rank}(X) = n", r"\hat\beta := X^T(XX^T)^{-1}y", r"\sigma > 0"
 )
 page.text("An interpolator has no residuals. It is tempting to conclude that only the test noise is left:")
 page.refute(r"E[(x^T\hat\beta - Y_*)^2] = \sigma^2")

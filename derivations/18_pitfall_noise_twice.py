@@ -2,7 +2,7 @@ from page import Page
 from regression import SHAPES, responses
 
 page = Page("Pitfall: counting the test noise twice")
-page.given(*SHAPES, r"h \in \mathbb{R}^n", *responses())
+page.given(*SHAPES, r"h \in \mathbb{R}^n", *responses("N"))
 page.text("The variance of the \\emph{error} already holds both noises:")
 page.prove(r"\operatorname{Var}(h^T y - Y_*) = \sigma^2(\|h\|^2 + 1)")
 page.text("To use it as the variance term, and then add the noise term, is to count one of them again:")

@@ -71,7 +71,8 @@ class Page:
     def refute(self, claim: str) -> symrisk.Verdict:
         """Display a false or ill-formed claim, and then its counterexample or its error."""
         verdict = self._decided(claim, "refuted", "ill-formed")
-        self.blocks += ["% symrisk: false", f"\\[\n{claim} \\tag*{{(wrong)}}\n\\]"]
+        shown = latex(verdict.problem.goal) if verdict.problem else claim
+        self.blocks += ["% symrisk: false", f"\\[\n{shown} \\tag*{{(wrong)}}\n\\]"]
         if verdict.counterexample:
             lines = [prose(line) for line in counterexample_lines(verdict.counterexample)]
             self._aside("Counterexample.", "; ".join(lines))

@@ -1,8 +1,11 @@
 import importlib
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+
+from symrisk.cli import main
 
 FOLDER = Path(__file__).parents[1] / "derivations"
 SCRIPTS = sorted(FOLDER.glob("[0-9]*.py"))
@@ -23,6 +26,11 @@ def test_the_latex_is_not_stale(build, script):
 def test_every_page_has_a_script():
     assert SCRIPTS
     assert {page.stem for page in FOLDER.glob("*.tex")} == {script.stem for script in SCRIPTS}
+
+
+def test_every_step_of_the_first_part_is_proved_again_from_its_latex(capsys):
+    assert main(["check", *map(str, sorted(FOLDER.glob("1*.tex")))]) == 0
+    assert re.search(r" 0 flagged, [1-9]\d+ verified.* 0 undecided", capsys.readouterr().out)
 
 
 def test_a_page_refuses_a_claim_with_the_wrong_verdict(build):

@@ -41,7 +41,7 @@ class Coded(Estimator):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function.func if isinstance(function, partial) else function
-        if not inspect.isfunction(self.function) or getattr(function, "args", ()):
+        if not inspect.isfunction(self.function) or (isinstance(function, partial) and function.args):
             raise InputError(
                 f"{function!r} must be a Python function, or a partial of one with keywords only"
             )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symrisk.errors import InputError
-from symrisk.language import ZERO, Domain, Term
+from symrisk.language import ONE, ZERO, Domain, Term
 from symrisk.language.build import (
     add,
     identity,
@@ -88,11 +88,13 @@ def as_estimator(estimator: Any, name: str = "the estimator") -> Estimator:
     raise InputError(f"{name} must be an estimator such as MinNorm(), not a {type(estimator).__name__}")
 
 
-def fitting(letters: Letters, usual: str, quantity: Quantity, design: Term, *shape: Term) -> Term:
+def fitting(
+    letters: Letters, usual: str, quantity: Quantity, design: Term, rows: Term, columns: Term = ONE
+) -> Term:
     """The letter for a matrix or a column whose shape the design dictates."""
-    rows, columns = [*map(letters.length, shape), 1][:2]
-    quantity.expect(rows, columns, "the design is {}×{}".format(*map(letters.length, design.shape)))
-    return letters.letter(usual, quantity, *shape)
+    because = "the design is {}×{}".format(*map(letters.length, design.shape))
+    quantity.expect(letters.length(rows), letters.length(columns), because)
+    return letters.letter(usual, quantity, rows, columns)
 
 
 class Linear(Estimator):
@@ -127,7 +129,7 @@ class MinNorm(Estimator):
 
 
 class LeastSquares(Estimator):
-    """Ordinary least squares; weighted by a vector or matrix of `weights`; or generalised, for a `covariance`."""
+    """Least squares: ordinary, weighted by a vector or matrix of `weights`, or for a noise `covariance`."""
 
     def __init__(self, *, weights: Any = None, covariance: Any = None) -> None:
         if weights is not None and covariance is not None:
@@ -212,31 +214,49 @@ class GradientDescent(Estimator):
 
 
 class OnFeatures(Estimator):
-    """An estimator that sees only the listed columns, counted from 0. The other coefficients are 0."""
+    """An estimator that sees only the listed columns, counted from 0. The other coefficients are 0.
+
+    At a symbolic size, `features` is a p×k matrix symbol S, and the estimator sees the design XS.
+    """
 
     is_written_out = False
 
     def __init__(self, estimator: Any, features: Any) -> None:
         self.estimator = as_estimator(estimator)
-        self.features = list(features) if hasattr(features, "__iter__") else []
-        if not self.features:
-            raise InputError(f"features must list at least one column, not {features!r}")
-        for at, feature in enumerate(self.features):
-            if isinstance(feature, bool) or not isinstance(feature, Integral) or feature < 0:
-                raise InputError(f"features[{at}] must be a column number from 0 up, not {feature!r}")
-        if len(set(self.features)) < len(self.features):
-            raise InputError(f"features lists a column twice: {self.features}")
+        is_symbol = isinstance(features, sp.MatrixSymbol)
+        self.features = Quantity.read(features, "features") if is_symbol else _column_numbers(features)
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
-        width = letters.length(design.shape.columns)
-        if not width.is_Integer or max(self.features) >= width:
+    def selection(self, width: Any) -> Quantity:
+        """The matrix S that picks the features from a design of this width."""
+        if isinstance(self.features, Quantity):
+            return self.features.expect(width, self.features.shape[1], f"the design has {width} columns")
+        if not isinstance(width, Integral) or max(self.features) >= width:
             raise InputError(f"features has column {max(self.features)}, but the design has {width} columns")
         picks = [[int(feature == column) for feature in self.features] for column in range(width)]
-        kept = letters.size("k", len(self.features))
-        selection = letters.letter("S", Quantity.read(picks, "features"), design.shape.columns, kept)
-        return self.estimator.rule(letters, letters.define("Z", multiply(design, selection))).scaled(
-            selection
-        )
+        return Quantity.read(picks, "features")
+
+    def rule(self, letters: Letters, design: Term) -> Rule:
+        picks = self.selection(letters.length(design.shape.columns))
+        selection = letters.letter("S", picks, design.shape.columns, letters.size("k", picks.shape[1]))
+        seen = letters.define("Z", multiply(design, selection))
+        return self.estimator.rule(letters, seen).scaled(selection)
+
+
+def _column_numbers(features: Any) -> list[Any]:
+    listed = list(features) if hasattr(features, "__iter__") else []
+    if not listed:
+        raise InputError(f"features must list at least one column, not {features!r}")
+    for at, feature in enumerate(listed):
+        if isinstance(feature, bool) or not isinstance(feature, Integral) or feature < 0:
+            raise InputError(f"features[{at}] must be a column number from 0 up, not {feature!r}")
+    if len(set(listed)) < len(listed):
+        raise InputError(f"features lists a column twice: {listed}")
+    return listed
+
+
+def require_unit_sum(weights: Sequence[Any]) -> None:
+    if (total := sp.simplify(sp.Add(*weights))) != 1:
+        raise InputError(f"weights must sum to 1, but they sum to {total}")
 
 
 class Ensemble(Estimator):
@@ -254,8 +274,7 @@ class Ensemble(Estimator):
         given.expect(count, 1, f"there are {count} members")
         entries = given.entries or list(given.value.as_explicit())
         self.weights = [Quantity.read(weight, "weights") for weight in entries]
-        if (total := sp.simplify(sum(weight.value for weight in self.weights))) != 1:
-            raise InputError(f"weights must sum to 1, but they sum to {total}")
+        require_unit_sum(entries)
 
     def rule(self, letters: Letters, design: Term) -> Rule:
         members = []

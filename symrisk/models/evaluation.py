@@ -19,6 +19,7 @@ from symrisk.models.polynomials import Matrix, Poly, adjugate, leverrier
 from symrisk.models.quantities import Quantity
 from symrisk.printing import text
 
+MOST_BIT_OPERATIONS = 10**12
 MOST_BITS_IN_A_POWER = 400_000_000
 
 
@@ -30,7 +31,7 @@ class Rank(NamedTuple):
 
 
 class Evaluation:
-    """`values` gives a quantity for each letter and size, and may grow. NotExplicit means one is not explicit."""
+    """`values` has a quantity for each letter and size, and may grow. One with no entries is NotExplicit."""
 
     def __init__(self, field: Field, values: Mapping[Term, Quantity]) -> None:
         self.field, self.values = field, values
@@ -169,6 +170,7 @@ class Evaluation:
         return self._inverses[term]
 
     def _inverse_of_numerator(self, square: Matrix) -> Matrix:
+        _check_work(square, 3 if square.integers is not None else 4)
         if square.integers is not None and not square.is_scalar:
             return Inverse(square.integers, square.integers.det(), square.ring)
         numerator, determinant = adjugate(square)
@@ -177,6 +179,7 @@ class Evaluation:
     def _ranked(self, wide: Matrix) -> tuple[Rank, Matrix]:
         """The rank k is the last order at which the Gram matrix has minors; with it comes Bₖ."""
         found = Rank(0, self.field.ring.constant(1)), wide * wide.T
+        _check_work(found[1], 4)
         for order, (step, minors) in enumerate(leverrier(found[1]), 1):
             if self.field.is_zero(minors):
                 break
@@ -195,6 +198,19 @@ class Evaluation:
             core = step.over(rank.witness)
         found = (numerator.T * core).scaled(wide.denominator)
         return found if wide is value else found.T
+
+
+def _check_work(square: Matrix, order: int) -> None:
+    """Inverting takes about size**order operations, on numbers as long as the determinant."""
+    size = square.rows
+    bits = size * max(
+        (c.bit_length() for c in square.over(square.ring.constant(1)).trace().cells[0].coeffs()), default=0
+    )
+    if size**order * max(bits, size) > MOST_BIT_OPERATIONS:
+        raise LimitError(
+            f"inverting a {size}×{size} matrix exactly would take more than {MOST_BIT_OPERATIONS:.0e} bit "
+            "operations; use a MatrixSymbol, and lambdify the result"
+        )
 
 
 def _check_growth(base: Matrix, exponent: int) -> None:

@@ -12,10 +12,8 @@ from typing import Any
 import sympy as sp
 from flint import fmpz_mat, fmpz_mpoly_ctx
 
-from symrisk.errors import LimitError
 from symrisk.models.polynomials import Matrix, Poly
 
-MOST_TERMS = 50_000
 MOST_DEGREE = 1000
 _MOST_TERMS_TO_FACTOR = 12
 
@@ -76,11 +74,6 @@ class Field:
         return int(content), [self._expanded(factor) ** int(power) for factor, power in factors]
 
     def _expanded(self, poly: Poly) -> Any:
-        if len(poly) > MOST_TERMS:
-            raise LimitError(
-                f"the exact result has {len(poly)} terms, and the limit is {MOST_TERMS}; "
-                "use fewer symbolic entries, or a MatrixSymbol"
-            )
         return sp.Add(*(sp.Mul(int(number), *self._powers(monomial)) for monomial, number in poly.terms()))
 
     def _powers(self, monomial: Sequence[int]) -> list[Any]:

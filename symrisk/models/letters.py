@@ -112,7 +112,7 @@ class Letters:
         return self.definitions[-1]
 
     def rank(self, matrix: Term) -> int | None:
-        """The rank of an explicit matrix. With symbolic entries it is the generic one, which is a condition."""
+        """The rank of an explicit matrix. With symbols it is the generic rank, and so brings a condition."""
         with suppress(NotExplicit):
             self._ranks[matrix] = self.evaluate.rank(matrix)
             return self._ranks[matrix].rank

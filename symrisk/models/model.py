@@ -89,7 +89,7 @@ class LinearModel:
     ) -> Risk:
         """The mean squared error in predicting a new response, or with `noiseless` the signal xᵀβ.
 
-        The test point x is fixed `at` a vector, or random with a `second_moment` or a `mean` and `covariance`.
+        The point x is fixed `at` a vector, or random with a `second_moment` or a `mean` and `covariance`.
         """
         if (mean is None) != (covariance is None):
             raise InputError("mean= and covariance= go together; E[xxᵀ] alone is second_moment=")
@@ -136,12 +136,9 @@ class LinearModel:
             raise InputError("this needs h at each row of X: give h as a function, and X by its entries")
         design = sp.Matrix(*self._design.shape, self._design.entries)
         for at in range(design.rows):
-            weights = predictor.weights(Quantity.read(design[at, :].T, "x")).expect(
-                design.rows, 1, self._because
-            )
-            if any(
-                sp.simplify(weight - int(i == at)) != 0 for i, weight in enumerate(weights.entries or [1, 1])
-            ):
+            weights = predictor.weights(Quantity.read(design[at, :].T, "x"))
+            weights.expect(design.rows, 1, self._because)
+            if not sp.simplify(sp.Matrix([weights.value]) - sp.eye(design.rows)[:, at]).is_zero_matrix:
                 return False
         return True
 

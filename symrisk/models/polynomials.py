@@ -14,7 +14,8 @@ from symrisk.errors import LimitError
 
 Poly = Any  # flint's fmpz_mpoly
 Monomial = tuple[int, ...]
-MOST_TERM_PAIRS = 300_000_000
+MOST_TERMS = 20_000
+_PAIRS_PER_TERM = 1000  # a product of more pairs than this for each term allowed is not tried
 _LAYER_COST = 4  # one product of integer matrices costs about as much as this many products of entries
 
 
@@ -190,12 +191,18 @@ def _lcm(one: Poly, other: Poly) -> Poly:
 
 
 def _times(one: Poly, other: Poly) -> Poly:
-    if len(one) * len(other) > MOST_TERM_PAIRS:
+    _check_terms(len(one) * len(other) // _PAIRS_PER_TERM)
+    product = one * other
+    _check_terms(len(product))
+    return product
+
+
+def _check_terms(count: int) -> None:
+    if count > MOST_TERMS:
         raise LimitError(
-            f"the exact result is too large: it multiplies polynomials of {len(one)} and {len(other)} terms; "
+            f"the exact result needs a polynomial of more than {MOST_TERMS} terms; "
             "use fewer symbolic entries, or a MatrixSymbol"
         )
-    return one * other
 
 
 def _dot(left: Sequence[Poly], right: Sequence[Poly]) -> Poly:

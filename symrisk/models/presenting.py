@@ -1,24 +1,28 @@
-"""The derivation of a risk as its reader gets it: the setting, the proved steps, and then the values."""
+"""A risk as its reader gets it: a summary; or the setting, the proved steps and then the values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import islice
 from typing import Any, Self
 
 import sympy as sp
 
+from symrisk.bridge.names import latex_name
 from symrisk.deriving import Derivation
 from symrisk.deriving.reasons import named
 from symrisk.deriving.record import chain, holds_where
-from symrisk.language import ZERO, Domain, Op, Term, build, subterms
+from symrisk.deriving.rewrites import added
+from symrisk.language import SCALAR, ZERO, Domain, Op, Term, build, subterms
 from symrisk.models import theory
 from symrisk.models.letters import Letters
 from symrisk.models.setting import Setting
-from symrisk.printing import Line, Prose, prose, text
+from symrisk.printing import Line, Prose, latex, prose, text
 
 _MOST_ENTRIES_SHOWN = 36
-_MOST_CHARACTERS_SHOWN = 600
+_MOST_NODES_SHOWN = 300
 _LONGEST_NUMBER, _DIGITS = 24, 6
 
 
@@ -65,9 +69,11 @@ def presented(setting: Setting, values: Sequence[Any], are_explicit: bool) -> Ri
     steps, parts = theory.worked(setting.shown)
     shown = [value for value, part in zip(values, parts, strict=True) if part is not ZERO]
     is_short = are_explicit and all(map(_is_short, shown))
+    proved: dict[str, Any] = {field.name: getattr(steps, field.name) for field in fields(steps)}
+    proved["convert"] = lambda _: total
     return RiskDerivation(
-        **{field.name: getattr(steps, field.name) for field in fields(steps)} | {"convert": lambda _: total},
-        definitions=_definitions(setting, steps),
+        **proved,
+        definitions=_definitions(setting, [steps.start, *(line.term for line in steps.lines)]),
         sizes=tuple(_equations(letters, of_sizes=True)),
         values=tuple(_equations(letters, of_sizes=False)),
         evaluated=_evaluated(letters, shown) if is_short else (),
@@ -76,11 +82,11 @@ def presented(setting: Setting, values: Sequence[Any], are_explicit: bool) -> Ri
     )
 
 
-def _definitions(setting: Setting, steps: Derivation) -> tuple[Term, ...]:
-    """The names that the steps use, and what the letters of the general theorem stand for."""
+def _definitions(setting: Setting, terms: Sequence[Term]) -> tuple[Term, ...]:
+    """The names that the terms use, and what the letters of the general theorem stand for."""
     meanings = setting.meanings() if setting.shown is setting.general else {}
     letters = [build.named(letter.name, value) for letter, value in meanings.items()]
-    used = set(subterms(steps.start, *(line.term for line in steps.lines), *letters))
+    used = set(subterms(*terms, *letters))
     names = dict.fromkeys([*setting.shown.names, *letters, *setting.letters.definitions])
     return tuple(name for name in names if name in used)
 
@@ -97,8 +103,9 @@ def _equations(letters: Letters, of_sizes: bool) -> Iterator[Term]:
 
 
 def _is_short(value: Any) -> bool:
-    longest = max((max(abs(number.p), number.q) for number in value.atoms(sp.Rational)), default=0)
-    return longest < 10**_LONGEST_NUMBER and len(str(value)) <= _MOST_CHARACTERS_SHOWN
+    parts = list(islice(sp.preorder_traversal(value), _MOST_NODES_SHOWN + 1))
+    numbers = (max(abs(part.p), part.q) for part in parts if isinstance(part, sp.Rational))
+    return len(parts) <= _MOST_NODES_SHOWN and max(numbers, default=0) < 10**_LONGEST_NUMBER
 
 
 def _evaluated(letters: Letters, values: Sequence[Any]) -> tuple[Line, ...]:
@@ -114,18 +121,39 @@ def _rounded(values: Sequence[Any]) -> Prose:
     return (f"At the given values the risk is about {total}: {said}.",)
 
 
+def summary(setting: Setting, values: Mapping[str, Any], are_explicit: bool, form: str) -> list[str]:
+    """The three parts, their total, and any more. Parts that stay formulas keep their letters."""
+    letters, notes = setting.letters, holds_where(setting.letters.conditions)
+    rows = dict(values)
+    if not are_explicit:
+        parts = theory.worked(setting.shown)[1]
+        formulas = (*parts, added(parts, SCALAR))
+        rows |= zip(values, formulas, strict=False)
+        meanings = [build.equation(name, name.args[0]) for name in _definitions(setting, formulas)]
+        meanings += _equations(letters, of_sizes=False)
+        notes = [("Here ", *named(meanings), "."), *notes] if meanings else notes
+    return [*table(list(rows.items()), form), *(prose(note, form) for note in notes)]
+
+
+def table(rows: Sequence[tuple[str, Any]], form: str) -> list[str]:
+    """Labelled terms or SymPy values, as paragraphs in the form "latex", "markdown" or "text"."""
+    if form == "text":
+        width = 2 + max(len(label) for label, _ in rows)
+        return [f"{label:<{width}}{written(value, form)}" for label, value in rows]
+    body = " \\\\\n".join(rf"\text{{{label}}} &= {written(value, form)}" for label, value in rows)
+    if form == "latex":
+        return [f"\\begin{{align*}}\n{body}\n\\end{{align*}}"]
+    return [f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"]
+
+
 def written(value: Any, form: str) -> str:
-    """A value for a summary, in the form "text" or else in LaTeX. One too long to read is rounded."""
-    show = str if form == "text" else sp.latex
+    """In the form "text", or else for math mode. A value too long to read is rounded or described."""
+    if isinstance(value, Term):
+        return text(value) if form == "text" else latex(value)
+    symbols = sorted(value.atoms(sp.Symbol, sp.MatrixSymbol), key=str)
+    # SymPy would copy a name into LaTeX as it stands.
+    show = str if form == "text" else partial(sp.latex, symbol_names={s: latex_name(s.name) for s in symbols})
     if _is_short(value):
         return show(value)
-    rounded = value.evalf(_DIGITS)
-    if len(str(rounded)) <= _MOST_CHARACTERS_SHOWN or not value.is_rational_function():
-        return (
-            ("about " if form == "text" else r"\text{about } ") + show(rounded)
-            if rounded != value
-            else show(value)
-        )
-    words = "a long rational function of "
-    symbols = ", ".join(map(show, sorted(value.free_symbols, key=str)))
-    return words + symbols if form == "text" else rf"\text{{{words}}} {symbols}"
+    words, shown = ("a long expression in ", symbols) if symbols else ("about ", [value.evalf(_DIGITS)])
+    return (words if form == "text" else rf"\text{{{words}}} ") + ", ".join(map(show, shown))

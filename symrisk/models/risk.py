@@ -11,19 +11,18 @@ import sympy as sp
 
 from symrisk import printing
 from symrisk.bridge.explicit import NotExplicit
-from symrisk.deriving.record import Typeset, holds_where
+from symrisk.deriving.record import Typeset
 from symrisk.errors import InputError
 from symrisk.kernel import Theorem
 from symrisk.language import ONE, Op, Term, build
 from symrisk.models import theory
 from symrisk.models.estimators import combined
-from symrisk.models.presenting import RiskDerivation, presented, written
+from symrisk.models.presenting import RiskDerivation, presented, summary
 from symrisk.models.setting import Setting
-from symrisk.printing import prose
 
 
 class ErrorLaw(NamedTuple):
-    """The prediction error is N(mean, variance) if the noises are normal, and has these moments in any case."""
+    """The moments of the prediction error. With normal noises its law is N(mean, variance)."""
 
     mean: Any
     variance: Any
@@ -104,14 +103,17 @@ class Risk(Typeset):
         if general.fixed:
             raise InputError("the error is normal only at a fixed test point and a fixed β")
         moments = (build.expectation(general.error), build.variance(general.error))
-        normal = [build.law(*h.args, kind="normal") if h.op is Op.LAW else h for h in general.hypotheses]
-        law = build.law(general.error, *(theory.closed_form(general, m)[0] for m in moments), kind="normal")
+        normal = [
+            build.node(h.op, *h.args, data="normal") if h.op is Op.LAW else h for h in general.hypotheses
+        ]
+        mean, variance = (theory.closed_form(general, moment)[0] for moment in moments)
+        law = build.law(general.error, mean, variance, "normal")
         theory.certified(replace(general, hypotheses=tuple(normal)), law)
         return ErrorLaw(*map(self.setting.moment, moments))
 
     @cached_property
     def diversity(self) -> Any:
-        """For an ensemble, the weighted mean square of the gaps between its members' predictions and its own."""
+        """For an ensemble, the weighted mean square of its members' predictions about its own."""
         setting = self.setting
         gaps = [(w, combined([(ONE, rule), (build.MINUS_ONE, setting.rule)])) for w, rule in self._members]
         square = theory.mean_square(setting.general.value)
@@ -137,15 +139,6 @@ class Risk(Typeset):
         return self.squared_bias, self.variance, self.noise
 
     def paragraphs(self, form: str) -> list[str]:
-        rows = [*zip(theory.LABELS, self._parts, strict=True), ("total", self.total)]
-        rows += [("diversity", self.diversity)] if self.setting.rule.members else []
-        notes = [prose(note, form) for note in holds_where(self.setting.letters.conditions)]
-        if form == "text":
-            return [*(f"{label:<14}{written(value, form)}" for label, value in rows), *notes]
-        table = " \\\\\n".join(rf"\text{{{label}}} &= {written(value, form)}" for label, value in rows)
-        opening, closing = (
-            (r"\begin{align*}", r"\end{align*}")
-            if form == "latex"
-            else ("$$\n\\begin{aligned}", "\\end{aligned}\n$$")
-        )
-        return [f"{opening}\n{table}\n{closing}", *notes]
+        rows = {**dict(zip(theory.LABELS, self._parts, strict=True)), "total": self.total}
+        rows |= {"diversity": self.diversity} if self.setting.rule.members else {}
+        return summary(self.setting, rows, None not in self._explicit, form)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symrisk.errors import InputError
-from symrisk.language import ZERO, Domain, Op, Term, build, substitute
+from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute
 from symrisk.models import theory
 from symrisk.models.estimators import Estimator, LinearPredictor, Rule, fitting
 from symrisk.models.letters import Letters
@@ -16,7 +16,7 @@ from symrisk.models.theory import Prediction
 
 @dataclass(frozen=True)
 class Inputs:
-    """Of `beta` and `prior` there is one. A test point is `at`, `second_moment`, or `mean` with `covariance`."""
+    """One of `beta` and `prior`; for a test point, `at`, `second_moment`, or `mean` and `covariance`."""
 
     design: Quantity
     beta: Quantity | None
@@ -31,8 +31,8 @@ class Inputs:
     def letters(self, *more: Quantity) -> tuple[Letters, Term]:
         """Letters that are ready for these quantities and some more, and the one for the design."""
         letters = Letters([*filter(None, vars(self).values()), *more])
-        sizes = [letters.size(usual, length) for usual, length in zip("np", self.design.shape, strict=True)]
-        return letters, letters.letter("X", self.design, *sizes)
+        rows, columns = map(letters.size, "np", self.design.shape)
+        return letters, letters.letter("X", self.design, rows, columns)
 
 
 class Setting:
@@ -59,8 +59,8 @@ class Setting:
         else:
             self._predict(weights)
 
-    def _random(self, usual: str, *rows: Term) -> Term:
-        return build.symbol(self.letters.name(usual), *rows, domain=Domain.RANDOM)
+    def _random(self, usual: str, rows: Term = ONE) -> Term:
+        return build.symbol(self.letters.name(usual), rows, domain=Domain.RANDOM)
 
     def _with_second_moment(self, usual: str, moment: str, quantity: Quantity) -> Term:
         vector = self._random(usual, self.design.shape.columns)
@@ -120,7 +120,7 @@ class Setting:
         )
 
     def _estimate(self, estimator: Estimator) -> None:
-        letters = self.letters
+        letters, before = self.letters, len(self.letters.hypotheses)
         self.rule = rule = estimator.rule(letters, self.design)
         if rule.offset and self.inputs.prior:
             raise InputError(
@@ -148,10 +148,7 @@ class Setting:
 
         self.general = self.shown = predicting(self._letters_of_rule)
         if estimator.is_written_out:
-            own = tuple(
-                h for h in letters.hypotheses if not rule.matrix.free.isdisjoint(h.args[0].free - _sizes(h))
-            )
-            self.shown = predicting(rule, own, tuple(letters.definitions))
+            self.shown = predicting(rule, tuple(letters.hypotheses[before:]), tuple(letters.definitions))
 
     def meanings(self, rule: Rule | None = None) -> dict[Term, Term]:
         """What the letters of the general theorem stand for, under the estimator's rule or another one."""
@@ -171,7 +168,3 @@ class Setting:
         if found is not None:
             return found
         return self.letters.value(self.specialised(theory.folded(self.general, moment), rule))
-
-
-def _sizes(statement: Term) -> frozenset[Term]:
-    return frozenset(symbol for symbol in statement.free if symbol.domain is Domain.SIZE)

@@ -21,18 +21,22 @@ _SETTINGS_KEPT = 256
 
 
 @dataclass(frozen=True)
-class Prediction:
-    """A prediction of a target, under the hypotheses. `fixed` are the random variables beside the noises."""
-
+class Premises:
     hypotheses: tuple[Term, ...]
     names: tuple[Term, ...]
+
+    def problem(self, goal: Term) -> Problem:
+        return Problem((Given("", self.hypotheses, defines=self.names),), goal)
+
+
+@dataclass(frozen=True)
+class Prediction(Premises):
+    """A prediction of a target, under the hypotheses. `fixed` are the random variables beside the noises."""
+
     value: Term
     signal: Term
     target: Term
     fixed: tuple[Term, ...]
-
-    def problem(self, goal: Term) -> Problem:
-        return Problem((Given("", self.hypotheses, defines=self.names),), goal)
 
     @property
     def error(self) -> Term:
@@ -61,18 +65,18 @@ def mean_square(term: Term) -> Term:
     return build.expectation(build.power(term, 2))
 
 
-def proved(prediction: Prediction, claim: Term) -> Theorem | None:
+def proved(prediction: Premises, claim: Term) -> Theorem | None:
     return theorem(root_goal(prediction.problem(claim)))
 
 
-def certified(prediction: Prediction, claim: Term) -> Theorem:
+def certified(prediction: Premises, claim: Term) -> Theorem:
     if found := proved(prediction, claim):
         return found
     raise Undecided(f"the kernel could not confirm that {text(claim)}")
 
 
 @lru_cache(_SETTINGS_KEPT)
-def closed_form(prediction: Prediction, moment: Term) -> tuple[Term, Theorem]:
+def closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     """Multiplied out, which is quick to find and to evaluate."""
     short = Shortener(root_goal(prediction.problem(moment)))
     found = express(short.reduced(short.read(moment)))
@@ -82,7 +86,7 @@ def closed_form(prediction: Prediction, moment: Term) -> tuple[Term, Theorem]:
 
 
 @lru_cache(_SETTINGS_KEPT)
-def folded(prediction: Prediction, moment: Term) -> Term:
+def folded(prediction: Premises, moment: Term) -> Term:
     """A closed form as it would be written by hand."""
     found = shortest(root_goal(prediction.problem(moment)), moment, prediction.names)
     return closed_form(prediction, moment)[0] if found is moment else found

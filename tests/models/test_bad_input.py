@@ -32,6 +32,11 @@ def moment(matrix):
     return WIDE.risk(MinNorm(), second_moment=matrix)
 
 
+def crowded(design):
+    ones = [1] * design.shape[1]
+    return LinearModel(design, ones, 1).risk(MinNorm(), at=ones).total
+
+
 REFUSALS = {
     "beta is a vector of length 3, but it must be a vector of length 2, since X is 1×2": lambda: LinearModel(
         [[1, 0]], [1, 1, 1], 1
@@ -96,6 +101,8 @@ REFUSALS = {
     "only the risk of an Ensemble": lambda: at(MinNorm()).diversity,
     "normal only at a fixed test point": lambda: moment(np.eye(2)).error_law,
     "no rule interpolates every response": TALL.interpolators,
+    "needs a polynomial of more than": lambda: crowded(sp.Matrix(5, 8, sp.symbols("x:40"))),
+    "inverting a 400×400 matrix exactly": lambda: crowded(10**15 * np.eye(400, dtype=int)),
     "this needs a fixed beta": lambda: PRIOR.unseen,
 }
 
