@@ -5,7 +5,7 @@ Every limit is first restated at +∞. There "lim f = v" says too that f is defi
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from math import factorial
 
 from symrisk.algebra.setting import is_random
@@ -88,6 +88,17 @@ def unused(like: Term, goal: Goal, *more: Term) -> Term:
     return fresh(like, {term for term in terms if term.op in VARIABLES} | goal.free)
 
 
+def defined_at(goal: Goal, values: Mapping[Term, Term], *terms: Term) -> tuple[list[Goal], Goal]:
+    """Like `Goal.obligations`, at some values. A base stays positive even where its exponent is whole."""
+    goals = []
+    for condition in (substitute(general, values) for general in conditions(*terms)):
+        if condition not in goal.hypotheses:
+            goals.append(goal.asking(condition))
+            goal = goal.assuming(condition)
+    needed, known = goal.obligations(*(substitute(term, values) for term in terms))
+    return [*goals, *needed], known
+
+
 def sides(goal: Goal, op: Op) -> tuple[Term, Term]:
     """The claim "operator = value"."""
     claim = goal.claim
@@ -114,7 +125,8 @@ def far_out(goal: Goal) -> tuple[Term, Term, Term, Goal]:
     require(variable not in value.free, "the value mentions the variable")
     # A law given for a family or vector of that size holds at every size.
     sized = {symbol for symbol in body.free if variable in symbol.free and symbol is not variable}
-    require(sized or not is_in_law(goal, variable, body), "a law depends on the variable of the limit")
+    others = Goal(tuple(h for h in goal.hypotheses if h.free.isdisjoint(sized)), FALSE)
+    require(not is_in_law(others, variable, body), "a law depends on the variable of the limit")
     kept = tuple(h for h in goal.hypotheses if variable not in h.free or (h.op in _LAWS and h.free & sized))
     return variable, body, value, Goal(kept, FALSE).assuming(build.relation(variable, ">", ZERO))
 
@@ -197,7 +209,7 @@ def continuity(
         require(is_continuous(term, moving), "the form may not be continuous")
     goals = [part for s in moving for part in tending(goal, variable, moving[s], still[s])]
     at_limit = [build.equation(substitute(form, still), value), *(substitute(r, still) for r in nearby)]
-    needed, known = goal.obligations(*at_limit)
+    needed, known = defined_at(goal, still, form, *nearby)
     goals += [*needed, *map(known.asking, at_limit)]
     far = far.assuming(*conditions(*moving.values()))
     for condition in (*conditions(form, *nearby), *nearby):
@@ -296,9 +308,12 @@ def taylor(goal: Goal, small: Term, term: Term, order: int) -> list[Goal]:
     require(
         small.op is Op.SYMBOL and small not in goal.free and small is not variable, "the symbol is in use"
     )
-    require(order >= 0 and variable not in term.free, "the function is not of the small quantity alone")
+    require(
+        small.is_scalar and order >= 0 and variable not in term.free,
+        "the function is not of the small quantity alone",
+    )
     require(body is magnified(variable, small, term, order), "this is not that quotient")
-    goals, known = goal.obligations(substitute(without_kinks(term, small), {small: ZERO}))
+    goals, known = defined_at(goal, {small: ZERO}, without_kinks(term, small))
     for count in range(order + 1):
         wanted = (
             build.multiply(build.number(factorial(count)), value)

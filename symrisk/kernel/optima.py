@@ -14,6 +14,7 @@ from symrisk.kernel.goals import Goal, splitting
 from symrisk.kernel.limits import (
     INFINITIES,
     MINUS_INFINITY,
+    defined_at,
     is_fixed,
     is_in_law,
     sides,
@@ -54,7 +55,7 @@ def feasibility(goal: Goal, optimum: Term, point: Term) -> tuple[list[Goal], Goa
         constraints += [build.relation(point, ">=", build.number(bound)) for bound in least]
     goals, known = goal.obligations(point, *constraints)
     goals += map(known.asking, constraints)
-    needed, known = known.obligations(value_at(optimum, point))
+    needed, known = defined_at(known, {variable: point}, optimum.args[1])
     return [*goals, *needed], known
 
 

@@ -66,7 +66,9 @@ def _nested(optimum: Term) -> Term | None:
 
 
 def _as(optimum: Term, least: str, greatest: str) -> Term:
-    return build.optimum(least if is_least(optimum) else greatest, *optimum.args[:2], optimum.args[2:])
+    return build.optimum(
+        least if is_least(optimum) else greatest, optimum.args[0], optimum.args[1], optimum.args[2:]
+    )
 
 
 def _all_cases(prover: Prover, goal: Goal, optimum: Term) -> list[Case]:
@@ -150,7 +152,7 @@ def _questions(land: Landscape) -> Iterator[Term]:
 
 
 def _theorem(goal: Goal, claim: Term, proof: Proof | None) -> Theorem | None:
-    return proof and check(goal.asking(claim), proof)
+    return check(goal.asking(claim), proof) if proof else None
 
 
 def _proved(prover: Prover, goal: Goal) -> Theorem | None:

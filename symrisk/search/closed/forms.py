@@ -88,6 +88,8 @@ class Form:
             return build.divide(ONE, self.small)
         if term.op is Op.POWER and self.variable in term.args[1].free:
             return self._power(*term.args)
+        if term.op is Op.POWER and term.args[1].free and not is_integer(term.args[1]):
+            return self._exp(build.multiply(term.args[1], build.function("log", term.args[0])))
         if term.op is Op.FUNCTION and term.data == "exp":
             return self._anchored(term.args[0], self.anchor) if self.anchor else self._exp(term.args[0])
         if any(self.variable in size.free for size in term.shape) or not term.args:

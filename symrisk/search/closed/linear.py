@@ -97,7 +97,7 @@ def pulls(gradient: Poly, unknown: Atom) -> list[Poly]:
 
 
 def rays(gradient: Poly, quadratic: Poly, unknown: Atom) -> list[Poly]:
-    """Where a function of one linear form is extreme for the size of a quadratic, and lastly any direction."""
+    """Where a linear form is greatest for the size of a quadratic, and lastly any direction."""
     form = sandwich(derivative(quadratic, unknown), unknown)[0] * Fraction(1, 2)
     return [*(inverse(form) * pull for pull in pulls(gradient, unknown)), ones(unknown.shape.rows)]
 

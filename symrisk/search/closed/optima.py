@@ -31,7 +31,7 @@ def by_optimum(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
 def attained_at(prover: Prover, goal: Goal, claim: Term, point: Term) -> Proof | None:
     land, asked = landscape(prover, goal, claim.args[0]), goal.asking(claim)
     new = unused(claim.args[0].args[0], asked, point)
-    return land and split(prover, asked, "best_point", (point,), beating(land, point, new))
+    return split(prover, asked, "best_point", (point,), beating(land, point, new)) if land else None
 
 
 def _in_one_case(land: Landscape, goal: Goal) -> Iterator[Proof | None]:

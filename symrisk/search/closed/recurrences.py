@@ -1,119 +1,30 @@
-"""Sequences and series: guess a closed form, and prove it by induction."""
+"""Guessing the closed form of a sequence or a series."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 
 from symrisk.algebra.fractions import cancel
 from symrisk.algebra.matrices import is_explicit
 from symrisk.algebra.poly import Poly, identity, of_word, total
 from symrisk.budget import spend
-from symrisk.kernel import Goal, Proof, Split, subgoals
-from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform
+from symrisk.kernel import Goal
+from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, transform
 from symrisk.search.closed import linear
-from symrisk.search.closed.resolving import guesses, stated_value
+from symrisk.search.closed.resolving import guesses
 from symrisk.search.closed.support import (
     FAILURES,
     context_for,
     holds,
-    is_open,
-    plainly,
-    replacing,
-    split,
     tidied,
     written,
 )
 from symrisk.search.express import express
 from symrisk.search.prover import Prover
 
-_COUNTING = (Domain.NATURAL, Domain.SIZE)
 _PLAIN = (Op.NUMBER, Op.SYMBOL, Op.NAMED, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER)
 _WORK_IN_SYMPY = 100_000
-
-
-def _count_of(term: Term) -> Term | None:
-    """The part of a node that says how many steps it takes."""
-    if term.op is Op.POWER:
-        return term.args[1]
-    return term.args[-1] if term.op in (Op.ITERATE, Op.SUM, Op.PRODUCT) and is_open(term) else None
-
-
-def _counters(claim: Term) -> list[Term]:
-    counts = [count for term in subterms(claim) if (count := _count_of(term))]
-    symbols = (s for s in subterms(*counts) if s.op is Op.SYMBOL and s.domain in _COUNTING)
-    return [symbol for symbol in symbols if symbol in claim.free]
-
-
-def _starts(goal: Goal, counter: Term) -> list[int]:
-    """The least value of the counter that the hypotheses allow, and then its least value of all."""
-    read, least = goal.context().read, int(counter.domain is Domain.SIZE)
-    numbers = [
-        int(t.data) for t in subterms(*goal.hypotheses) if t.op is Op.NUMBER and t.data.denominator == 1
-    ]
-    bounds = [n + up for n in numbers for up in (0, 1) if read.entails(read(counter) - (n + up))]
-    return list(dict.fromkeys([max([least, *bounds]), least]))
-
-
-def by_first_look(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
-    """Many claims about a sequence need only one step of it, and no closed form."""
-    is_plain = goal.claim.op is Op.RELATION and not stated_value(goal, Op.OPTIMUM, Op.LIMIT)
-    if is_plain and (_counters(goal.claim) or any(map(is_open, subterms(goal.claim)))):
-        yield prover.directly(goal, is_thorough=False)
-
-
-def by_induction(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
-    for counter in _counters(goal.claim) if goal.claim.op is Op.RELATION else ():
-        for start in _starts(goal, counter):
-            with suppress(*FAILURES):
-                yield _induct(prover, goal, counter, start)
-
-
-def _induct(prover: Prover, goal: Goal, counter: Term, start: int) -> Proof | None:
-    """The step is proved outright, since another induction in it would never end."""
-    *others, step = subgoals(goal, "induction", counter, start)
-    parts = []
-    for other in others:
-        part = prover.directly(other) if counter in other.claim.free else plainly(prover, other)
-        if part is None:
-            return None
-        parts.append(part)
-    last = _unrolled(prover, step) or _by_geometric_law(prover, step, counter) or prover.directly(step)
-    return last and Split("induction", (counter, start), (*parts, last))
-
-
-def _by_geometric_law(prover: Prover, step: Goal, counter: Term) -> Proof | None:
-    assumed, rest = step.hypotheses[-1], prover.directly
-    for lemma in _geometric_laws(assumed):
-        if lemma is not assumed:
-            first = partial(_induct, prover, counter=counter, start=_starts(step, counter)[0])
-            return split(prover, step, "lemma", (lemma,), first, rest)
-    return None
-
-
-def _geometric_laws(claim: Term) -> Iterator[Term]:
-    """A Σ Aᵏ is the same sum, moved on by one."""
-    for total_term in (term for term in subterms(claim) if term.op is Op.SUM):
-        index, body, first, last = total_term.args
-        for power in (part for part in subterms(body) if part.op is Op.POWER and part.args[1] is index):
-            base, plain = power.args[0], build.summation(index, power, first, last)
-            ends = build.subtract(build.power(base, build.add(last, ONE)), build.power(base, first))
-            yield build.equation(build.multiply(base, plain), build.add(plain, ends))
-
-
-def _unrolled(prover: Prover, step: Goal) -> Proof | None:
-    """Write the next value as one step from the last, and put in what the induction hypothesis says."""
-    assumed = step.hypotheses[-1]
-    last = assumed.args[0]
-    if assumed.data != "=" or last.op not in (Op.ITERATE, Op.SUM):
-        return None
-    if last.op is Op.ITERATE:
-        following = substitute(last.args[2], {last.args[0]: last, last.args[1]: last.args[5]})
-    else:
-        following = build.add(last, substitute(last.args[1], {last.args[0]: build.add(last.args[3], ONE)}))
-    pairs = [(step.claim.args[0], following), (last, assumed.args[1])]
-    return replacing(prover, pairs, prover.directly, partial(prover.directly, is_thorough=False))(step)
 
 
 def fixed_points(pull: Poly, push: Poly) -> Iterator[Poly]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from symrisk.kernel import Goal, Proof, subgoals
 from symrisk.kernel.goals import replaced
-from symrisk.kernel.limits import INFINITIES, frozen, is_fixed
+from symrisk.kernel.limits import INFINITIES, frozen, is_fixed, mentions
 from symrisk.language import Op, Term, build, substitute, subterms
 from symrisk.language.conditions import conditions
 from symrisk.search.closed.support import defined, is_open, remembered, replacing
@@ -75,6 +75,17 @@ def resolved(prover: Prover, goal: Goal, term: Term) -> Term:
 def by_closed_forms(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     if goal.claim.op in (Op.RELATION, Op.LAW) and (pairs := resolve(prover, goal)):
         yield replacing(prover, pairs, prover.prove)(goal)
+
+
+def by_other_side(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """An equation offers a value for an optimum or limit that stands on its right, or under a name."""
+    claim = goal.claim
+    for side, other in (
+        (claim.args, claim.args[::-1]) if claim.op is Op.RELATION and claim.data == "=" else ()
+    ):
+        term = side.args[0] if side.op is Op.NAMED else side
+        if term.op in (Op.OPTIMUM, Op.LIMIT) and term is not claim.args[0] and not mentions(other, term.op):
+            yield prover.by(goal, "replace", term, other)
 
 
 def stated_value(goal: Goal, *ops: Op) -> tuple[Term, Term] | None:

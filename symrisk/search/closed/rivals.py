@@ -117,7 +117,7 @@ def _sign_of_slope(goal: Goal, variable: Term, point: Term) -> Leaf | None:
         ]
         exponents = [curve - substitute(curve, {unknown: context.read(point)}) for curve in curves]
         step = known.by_arithmetic(claim.kind, slope, facts, exponents)
-        return step and Leaf(known.infer("add", [step, bridge]), context.read.entrywise)
+        return Leaf(known.infer("add", [step, bridge]), context.read.entrywise) if step else None
     return None
 
 

@@ -89,9 +89,8 @@ def split(prover: Prover, goal: Goal, rule: str, parameters: tuple[Any, ...], *l
     """Like `Prover.by`, with a method for each of the last parts."""
     with suppress(*FAILURES):
         goals, parts = subgoals(goal, rule, *parameters), []
-        for subgoal, method in zip(
-            goals, [*[partial(plainly, prover)] * (len(goals) - len(last)), *last], strict=True
-        ):
+        first: list[Method] = [partial(plainly, prover)] * (len(goals) - len(last))
+        for subgoal, method in zip(goals, [*first, *last], strict=True):
             part = method(subgoal)
             if part is None:
                 return None
