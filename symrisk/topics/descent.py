@@ -1,0 +1,194 @@
+"""Least squares with independent rows: its many solutions, and the one that gradient descent finds."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from flint import arb, fmpq, fmpq_mat, fmpq_poly
+
+from symrisk.errors import IllFormed, InputError
+from symrisk.models.quantities import Quantity
+from symrisk.topics.stating import Theory, Values, count, is_seen, positive
+
+_MOST_ROWS_FOR_EXACT_EIGENVALUES = 6
+
+
+def gradient_descent(X: Any, y: Any, eta: Any, T: int, b: Any) -> Any:
+    """Run T steps of size eta on ½‖y − Xb‖², from b. It takes NumPy arrays or SymPy matrices."""
+    t = 0
+    while t < T:
+        b = b - eta * (X.T @ (X @ b - y))
+        t = t + 1
+    return b
+
+
+_SYSTEM = Theory(
+    (
+        r"X \in \mathbb{R}^{n \times p}",
+        r"y \in \mathbb{R}^n",
+        r"b, c \in \mathbb{R}^p",
+        r"\operatorname{rank}(X) = n",
+    )
+)
+_DESCENT = _SYSTEM.also(r"t \in \mathbb{N}", r"u_{t+1} := u_t - \eta X^T (X u_t - y)")
+_CONVERGING = (r"\eta > 0", r"\eta XX^T \prec 2I")
+
+# With the eigenvalues of XXᵀ between μ and L, a step shrinks the distance from the limit by this factor.
+_RATE = r"\max(1 - \eta\mu, \eta L - 1)"
+_SPECTRUM = Theory((r"0 < \mu", r"\mu \le L"))
+_CONTRACTING = _DESCENT.also(
+    "u_0 := c",
+    r"\mu I \preceq XX^T",
+    r"XX^T \preceq L I",
+    r"\eta > 0",
+    r"1 - \eta\mu \le k",
+    r"\eta L - 1 \le k",
+    r"w \in \mathbb{R}^n",
+    r"v := (XX^T)^{-1} (Xc - y)",
+)
+_CONTRACTION = (
+    r"u_t - (c + X^+ (y - Xc)) = X^T (I - \eta XX^T)^t v",
+    r"\|X^T (I - \eta XX^T)^t w\|^2 \le k^{2t} \|X^T w\|^2",
+)
+_SHRINKING = Theory(("0 < k < 1", "a > 0", r"\epsilon > 0"))
+
+
+class Overparameterised:
+    """The equations Xb = y, for an X with independent rows. Every start is 0 unless it is given.
+
+    Step sizes and rates need the least and greatest eigenvalues of XXᵀ. They are worked out if X is a table
+    of rational numbers; for any other X, give them as the pair `spectrum`.
+    """
+
+    def __init__(self, X: Any, y: Any, *, spectrum: Any = None) -> None:
+        self._design = Quantity.read(X, "X")
+        self._because = "X is {}×{}".format(*self._design.shape)
+        self._responses = Quantity.read(y, "y").expect(self._design.shape[0], 1, self._because)
+        value, design = self._at(), _SYSTEM.term("X")
+        if not value.letters.may_have_rank(design, design.shape.rows):
+            raise IllFormed(f"{self._because}, and its rows are dependent, so XXᵀ is not invertible")
+        self.conditions = value.conditions
+        self._is_numeric = self._design.expression is None
+        if spectrum is not None and self._is_numeric:
+            raise InputError("spectrum= is for an X with symbols; that of a table of numbers is worked out")
+        self._stated = None if spectrum is None else _as_spectrum(spectrum)
+
+    def __repr__(self) -> str:
+        return f"Overparameterised(Xb = y, {self._because})"
+
+    def _at(self, start: Any = None, **more: Quantity) -> Values:
+        if start is not None:
+            more["c"] = Quantity.read(start, "start").expect(self._design.shape[1], 1, self._because)
+        return _SYSTEM.also(r"t \in \mathbb{N}").at({"X": self._design, "y": self._responses, **more})
+
+    @property
+    def least_norm(self) -> Any:
+        return self._at()(_SYSTEM.derived(r"\arg\min_{b : Xb = y} \|b\|^2"))
+
+    def nearest(self, point: Any) -> Any:
+        """The solution nearest to a point. Every solution is one of these, so a symbol gives them all."""
+        return self._at(Quantity.read(point, "point"))(_SYSTEM.derived(r"\arg\min_{b : Xb = y} \|b - c\|^2"))
+
+    def iterate(self, step: Any, steps: Any, start: Any = None) -> Any:
+        """Where gradient descent is after some steps, in closed form."""
+        letters = {r"\eta": positive(step, "step"), "t": count(steps, "steps", least=0)}
+        return self._at(start, **letters)(_from(start).derived("u_t"))
+
+    def limit(self, step: Any, start: Any = None) -> Any:
+        """Where descent ends. While symbols leave it open, the step is taken to be one that converges."""
+        if self._is_numeric or self._stated:
+            self._require_convergence(step)
+        value = self._at(start, **{r"\eta": positive(step, "step")})
+        return value(_from(start).also(*_CONVERGING).derived(r"\lim_{t \to \infty} u_t"))
+
+    def converges(self, step: Any) -> Any:
+        """Whether descent converges from every start: True, False, or a condition on the symbols."""
+        size = positive(step, "step").value
+        if self._is_numeric and size.is_Rational:
+            # The eigenvalues are real, so all lie below z if p(z + x) has positive coefficients only.
+            bound = fmpq(2 * size.q, size.p)
+            return all(c > 0 for c in self._polynomial(fmpq_poly([bound, 1])).coeffs())
+        condition = size < self.step_bound
+        return bool(condition) if condition in (sp.true, sp.false) else condition
+
+    @property
+    def step_bound(self) -> Any:
+        """Descent converges from every start at the positive steps below this."""
+        return _SPECTRUM.evaluated(_SPECTRUM.derived(r"\sup_{\eta : \eta L < 2} \eta"), self._spectrum)
+
+    @property
+    def fastest_step(self) -> Any:
+        """The step with the least `rate`."""
+        return _SPECTRUM.evaluated(_SPECTRUM.derived(rf"\arg\min_\eta {_RATE}"), self._spectrum)
+
+    def rate(self, step: Any) -> Any:
+        """After t steps, the distance from the limit is at most this to the power t, times what it was."""
+        for claim in _CONTRACTION:
+            _CONTRACTING.proved(claim)
+        values = {**self._spectrum, r"\eta": positive(step, "step").value}
+        return _SPECTRUM.evaluated(_SPECTRUM.term(_RATE), values)
+
+    def steps_to(self, tolerance: Any, step: Any, start: Any = None) -> Any:
+        """After this many steps, descent is within the tolerance of its limit. It may get there sooner."""
+        allowed, rate = positive(tolerance, "tolerance").value, self.rate(step)
+        self._require_convergence(step)
+        if is_seen(sp.Ge, rate, 1):
+            raise InputError(f"the step {step} is too near the bound for a rate below 1 to be found")
+        residual = "y" if start is None else "(Xc - y)"
+        square = self._at(start)(_SYSTEM.term(rf"\|X^T (XX^T)^{{-1}} {residual}\|^2"))
+        distance = sp.powdenest(sp.sqrt(square), force=True)  # a norm is not negative
+        formula = _SHRINKING.derived(r"\min_{t : k^t a \le \epsilon} t")
+        needed = _SHRINKING.evaluated(formula, {"k": rate, "a": distance, r"\epsilon": allowed})
+        if rate == 0 or distance == 0:
+            return sp.Piecewise((0, distance <= allowed), (1, True))
+        return sp.Piecewise((0, distance <= allowed), (1, sp.Eq(rate, 0)), (sp.ceiling(needed), True))
+
+    def _require_convergence(self, step: Any) -> None:
+        if self.converges(step) is False:
+            bound = self.step_bound if self._stated else f"about {self.step_bound.evalf(6)}"
+            raise IllFormed(f"descent does not converge at the step {step}, which must be below {bound}")
+
+    @cached_property
+    def _polynomial(self) -> Any:
+        """The characteristic polynomial of XXᵀ."""
+        entries = [fmpq(entry.numerator, entry.denominator) for entry in self._design.entries or ()]
+        design = fmpq_mat(*self._design.shape, entries)
+        return (design * design.transpose()).charpoly()
+
+    @cached_property
+    def _spectrum(self) -> dict[str, Any]:
+        if not (self._stated or self._is_numeric):
+            raise InputError("X has symbols, so this needs spectrum=(least, greatest eigenvalue of XXᵀ)")
+        least, greatest = self._stated or _extreme_roots(self._polynomial)
+        return {r"\mu": least, "L": greatest}
+
+
+def _from(start: Any) -> Theory:
+    return _DESCENT.also("u_0 := 0" if start is None else "u_0 := c")
+
+
+def _as_spectrum(spectrum: Any) -> tuple[Any, Any]:
+    if not isinstance(spectrum, tuple | list) or len(spectrum) != 2:
+        raise InputError(f"spectrum must be a pair of eigenvalues, not {spectrum!r}")
+    least, greatest = (positive(value, f"spectrum[{at}]").value for at, value in enumerate(spectrum))
+    if is_seen(sp.Gt, least, greatest):
+        raise InputError(f"spectrum has the least eigenvalue first, but {least} exceeds {greatest}")
+    return least, greatest
+
+
+def _extreme_roots(polynomial: Any) -> tuple[Any, Any]:
+    """Of a polynomial with positive roots: exactly if it is small, and otherwise rounded outwards."""
+    if polynomial.degree() <= _MOST_ROWS_FOR_EXACT_EIGENVALUES:
+        whole = [int(coefficient) for coefficient in reversed(polynomial.numer().coeffs())]
+        roots = sp.Poly(whole, sp.Symbol("x")).real_roots()
+        return roots[0], roots[-1]
+    balls = [root.real for root, _ in polynomial.complex_roots()]
+    lows, highs = ([_exact(end(ball)) for ball in balls] for end in (arb.lower, arb.upper))
+    return min(lows), max(highs)
+
+
+def _exact(end: arb) -> Any:
+    mantissa, exponent = end.man_exp()
+    return int(mantissa) * sp.Integer(2) ** int(exponent)

@@ -1,0 +1,148 @@
+"""Weighted averages of m predictors. The identities need weights that sum to 1, of any sign."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from symrisk.errors import InputError
+from symrisk.language import build
+from symrisk.models.estimators import require_unit_sum
+from symrisk.models.quantities import Quantity, nonnegative, semidefinite
+from symrisk.topics.stating import Summary, Theory, column, count, derived, is_seen, scalar
+
+
+@dataclass(frozen=True, repr=False)
+class Ambiguity(Summary):
+    """`loss` = `average_loss` − `ambiguity`. With no negative weight, the ambiguity is not negative."""
+
+    prediction: Any
+    average_loss: Any
+    ambiguity: Any
+    loss: Any
+
+
+@dataclass(frozen=True, repr=False)
+class EnsembleRisk(Summary):
+    """The total, two ways: `squared_bias` + `variance` + `covariance` + `noise`, and
+    `average_bias` + `average_variance` − `diversity` + `noise`.
+    """
+
+    squared_bias: Any
+    variance: Any
+    covariance: Any
+    average_bias: Any
+    average_variance: Any
+    diversity: Any
+    noise: Any
+    total: Any
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """Equal weights are stated as such, so that m may be a symbol."""
+
+    givens: tuple[str, ...]
+    values: dict[str, Quantity]
+    conditions: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, weights: Any, members: Any) -> _Weights:
+        if weights is None:
+            return cls((r"w_i := \frac1m",), {})
+        quantity = Quantity.read(weights, "weights").expect(members, 1, f"there are {members} members")
+        givens = (r"w \in \mathbb{R}^m", r"\sum_{i=1}^m w_i = 1")
+        if quantity.entries is None:
+            return cls(givens, {"w": quantity}, (f"the entries of {quantity.value} sum to 1",))
+        require_unit_sum(quantity.entries)
+        return cls(givens, {"w": quantity})
+
+
+_MEMBERS = Theory((r"f \in \mathbb{R}^m", r"\bar f := \sum_{i=1}^m w_i f_i"))
+_SPREAD = r"\sum_{i=1}^m w_i (f_i - \bar f)^2"
+
+
+def ambiguity(predictions: Any, target: Any, weights: Any = None) -> Ambiguity:
+    """The squared loss of the weighted average of some predictions, against that of its members."""
+    members = column(predictions, "predictions")
+    weighting = _Weights.read(weights, members.shape[0])
+    stated = _MEMBERS.also(*weighting.givens)
+    value = stated.at({"f": members, "y": scalar(target, "target"), **weighting.values})
+    average, loss = r"\sum_{i=1}^m w_i (f_i - y)^2", r"(\bar f - y)^2"
+    return Ambiguity(
+        *map(value.closed_form, (r"\bar f", average, _SPREAD, loss)),
+        theorems=(stated.proved(f"{loss} = {average} - {_SPREAD}"),),
+        conditions=weighting.conditions,
+    )
+
+
+_RANDOM_MEMBERS = _MEMBERS.also(
+    r"\mu \in \mathbb{R}^m",
+    r"\Sigma \in \mathbb{R}^{m \times m}",
+    r"f \sim (\mu, \Sigma)",
+    r"y \sim (a, s)",
+    r"f \perp y",
+)
+_PARTS = (
+    r"(E[\bar f] - E[y])^2",
+    r"\sum_{i=1}^m w_i^2 \operatorname{Var}(f_i)",
+    r"\sum_{i=1}^m \sum_{j \neq i} w_i w_j \operatorname{Cov}(f_i, f_j)",
+    r"\sum_{i=1}^m w_i (E[f_i] - E[y])^2",
+    r"\sum_{i=1}^m w_i \operatorname{Var}(f_i)",
+    f"E[{_SPREAD}]",
+    r"\operatorname{Var}(y)",
+    r"E[(\bar f - y)^2]",
+)
+_SPLITS = ("{7} = {0} + {1} + {2} + {6}", "{7} = {3} + {4} - {5} + {6}")
+
+
+def ensemble_risk(
+    means: Any, covariance: Any, target: Any, weights: Any = None, *, noise_variance: Any = 0
+) -> EnsembleRisk:
+    """For members with these means and this covariance matrix, and a response with mean `target`."""
+    centre = column(means, "means")
+    members = centre.shape[0]
+    spread = Quantity.read(covariance, "covariance").expect(members, members, f"there are {members} means")
+    weighting = _Weights.read(weights, members)
+    stated = _RANDOM_MEMBERS.also(*weighting.givens)
+    moments = {r"\mu": centre, r"\Sigma": semidefinite(spread, "covariance")}
+    response = {"a": scalar(target, "target"), "s": nonnegative(noise_variance, "noise_variance")}
+    value = stated.at({**moments, **response, **weighting.values})
+    return EnsembleRisk(
+        *map(value.closed_form, _PARTS),
+        theorems=tuple(stated.proved(split.format(*_PARTS)) for split in _SPLITS),
+        conditions=weighting.conditions,
+    )
+
+
+_EQUALLY_CORRELATED = _MEMBERS.also(
+    r"f \text{ is random}",
+    r"\operatorname{Var}(f_i) = v",
+    r"\operatorname{Cov}(f_i, f_j) = \rho v \text{ for } i \neq j",
+)
+
+
+def ensemble_variance(m: Any, variance: Any, correlation: Any = 0, weights: Any = None) -> Any:
+    """The variance of an average of m members, each pair with one correlation. `m` may be `sympy.oo`."""
+    rho = scalar(correlation, "correlation")
+    values = {"v": nonnegative(variance, "variance"), r"\rho": rho}
+    size = None if m == sp.oo else count(m, "m")
+    _check_correlation(rho.value, sp.oo if size is None else size.value)
+    if size is None and weights is not None:
+        raise InputError("infinitely many members cannot have weights=")
+    weighting = _Weights.read(weights, size and size.value)
+    stated = _EQUALLY_CORRELATED.also(*weighting.givens)
+    formula = r"\operatorname{Var}(\bar f)"
+    if size is None:
+        limit = build.limit(stated.term("m"), stated.derived(formula), build.INFINITY)
+        return stated.at(values)(derived(Theory(()).premises, limit))
+    return stated.at({**values, "m": size, **weighting.values}).closed_form(formula)
+
+
+def _check_correlation(rho: Any, m: Any) -> None:
+    """Below the least value, the variance of the plain average would be negative."""
+    least = -1 / (m - 1) if m.is_number and m > 1 else -1
+    if is_seen(sp.Lt, rho, least) or is_seen(sp.Gt, rho, 1):
+        raise InputError(f"the correlation of {m} members lies between {least} and 1, and cannot be {rho}")
