@@ -119,8 +119,8 @@ RULES = {
 
 HYPOTHESES = (
     r"a > 0 ; a \ge 0 ; a < 0 ; b \ge 0 ; b \neq 0 ; a = b ; a \ge b ; a b = 0 ; a^2 = 1 ; 0 \le a \le 1 ; "
-    r"n > 1 ; t \ge 1 ; t \le n ; x \neq 0 ; x^T y = 0 ; \|x\| = 1 ; "
-    r"x_i \ge 0 ; x_i > 0 ; A = A^T ; A \succ 0 ; A \succeq 0 ; B \succeq 0 ; A \succeq B ; A^2 = A ; A^T A = I ; "
+    r"n > 1 ; t \ge 1 ; t \le n ; x \neq 0 ; x^T y = 0 ; \|x\| = 1 ; x_i \ge 0 ; x_i > 0 ; "
+    r"A = A^T ; A \succ 0 ; A \succeq 0 ; B \succeq 0 ; A \succeq B ; A^2 = A ; A^T A = I ; "
     r"AB = BA ; AB = 0 ; A x = 0 ; \operatorname{rank}(X) = n ; \operatorname{rank}(X) = p"
 )
 LAWS = (
@@ -138,39 +138,37 @@ _HOLE = re.compile(r"#([a-z])\d?")
 _CHOICE = re.compile(r"\?\[((?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*)\]")
 
 
-def _one_of(alternatives):
-    return st.sampled_from(alternatives.split(" ; "))
+# Hypothesis draws only a seed: left to itself, it spends a short run on the simplest terms.
+_RANDOMS = st.randoms(use_true_random=True)
 
 
-def _filled(draw, pattern, depth):
-    pattern = _CHOICE.sub(lambda choice: draw(st.sampled_from(choice[1].split(";"))), pattern)
+def _filled(random, pattern, depth):
+    pattern = _CHOICE.sub(lambda choice: random.choice(choice[1].split(";")), pattern)
     values = {}
 
     def value(hole):
         if hole[0] not in values:
-            table = BRANCHES if depth and draw(st.booleans()) else LEAVES
-            values[hole[0]] = _filled(draw, draw(_one_of(table[hole[1]])), depth - 1)
+            table = BRANCHES if depth and random.random() < 0.6 else LEAVES
+            values[hole[0]] = _filled(random, random.choice(table[hole[1]].split(" ; ")), depth - 1)
         return f" {values[hole[0]]} "
 
     return _HOLE.sub(value, pattern)
 
 
-@st.composite
-def givens(draw, is_random):
-    found = [*DECLARATIONS, *draw(st.lists(_one_of(HYPOTHESES), max_size=1 if is_random else 3, unique=True))]
+def _posed(random, pattern):
+    is_random = "#r" in pattern or "#z" in pattern
+    givens = [*DECLARATIONS, *random.sample(HYPOTHESES.split(" ; "), random.randint(0, 2 - is_random))]
     if is_random:
-        found += [draw(_one_of(laws)) for laws in LAWS]
-        found += draw(st.lists(_one_of(DEPENDENCES), max_size=3, unique=True))
-    return found
+        givens += [random.choice(laws.split(" ; ")) for laws in LAWS]
+        givens += random.sample(DEPENDENCES.split(" ; "), random.randint(0, 3))
+    return _filled(random, pattern, random.randint(1, 2)), givens
 
 
-@st.composite
-def claims(draw, topic):
+def claims(topic):
     """A claim and its givens, in LaTeX."""
-    rule = draw(st.sampled_from(RULES[topic].strip().splitlines())).strip()
-    return _filled(draw, rule, draw(st.integers(0, 2))), draw(givens(topic == "chance"))
+    rules = [rule.strip() for rule in RULES[topic].strip().splitlines()]
+    return _RANDOMS.map(lambda random: _posed(random, random.choice(rules)))
 
 
-@st.composite
-def expressions(draw, pattern):
-    return _filled(draw, pattern, 3), draw(givens("#r" in pattern or "#z" in pattern))
+def expressions(pattern):
+    return _RANDOMS.map(lambda random: _posed(random, pattern))

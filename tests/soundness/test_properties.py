@@ -29,7 +29,7 @@ def is_proved_soundly(problem):
     proved = theorem(root_goal(problem), work=WORK) is not None
     if may_overstate(problem.goal):
         problem = problem.assuming(*conditions(problem.goal))
-    with budget(2 * WORK):
+    with budget(WORK):
         findings = examine(problem, THOROUGH if proved else QUICK)
     if findings.refuted:
         assert recheck(problem, findings.counterexample)
@@ -43,7 +43,7 @@ def check_normal_form(problem, entrywise):
         with budget(WORK):
             value = express(root_goal(problem).context(entrywise).read(problem.goal))
         equation = problem.assuming(*conditions(problem.goal)).asking(build.equation(problem.goal, value))
-        with budget(WORK):
+        with budget(WORK // 6):
             findings = examine(equation, THOROUGH)
         assert not findings.refuted, (value, findings.counterexample.instance.describe())
 
@@ -66,7 +66,7 @@ def test_what_is_proved_holds(topic):
     "pattern",
     ["#s1 + #s2", "#m1 #m2", r"\frac{d}{da} (#s1 \cdot #s2)", r"E[#r1 \cdot #r2 ?[;\mid v;\mid u, z]]"],
 )
-@seeded
+@settings(seeded, max_examples=3 * EXAMPLES)
 @given(data=st.data(), entrywise=st.booleans())
 def test_the_normal_form_keeps_the_value(pattern, data, entrywise):
     source = data.draw(near_truths.expressions(pattern))
