@@ -20,7 +20,7 @@ from symrisk.deriving.folding import Piece, box, size
 from symrisk.deriving.length import BRACKETS, length
 from symrisk.errors import ShapeError, Undecided
 from symrisk.kernel import Context, Is
-from symrisk.language import Op, Shape, Term, build, subterms
+from symrisk.language import Domain, Op, Shape, Term, build, subterms
 from symrisk.search.express import Expresser, is_family, signed_sum
 
 _BRANCHES = 2
@@ -158,11 +158,19 @@ class Writer(Expresser):
     def monomial(self, number: Number, scalars: Scalars, word: Word, shape: Shape) -> Term:
         """The normal form spells (1 - a)ᵗ as (-1)ᵗ(a - 1)ᵗ, aᵗ as exp(t log a), and 1/√a as √a/a."""
         powers = dict(scalars)
+        bases: dict[Poly, Poly] = {}  # by exponent
         for atom, _ in scalars:
             if atom.kind is Kind.ABS and self.is_nonnegative(atom.args[0]):
                 powers[atom] += powers.pop(self._as_factor(atom.args[0]), 0)
             elif atom in powers and (joined := _joined_power(atom, powers)):
-                powers[next(box(build.power(*map(self.inner, joined)), constant(1)).atoms())] = 1
+                base, exponent = joined
+                if base.number and -exponent in bases:
+                    base, exponent = reciprocal(base), -exponent
+                bases[exponent] = base * bases.get(exponent, constant(1))
+        for exponent, base in bases.items():
+            is_turned = base.number and max(exponent.terms.values()) < 0
+            pair = (reciprocal(base), -exponent) if is_turned else (base, exponent)
+            powers[next(box(build.power(*map(self.inner, pair)), constant(1)).atoms())] = 1
         return super().monomial(number, tuple(powers.items()), word, shape)
 
     def _as_factor(self, base: Poly) -> Atom:
@@ -245,7 +253,9 @@ def with_sum_turned(term: Term) -> Term | None:
             (part.op is not Op.NEGATE, part.args[0] if part.op is Op.NEGATE else part) for part in term.args
         ]
         is_mixed = len({is_negative for is_negative, _ in parts}) == 2
-        return signed_sum(parts, term.shape) if is_mixed and term.args[0].op is not Op.IDENTITY else None
+        first = term.args[0]
+        is_settled = first.op is Op.IDENTITY or (first.op is Op.SYMBOL and first.domain is Domain.SIZE)
+        return signed_sum(parts, term.shape) if is_mixed and not is_settled else None
     for at, part in enumerate(term.args if term.op in (Op.MULTIPLY, Op.DIVIDE, Op.TRANSPOSE) else ()):
         if turned := with_sum_turned(part):
             return build.node(term.op, *term.args[:at], turned, *term.args[at + 1 :])

@@ -19,10 +19,11 @@ from symrisk.printing import prose, standalone, text
 from symrisk.reading import read_problem
 from symrisk.search.tactics import new_prover
 
+FOLDER = Path(__file__).parents[1] / "claims"
 CLAIMS = {
     claim["id"]: claim
-    for path in sorted((Path(__file__).parents[1] / "claims").glob("*.jsonl"))
-    for claim in map(json.loads, path.read_text().splitlines())
+    for corpus in ("interpolators", "course-notes", "textbook")
+    for claim in map(json.loads, (FOLDER / f"{corpus}.jsonl").read_text().splitlines())
 }
 DESIGN = r"X \in \mathbb{R}^{n \times p}"
 PROJECTION = [DESIGN, r"\beta \in \mathbb{R}^p", "P := X^T(XX^T)^{-1}X"]
