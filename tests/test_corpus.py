@@ -15,11 +15,11 @@ from symrisk.search.prover import Prover
 CLAIMS = Path(__file__).parent / "claims"
 PROBLEMS = [
     json.loads(line)
-    for path in sorted(CLAIMS.glob("*.jsonl"))
+    for path in sorted(CLAIMS.rglob("*.jsonl"))
     for line in path.read_text("utf-8").splitlines()
 ]
 STATUSES = {"holds": "proved", "fails": "refuted", "ill-formed": "ill-formed"}
-OUT_OF_REACH = set((CLAIMS / "out-of-reach.txt").read_text("utf-8").split())
+OUT_OF_REACH = set((CLAIMS / "further" / "out-of-reach.txt").read_text("utf-8").split())
 
 
 @pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem["id"])

@@ -19,9 +19,9 @@ from symrisk.instances.laws import Manner
 from symrisk.instances.planning import Plan
 from symrisk.instances.scalars import Scalar
 from symrisk.instances.scope import Scope
-from symrisk.instances.solving import cells_of
+from symrisk.instances.solving import Block, cells_of, satisfied
 from symrisk.instances.varying import Draft, changed, fixed_values, places
-from symrisk.language import Op, Term
+from symrisk.language import Domain, Op, Term
 
 _WORK_PER_PASS = 60_000
 _SIMPLE = tuple(fmpq(*pair) for pair in ((0, 1), (1, 1), (-1, 1), (2, 1), (-2, 1), (1, 2), (3, 1)))
@@ -52,7 +52,8 @@ class Shrinker:
         self.plan, self.draft, self.counterexample = plan, draft, counterexample
 
     def run(self) -> Counterexample:
-        for step in (self._shrink_sizes, self._redraw, self._shrink_numbers, self._simplify_law):
+        passes = (self._shrink_sizes, self._redraw, self._shrink_numbers, self._simplify_law)
+        for step in (*passes, self._shrink_outcomes):
             with suppress(BudgetSpent), budget(_WORK_PER_PASS), scalars.precise():
                 step()
         return self.counterexample
@@ -121,6 +122,25 @@ class Shrinker:
             for index in range(len(places(self.plan, self.draft))):
                 variable, place, cell = places(self.plan, self.draft)[index]
                 any(self._offer(changed(self.plan, self.draft, variable, place, c)) for c in _simpler(cell))
+
+    def _shrink_outcomes(self) -> None:
+        """The coefficients of the random values. No recipe rebuilds the result, so this pass comes last."""
+        for variable in (v for v in self.draft.instance.values if v.domain is Domain.RANDOM):
+            for place in range(len(cells_of(self.draft.instance.values[variable]))):
+                while any(map(self._offer, self._with_simpler_cell(variable, place))):
+                    pass
+
+    def _with_simpler_cell(self, variable: Term, place: int) -> Iterator[Draft]:
+        instance = self.draft.instance
+        cells = list(cells_of(instance.values[variable]))
+        terms, degree = instance.space.terms(cells[place]), getattr(cells[place], "degree", 0)
+        for monomial, weight in terms.items():
+            for option in _simpler(weight):
+                cells[place] = instance.space.polynomial({**terms, monomial: option}, degree)
+                values = Block(instance.scope(), [variable]).values(cells)
+                trial = replace(instance, values=instance.values | values)
+                if satisfied(trial.scope(), self.plan.hypotheses):
+                    yield Draft(self.draft.recipe, trial)
 
 
 def _simpler(cell: Scalar) -> list[fmpq]:
