@@ -7,8 +7,10 @@ from contextlib import suppress
 from functools import partial
 
 from symrisk.kernel import Goal, Leaf, Proof, subgoals
+from symrisk.kernel.goals import replaced
+from symrisk.kernel.limits import mentions
 from symrisk.language import ONE, Domain, Op, Term, build, substitute, subterms
-from symrisk.search.closed.resolving import by_closed_forms, stated_value
+from symrisk.search.closed.resolving import by_closed_forms, resolve, stated_value
 from symrisk.search.closed.support import FAILURES, Method, context_for, is_open, remembered, replacing, split
 from symrisk.search.prover import Prover
 
@@ -82,6 +84,8 @@ def _step(prover: Prover, goal: Goal, _: Term, counter: Term, is_lemma: bool) ->
     finish = _with_powers_turned(prover, assumed, counter, quickly)
     if pairs := _unrolled(assumed, goal.claim):
         methods[:0] = [replacing(prover, pairs, last, quickly) for last in (finish, prover.directly)]
+        if assumed.args[0].op is Op.SUM and mentions(assumed.args[0], Op.ITERATE):
+            methods.insert(0, replacing(prover, pairs, partial(_in_closed_form, prover), quickly))
     else:
         methods.insert(0, finish)
     for lemma in () if is_lemma else _geometric_laws(assumed):
@@ -91,6 +95,10 @@ def _step(prover: Prover, goal: Goal, _: Term, counter: Term, is_lemma: bool) ->
             partial(_with_lemma, prover, lemma, first),
         )
     return next(filter(None, (method(goal) for method in methods)), None)
+
+
+def _in_closed_form(prover: Prover, goal: Goal) -> Proof | None:
+    return replacing(prover, resolve(prover, goal), prover.directly)(goal)
 
 
 def _with_lemma(prover: Prover, lemma: Term, first: Method, goal: Goal) -> Proof | None:
@@ -113,7 +121,7 @@ def _unrolled(assumed: Term, claim: Term) -> list[tuple[Term, Term]]:
     if last.op is Op.ITERATE:
         following = substitute(last.args[2], {last.args[0]: last, last.args[1]: last.args[5]})
     elif last.op is Op.SUM:
-        following = build.add(last, substitute(last.args[1], {last.args[0]: build.add(last.args[3], ONE)}))
+        following = build.add(last, replaced(last.args[1], last.args[0], build.add(last.args[3], ONE)))
     elif last.op is Op.POWER:
         following = build.multiply(last, last.args[0])
     else:

@@ -11,8 +11,8 @@ from symrisk.algebra.fractions import together
 from symrisk.algebra.poly import Poly, of
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import unused
-from symrisk.kernel.optima import anywhere, constraints_at, feasibility, value_at
-from symrisk.language import ZERO, Domain, Op, Term, build
+from symrisk.kernel.optima import anywhere, constraints_at, feasibility, value_at, worse
+from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions
 from symrisk.language.problem import conjuncts
 from symrisk.search.closed import linear
@@ -22,6 +22,7 @@ from symrisk.search.closed.support import (
     FAILURES,
     by_equations,
     context_for,
+    holds,
     plainly,
     reduced,
     remembered,
@@ -167,7 +168,17 @@ class Landscape:
         return False
 
     def feasible(self) -> Iterator[Term]:
-        return filter(self.is_feasible, self.candidates)
+        """At kinks there are many candidates, so those that are plainly no worse than the rest come first."""
+        points = filter(self.is_feasible, self.candidates)
+        if not self.variable.is_scalar or not self.joints:
+            return points
+        heights = {point: substitute(self.objective, {self.variable: point}) for point in points}
+
+        def is_beaten(point: Term) -> bool:
+            others = (worse(self.optimum, heights[other], heights[point], False) for other in heights)
+            return not all(holds(self.prover, self.goal, relation) for relation in others)
+
+        return iter(sorted(heights, key=is_beaten))
 
     def clamped(self) -> Iterator[Term]:
         """Optima that change formula: a point held between two ends, or soft thresholded."""

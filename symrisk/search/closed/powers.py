@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from symrisk.algebra.fractions import cancel, reciprocal
 from symrisk.algebra.matrices import determinant
-from symrisk.algebra.poly import Poly, identity, of, of_word, product, total
+from symrisk.algebra.poly import Poly, constant, identity, of, of_word, product, total
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import unused
 from symrisk.language import ONE, Op, Term, build, subterms
@@ -70,6 +70,9 @@ def opened_resolvents(prover: Prover, goal: Goal, body: Term, variable: Term) ->
 def _opened(prover: Prover, goal: Goal, part: Term, variable: Term) -> list[tuple[Term, Term]]:
     read = goal.context().read
     matrix, power, unknown = read(part.args[0]), read(part.args[1]).number, read.setting.atom(variable)
+    is_scaled = any(unknown in factor.symbols for word, factor in matrix.by_word().items() if word)
+    scale = reciprocal(of(unknown)) if is_scaled else constant(1)  # yS + I is y(S + I/y)
+    matrix = matrix * scale
     still = total((term for term in matrix.summands() if unknown not in term.symbols), matrix.shape)
     shift = (matrix - still).by_word()
     is_small = list(shift) == [()] and unknown not in (shift[()] * of(unknown)).symbols
@@ -80,5 +83,5 @@ def _opened(prover: Prover, goal: Goal, part: Term, variable: Term) -> list[tupl
     one = build.identity(part.shape.rows)
     pole = build.divide(build.subtract(one, tidied(prover, goal, written(general * still))), small)
     rest = build.multiply(pseudo, build.inverse(build.add(one, build.multiply(small, pseudo))))
-    whole = build.add(pole, rest)
+    whole = build.multiply(written(scale), build.add(pole, rest))
     return [(part, whole if power == -1 else build.power(whole, -int(power or 0)))]

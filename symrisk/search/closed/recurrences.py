@@ -10,9 +10,12 @@ from symrisk.algebra.matrices import is_explicit
 from symrisk.algebra.poly import Poly, identity, of_word, total
 from symrisk.budget import spend
 from symrisk.kernel import Goal
-from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, transform
+from symrisk.kernel.goals import replaced
+from symrisk.kernel.limits import mentions, unused
+from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
+from symrisk.language.conditions import conditions
 from symrisk.search.closed import linear
-from symrisk.search.closed.resolving import guesses
+from symrisk.search.closed.resolving import closed_form, guesses, resolved
 from symrisk.search.closed.support import (
     FAILURES,
     context_for,
@@ -98,9 +101,29 @@ def _matrix_geometric(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
         ends = build.subtract(one if first is ZERO else build.power(base, first), build.power(base, after))
         gap = build.subtract(one, base)
         summed = build.divide(ends, gap) if base.is_scalar else build.multiply(ends, build.inverse(gap))
-        guess = transform(body, lambda part: summed if part is powers[0] else part)
-        if index not in guess.free:
+        guess = replaced(body, powers[0], summed)
+        if index not in guess.free and _is_linear_in(goal, body, powers[0]):
             yield guess
+
+
+def _is_linear_in(goal: Goal, body: Term, part: Term) -> bool:
+    symbol, read = unused(build.symbol("z", *part.shape), goal, body), goal.context().read
+    once, twice = (read(replaced(body, part, new)) for new in (symbol, build.add(symbol, symbol)))
+    return once * 2 == twice
+
+
+@guesses(Op.SUM)
+def _of_sequence(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+    """Sum the closed form of a sequence in its place."""
+    index, body, first, last = term.args
+    if mentions(body, Op.ITERATE) and last is not build.INFINITY:
+        step = unused(build.symbol(index.name, domain=Domain.NATURAL), goal, term)
+        general = substitute(body, {index: step})
+        explicit = substitute(resolved(prover, goal.assuming(*conditions(general)), general), {step: index})
+        if not mentions(explicit, Op.ITERATE):
+            yield from filter(
+                None, [closed_form(prover, goal, build.summation(index, explicit, first, last))]
+            )
 
 
 @guesses(Op.ITERATE, Op.SUM, Op.PRODUCT)
