@@ -96,6 +96,15 @@ def close(chain: Chain) -> None:
                 return
 
 
+def close_if_infinite(chain: Chain) -> None:
+    """∞ is no summand, so the theorem of this line is about the whole mean as the user wrote it."""
+    start = chain.problem.goal
+    with suppress(*FAILURES):
+        is_infinite = start.is_scalar and build.INFINITY in subterms(chain.short.evaluated(start))
+        if is_infinite and (found := certify(chain.prover, chain.goal, start, build.INFINITY)):
+            chain.record(build.INFINITY, ("an inverse-Wishart mean is infinite",), found.theorem)
+
+
 def _settings(chain: Chain, term: Term) -> Iterator[tuple[Goal, list[Term]]]:
     """The goal as it stands, and then with what it takes for each stationary point to exist."""
     yield chain.goal, []

@@ -74,7 +74,8 @@ def _work_out_moments(chain: Chain) -> None:
             is_plain = rewrite in (moments.by_linearity, moments.bilinear) and len(chain.lines) > 1
             is_slight = is_plain and len([*operators(chain.current)]) == count
     has_double_sum = any(t.op is Op.SUM and t.args[1].op is Op.SUM for t in subterms(chain.current))
-    chain.apply(moments.evaluate, is_tidied=not has_double_sum, may_assume=True)
+    if not chain.apply(moments.evaluate, is_tidied=not has_double_sum, may_assume=True):
+        closing.close_if_infinite(chain)
 
 
 def _finish(chain: Chain) -> None:

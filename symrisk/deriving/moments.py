@@ -99,7 +99,9 @@ def _split(short: Shortener, mean: Term, why: list[Prose]) -> Term:
         expanded, is_clean = _multiplied_out(
             short, lefts, rights, lambda u, v: mean_like(mean, form.of(u, v)), own
         )
-        if is_clean or not (is_affine or any(not v.is_column for v in random_variables(mean))):
+        variables = random_variables(mean)
+        is_dependent = len(variables) > 1 and not reasons.independence(short, variables)
+        if is_clean or is_dependent or not (is_affine or any(not v.is_column for v in variables)):
             why.extend(own)
             return expanded
     return _mean_and_spread(short, mean, form, why) if is_affine else mean

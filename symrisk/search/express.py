@@ -67,6 +67,8 @@ class Expresser:
         sums = [factor for factor in above if factor.op is Op.SUM and not any(b.op is Op.SUM for b in below)]
         top = times([build.number(number.numerator), *(factor for factor in above if factor not in sums)])
         bottom = times([build.number(number.denominator), *below])
+        if top is ONE and below and not sums and len(word) == 1 and word[0].is_column:
+            return build.divide(self.word(word), bottom)
         factor = top if bottom is ONE else build.divide(top, bottom)
         return times([factor, *sums, self.word(word) if word else build.identity(shape.rows)])
 
