@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symrisk.language import build
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
-from symrisk.language.traverse import substitute, subterms
+from symrisk.language.traverse import substitute
 
 
 def picks(term: Term) -> list[tuple[Term, Term]]:
@@ -94,28 +94,32 @@ def _through_binder(term: Term, condition: Term) -> list[Term]:
     return [build.for_all(variable, condition, first, last, term.args[4:])]
 
 
-def may_overstate(root: Term) -> bool:
-    """Whether `conditions` may leave out points at which the term is defined all the same.
+def overstated(root: Term) -> list[Term]:
+    """The conditions that leave out points at which the term may be defined all the same.
 
-    It asks x > 0 of xᵃ, though 0² and (-1)³ have values; and t ≠ 0 of a sum of t terms 1/t, though
-    the empty sum is 0.
+    `conditions` asks x > 0 of xᵃ, though 0² has a value; and t ≠ 0 of a sum of t terms 1/t, though the
+    empty sum is 0.
     """
-    for term in subterms(root):
-        is_real_power = term.op is Op.POWER and not is_integer(term.args[1])
-        if is_real_power and _rational(term.args[1]).op is not Op.NUMBER and conditions(term):
-            return True
-        may_be_empty = term.op in (Op.SUM, Op.PRODUCT, Op.FOR_ALL) and not _is_never_empty(*term.args[2:])
-        if may_be_empty and any(term.args[0] not in needed.free for needed in conditions(term.args[1])):
-            return True
-    return False
+    certain = conditions(root, only_certain=True)
+    return [condition for condition in conditions(root) if condition not in certain]
+
+
+def _is_certain(term: Term, condition: Term) -> bool:
+    """Whether the node is undefined wherever a condition of its own, or of its body, fails."""
+    if term.op is Op.POWER and condition in _own(term):
+        return is_integer(term.args[1]) or _rational(term.args[1]).op is Op.NUMBER
+    if term.op in (Op.SUM, Op.PRODUCT, Op.FOR_ALL) and condition.op is not Op.FOR_ALL:
+        return _is_never_empty(*term.args[2:])
+    return True
 
 
 def _is_never_empty(first: Term, last: Term, *guards: Term) -> bool:
     is_counted = last.op is Op.SYMBOL and last.domain is Domain.SIZE and first in (ZERO, ONE)
+    is_counted |= first.op is last.op is Op.NUMBER and first.data <= last.data
     return not guards and (is_counted or last is build.INFINITY)
 
 
-def conditions(*roots: Term) -> list[Term]:
+def conditions(*roots: Term, only_certain: bool = False) -> list[Term]:
     """Statements that hold wherever the terms are defined, inner ones first."""
     found: dict[Term, list[Term]] = {}
 
@@ -128,7 +132,8 @@ def conditions(*roots: Term) -> list[Term]:
                 for condition in visit(arg)
                 for lifted in ([condition] if position in outside else _through_binder(term, condition))
             ]
-            found[term] = list(dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own))]))
+            needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own))])
+            found[term] = [each for each in needed if not only_certain or _is_certain(term, each)]
         return found[term]
 
     return list(dict.fromkeys(condition for root in roots for condition in visit(root)))

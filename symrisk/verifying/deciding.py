@@ -8,9 +8,10 @@ from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.errors import BudgetSpent, InputError, LimitError, Undecided
 from symrisk.instances import QUICK, THOROUGH, Effort, Findings, examine
 from symrisk.kernel import FALSE, Goal, root_goal
-from symrisk.language import ZERO, Problem
-from symrisk.language.conditions import conditions, may_overstate
+from symrisk.language import ZERO, Problem, Term
+from symrisk.language.conditions import conditions, overstated
 from symrisk.language.term import STATEMENTS
+from symrisk.printing import text
 from symrisk.search.tactics import new_prover
 from symrisk.search.theorems import evaluated, theorem
 from symrisk.verifying.verdict import Verdict
@@ -29,10 +30,10 @@ def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
         return verdict
     if findings.refuted:
         return Verdict("refuted", problem, findings=findings)
-    if proved := theorem(goal, prover, work // 2):
-        # A proof assumes the conditions, so only the refuter can see the points that they leave out.
-        if may_overstate(problem.goal) and (outside := examine(problem, THOROUGH)).refuted:
-            return Verdict("refuted", problem, findings=outside)
+    proved = theorem(goal, prover, work // 2)
+    if proved and (left_out := _left_out(problem, work // 6)):
+        prover.obstacles.insert(0, f"it is proved where {text(left_out)}, but may be defined elsewhere too")
+    elif proved:
         if is_meaningful or has_witness(problem, THOROUGH):
             return Verdict("proved", problem, theorem=proved, findings=findings)
         reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
@@ -43,6 +44,17 @@ def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
     if findings.refuted:
         return Verdict("refuted", problem, findings=findings)
     return _undecided(problem, findings, prover.obstacles)
+
+
+def _left_out(problem: Problem, work: int) -> Term | None:
+    """A condition that a proof assumes, though neither the givens nor being defined are shown to imply it."""
+    certain = conditions(problem.goal, only_certain=True)
+    known = Goal((*conditions(*problem.hypotheses), *certain), FALSE).assuming(*problem.hypotheses)
+    for condition in overstated(problem.goal):
+        if not theorem(known.asking(condition), work=work):
+            return condition
+        known = known.assuming(condition)
+    return None
 
 
 def has_witness(problem: Problem, effort: Effort) -> bool:

@@ -13,7 +13,7 @@ from symrisk.language import Problem, Term
 from symrisk.verifying import needs
 
 if TYPE_CHECKING:
-    from symrisk.deriving import Derivation
+    from symrisk.deriving import Explanation
     from symrisk.verifying.repairs import Repair
 
 Status = Literal["proved", "refuted", "ill-formed", "tested", "unknown"]
@@ -56,10 +56,10 @@ class Verdict:
         return self.theorem.classical if self.theorem else ()
 
     @cached_property
-    def steps(self) -> Derivation | None:
+    def steps(self) -> Explanation | None:
         from symrisk.deriving import explanation
 
-        return explanation(self.problem) if self.problem and self else None
+        return explanation(self.problem, self.theorem) if self.problem and self else None
 
     @cached_property
     def repair(self) -> Repair | None:

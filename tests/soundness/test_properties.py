@@ -14,7 +14,7 @@ from symrisk.errors import SymriskError
 from symrisk.instances import QUICK, THOROUGH, examine, recheck
 from symrisk.kernel import root_goal
 from symrisk.language import build
-from symrisk.language.conditions import conditions, may_overstate
+from symrisk.language.conditions import conditions, overstated
 from symrisk.reading import read_problem
 from symrisk.search.express import express
 from symrisk.search.theorems import theorem
@@ -27,7 +27,7 @@ seeded = settings(strategies.quick(EXAMPLES), phases=[Phase.generate])
 def is_proved_soundly(problem):
     """Whether the prover proves the problem. Fails if the exact evaluator disagrees, or with itself."""
     proved = theorem(root_goal(problem), work=WORK) is not None
-    if may_overstate(problem.goal):
+    if overstated(problem.goal):
         problem = problem.assuming(*conditions(problem.goal))
     with budget(WORK):
         findings = examine(problem, THOROUGH if proved else QUICK)

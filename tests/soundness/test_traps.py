@@ -38,8 +38,9 @@ def test_a_claim_that_fails_only_outside_its_conditions_is_refuted(trap):
     assert symrisk.prove(claim, given).status == "refuted"
 
 
-def test_laws_of_real_powers_are_still_proved():
-    assert symrisk.prove("x^a x^b = x^{a+b}")
+def test_a_real_power_is_proved_only_for_a_positive_base():
+    assert symrisk.prove("x^a x^b = x^{a+b}", "x > 0")
+    assert "proved where x > 0" in symrisk.prove("x^a x^b = x^{a+b}").reason
 
 
 def test_a_rule_that_brings_an_atom_back_inside_itself_ends():
