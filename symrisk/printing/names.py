@@ -38,6 +38,7 @@ _RAISED = dict(
     )
 )
 _LOWERED = dict(zip("0123456789+−-=aehijklmnoprstuvx*", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ*", strict=True))
+_FONT = re.compile("(math|text|bold|operatorname)[a-z]*|bm|pmb|rm|bf|it|left|right|underline")
 TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 
 
@@ -75,4 +76,4 @@ def _item(token: str, tokens: Iterator[str]) -> str:
     if command in ACCENTS:
         base = _argument(tokens)
         return base[:1] + ACCENTS[command] + base[1:]
-    return LETTERS.get(command) or _MARKS.get(command) or ("" if command.isalpha() else command)
+    return LETTERS.get(command) or _MARKS.get(command) or ("" if _FONT.fullmatch(command) else command)
