@@ -93,10 +93,12 @@ class Page:
         self._display(risk.derivation.values)
 
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-        """The headings are LaTeX, and the cells are numbers or SymPy expressions."""
-        body = [
-            " & ".join(f"${sp.latex(cell, fold_short_frac=True)}$" for cell in row) + r" \\" for row in rows
-        ]
+        """The headings are LaTeX, and the cells are LaTeX, numbers or SymPy expressions."""
+
+        def written(cell: Any) -> str:
+            return cell if isinstance(cell, str) else f"${sp.latex(cell, fold_short_frac=True)}$"
+
+        body = [" & ".join(map(written, row)) + r" \\" for row in rows]
         opening = rf"\begin{{center}}\begin{{tabular}}{{{'c' * len(headings)}}}"
         self.blocks += [opening, " & ".join(headings) + r" \\ \hline", *body, r"\end{tabular}\end{center}"]
 

@@ -10,6 +10,7 @@ from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from symrisk.errors import IllFormed, InputError
 from symrisk.models.quantities import Quantity
+from symrisk.printing import latex
 from symrisk.topics.stating import Theory, Values, count, is_seen, positive
 
 _MOST_ROWS_FOR_EXACT_EIGENVALUES = 6
@@ -32,6 +33,7 @@ _SYSTEM = Theory(
         r"\operatorname{rank}(X) = n",
     )
 )
+_LEAST_NORM, _NEAREST = r"\arg\min_{b : Xb = y} \|b\|^2", r"\arg\min_{b : Xb = y} \|b - c\|^2"
 _DESCENT = _SYSTEM.also(r"t \in \mathbb{N}", r"u_{t+1} := u_t - \eta X^T (X u_t - y)")
 _CONVERGING = (r"\eta > 0", r"\eta XX^T \prec 2I")
 
@@ -85,23 +87,25 @@ class Overparameterised:
 
     @property
     def least_norm(self) -> Any:
-        return self._at()(_SYSTEM.derived(r"\arg\min_{b : Xb = y} \|b\|^2"))
+        return self._at()(_SYSTEM.derived(_LEAST_NORM))
 
     def nearest(self, point: Any) -> Any:
         """The solution nearest to a point. Every solution is one of these, so a symbol gives them all."""
-        return self._at(Quantity.read(point, "point"))(_SYSTEM.derived(r"\arg\min_{b : Xb = y} \|b - c\|^2"))
+        return self._at(Quantity.read(point, "point"))(_SYSTEM.derived(_NEAREST))
 
     def iterate(self, step: Any, steps: Any, start: Any = None) -> Any:
         """Where gradient descent is after some steps, in closed form."""
         letters = {r"\eta": positive(step, "step"), "t": count(steps, "steps", least=0)}
-        return self._at(start, **letters)(_from(start).derived("u_t"))
+        return self._at(start, **letters)(_from(start).solved("u_t"))
 
     def limit(self, step: Any, start: Any = None) -> Any:
         """Where descent ends. While symbols leave it open, the step is taken to be one that converges."""
+        positive(step, "step")
         if self._is_numeric or self._stated:
             self._require_convergence(step)
-        value = self._at(start, **{r"\eta": positive(step, "step")})
-        return value(_from(start).also(*_CONVERGING).derived(r"\lim_{t \to \infty} u_t"))
+        end = _SYSTEM.derived(_LEAST_NORM if start is None else _NEAREST)
+        _from(start).also(*_CONVERGING).proved(rf"\lim_{{t \to \infty}} u_t = {latex(end)}")
+        return self._at(start)(end)
 
     def converges(self, step: Any) -> Any:
         """Whether descent converges from every start: True, False, or a condition on the symbols."""

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symrisk.api import prove
 from symrisk.errors import IllFormed, InputError
@@ -68,7 +69,9 @@ def excess_risk_signs() -> dict[str, Verdict]:
 def excess_risk(*, fitted: Any, minimiser: Any, best: Any, bayes: Any) -> ExcessRisk:
     """From the risks of the fitted model, the empirical minimiser, the family's best and the Bayes model."""
     given = {"fitted": fitted, "minimiser": minimiser, "best": best, "bayes": bayes}
-    risks = {model: scalar(risk, model).value for model, risk in given.items()}
+    read = {model: scalar(risk, model).value for model, risk in given.items()}
+    # An unknown function keeps the assumptions that the user gave it.
+    risks = read | {model: risk for model, risk in given.items() if isinstance(risk, AppliedUndef)}
     for low, high in _ORDER:
         if is_seen(sp.Gt, risks[low], risks[high]):
             raise InputError(f"{low}= cannot exceed {high}=, and they are {risks[low]} and {risks[high]}")

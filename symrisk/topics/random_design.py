@@ -1,4 +1,4 @@
-"""Double descent of least-norm least squares on a standard normal design, at finite sizes and in the limit."""
+"""Double descent: the fit of least norm on a standard normal design, at finite sizes and in the limit."""
 
 from __future__ import annotations
 

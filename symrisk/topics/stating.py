@@ -14,13 +14,15 @@ from symrisk.bridge.explicit import Evaluator, NotExplicit
 from symrisk.deriving import derivation
 from symrisk.deriving.record import Typeset
 from symrisk.errors import InputError, Undecided
-from symrisk.kernel import Theorem
-from symrisk.language import Op, Term
+from symrisk.kernel import Theorem, root_goal
+from symrisk.language import Op, Term, build
 from symrisk.models import theory
 from symrisk.models.letters import Letters
 from symrisk.models.quantities import Quantity, as_real
 from symrisk.printing import prose, text
 from symrisk.reading import read_problem
+from symrisk.search.closed import closed_form
+from symrisk.search.tactics import new_prover
 
 _MOST_BITS_SHOWN = 64
 
@@ -48,6 +50,10 @@ class Theory:
         """The closed form that `derive` ends with."""
         return derived(*_read(self, formula))
 
+    def solved(self, formula: str) -> Term:
+        """The closed form of a recurrence, without the cost of steps that nobody reads."""
+        return _solved(*_read(self, formula))
+
     def evaluated(self, term: Term, scalars: Mapping[str, Any]) -> Any:
         """At SymPy scalars that symrisk has made, such as the root of a polynomial."""
         return Evaluator({self.term(name): value for name, value in scalars.items()})(term)
@@ -73,6 +79,15 @@ def _read(stated: Theory, formula: str) -> tuple[theory.Premises, Term]:
 @cache
 def _proved(stated: Theory, claim: str) -> Theorem:
     return theory.certified(*_read(stated, claim))
+
+
+@cache
+def _solved(premises: theory.Premises, term: Term) -> Term:
+    found = closed_form(new_prover(), root_goal(premises.problem(term)), term)
+    if found is None:
+        raise Undecided(f"no closed form was found for {text(term)}")
+    theory.certified(premises, build.equation(term, found))
+    return found
 
 
 @cache
