@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, replace
@@ -68,14 +68,18 @@ def repairs(
     *,
     read: Reader = read_problem,
     edits_only: bool = False,
+    kinds: Collection[str] | None = None,
     work: int = REPAIR_WORK,
 ) -> Iterator[Repair]:
-    """Proved repairs of a false or ill-formed claim, the smallest first. `read(claim, given)` reads each."""
+    """Proved repairs of a false or ill-formed claim, the smallest first. `read(claim, given)` reads each.
+
+    With `kinds`, only edits of those kinds are tried, singly and in pairs.
+    """
 
     def search() -> Generator[Repair, None, None]:
         with suppress(BudgetSpent, InputError), budget(work):
             yield from _Search(claim, [given] if isinstance(given, str) else list(given), read).run(
-                edits_only
+                edits_only, kinds
             )
 
     # The search has its own context, so that what the caller does between repairs is not on its budget.
@@ -124,12 +128,15 @@ class _Search:
         is_decided = any(truth(scope, self.problem.goal) is not None for scope in samples.scopes)
         return samples if is_decided else Samples(self.problem, self.closed)
 
-    def run(self, edits_only: bool) -> Iterator[Repair]:
+    def run(self, edits_only: bool, kinds: Collection[str] | None) -> Iterator[Repair]:
         is_bare = self.samples is not None and not self.samples.scopes
         if is_bare and examine(self._read("0 = 0", self.given), QUICK).witness is None:
             return  # the givens may contradict each other, and then nothing can be proved
         singles = [e for side in self.draft.sides for e in self._priced(slips(self.draft, side), side)]
         candidates: list[Edit | Hypothesis] = [*singles, *self._computed()]
+        if kinds is not None:
+            singles = [edit for edit in singles if edit.kind in kinds]
+            candidates = [c for c in candidates if isinstance(c, Edit) and c.kind in kinds]
         if self.problem and not edits_only:
             candidates += [h._replace(cost=h.cost + _HYPOTHESIS_COST) for h in hypotheses(self.problem)]
         candidates.sort(key=lambda candidate: candidate.cost)
