@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from symrisk.errors import ReadError
 from symrisk.reading.cursor import Cursor
-from symrisk.reading.syntax import NO_NAME, Kind, Name, Node, items, spanning
+from symrisk.reading.syntax import NO_NAME, Kind, Name, Node, indexed, items, spanning
 from symrisk.reading.vocabulary import ACCENTS, CLOSERS, COMBINING, MATRICES
 
 _BARS = {"|": "abs", r"\lvert": "abs", r"\|": "norm", r"\lVert": "norm"}
@@ -297,7 +297,7 @@ def _accented(name: Name, accent: str) -> Name:
 
 def _rename(node: Node, change: Callable[[Name], Name]) -> Node:
     """Put an accent or a label on a name, under its subscript if it has one."""
-    if node.kind is Kind.SUB:
+    if node.kind is Kind.SUB or indexed(node):
         return node._replace(args=(_rename(node.args[0], change), node.args[1]))
     if node.kind is not Kind.NAME:
         raise node.refused("an accent or a label goes on a single name")
