@@ -24,12 +24,18 @@ def register(commands: Any) -> None:
         epilog="Exit status: 0 nothing is flagged, 1 something is, 2 the input cannot be read.",
     )
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a file or a folder")
-    parser.add_argument("--macros", action="append", default=[], metavar="FILE", help="a file of macros; repeatable")
-    parser.add_argument("-v", "--verbose", action="count", default=0, help="show undecided and conditional links; twice, all")
+    parser.add_argument(
+        "--macros", action="append", default=[], metavar="FILE", help="a file of macros; repeatable"
+    )
+    parser.add_argument(
+        "-v", "--verbose", action="count", default=0, help="show undecided and conditional links; twice, all"
+    )
     parser.add_argument("--strict", action="store_true", help="fail on undecided links too")
     parser.add_argument("--json", action="store_true", help="print one list of all links")
     parser.add_argument("--html", metavar="FILE", help="write a report with the formulas typeset")
-    parser.add_argument("-j", "--jobs", type=positive, default=os.cpu_count() or 1, help="files checked at a time")
+    parser.add_argument(
+        "-j", "--jobs", type=positive, default=os.cpu_count() or 1, help="files checked at a time"
+    )
     parser.set_defaults(run=_check)
 
 

@@ -45,7 +45,11 @@ def check(
     included = {path.resolve() for document in read.values() for path in document.scanner.included}
     documents = {path: document for path, document in read.items() if path.resolve() not in included}
     total, found = sum(document.links for document in documents.values()), []
-    for finding in _in_parallel(list(documents), shared, jobs) if jobs > 1 < len(documents) else _in_turn(documents.values()):
+    for finding in (
+        _in_parallel(list(documents), shared, jobs)
+        if jobs > 1 < len(documents)
+        else _in_turn(documents.values())
+    ):
         found.append(finding)
         if progress:
             progress(len(found), total)

@@ -9,6 +9,8 @@ from symrisk.documents.context import trees
 from symrisk.documents.context.notes import Notes
 from symrisk.reading import Kind, Node, mentions, walk
 
+_PARAMETERS = (r"\beta", r"\theta", r"\mu", r"\lambda", r"\alpha", "w", "a", "b", "c")
+
 
 class Chance(NamedTuple):
     random: set[str]  # stems
@@ -25,15 +27,23 @@ def without_shared_conditions(clauses: Sequence[Node], notes: Notes) -> tuple[li
         return list(clauses), set()
     own = [node for node in walk(clauses[0]) if trees.word_of(node) in trees.MOMENTS] or moments
     subscripts = {node.args[0].name.key for node in moments if node.args[0].args}
-    is_nested = any(_conditions(inner) for node in own if not _conditions(node) for inner in walk(node) if inner in own)
+    is_nested = any(
+        _conditions(inner) for node in own if not _conditions(node) for inner in walk(node) if inner in own
+    )
     conditions = {key for node in moments for key in trees.keys(*_conditions(node))}
     shared = set.intersection(*(set(trees.keys(*_conditions(node))) for node in own))
     fixed = {key for key in conditions if key in shared or not is_nested and not notes.is_random(key)}
 
+    if len(subscripts) == 1 and own[0].args[0].args:  # E_D leaves alone what does not come from D
+        fixed |= Places(clauses[:1], {}).outside - mentions(own[0].args[0].args[1])
+
     def change(node: Node) -> Node | None:
         if trees.word_of(node) not in trees.MOMENTS:
             return None
-        head, kept = node.args[0], [item for item in _conditions(node) if not trees.keys(item).keys() <= fixed]
+        head, kept = (
+            node.args[0],
+            [item for item in _conditions(node) if not trees.keys(item).keys() <= fixed],
+        )
         arguments = [trees.rewritten(a, change) for a in node.args[1].args if a.kind is not Kind.CONDITION]
         arguments += [trees.made(Kind.CONDITION, node, *kept)] if kept else []
         head = head.args[0] if head.args and len(subscripts) == 1 else head
@@ -72,6 +82,9 @@ class Places:
             self._visit(node.args[0], True)
             self._visit(node.args[1], False)
             self.alone |= _stems(*filter(trees.head_of, node.args[0].args))
+        elif node.kind is Kind.SUPER and node.args[1].kind is Kind.NEGATE and not trees.head_of(node.args[0]):
+            self._visit(node.args[0], is_inside)
+            self._visit(node.args[0], False)  # the X of (XᵀX)⁻¹ is a fixed design
         elif trees.word_of(node) in trees.MOMENTS:
             self.alone |= _stems(*filter(trees.head_of, node.args[1].args))
             self.varying |= _stems(*_conditions(node)) | mentions(*node.args[0].args[1:])
@@ -90,8 +103,14 @@ def chance(places: Places, notes: Notes, fixed: Collection[str], usually_fixed: 
     said = {stem: notes.is_random(stem) for stem in places.inside if stem not in fixed}
     possible = [stem for stem, is_random in said.items() if is_random is not False]
     surely = {stem for stem in possible if said[stem] or stem in places.varying}
-    surely |= {stem for stem in possible if stem in places.alone and (trees.is_capital(stem) or stem not in places.outside)}
+    surely |= {
+        stem
+        for stem in possible
+        if stem in places.alone and (trees.is_capital(stem) or stem not in places.outside)
+    }
     presumed = [s for s in possible if s not in surely and (s in places.outside or s in usually_fixed)]
+    if usually_fixed and surely:
+        presumed += [stem for stem in possible if stem in _PARAMETERS and stem not in (*surely, *presumed)]
     if len(presumed) == len(possible):
         presumed = []
     return Chance(set(possible) - set(presumed), presumed)

@@ -32,8 +32,8 @@ def without_calls(node: Node, definitions: Mapping[str, Equation], depth: int = 
 
 
 def _applied(form: Equation, call: Node) -> Node:
-    values = {p.name.key: value for p, value in zip(form.parameters, call.args[1].args, strict=True) if p.name.key}
-    values = {key: value for key, value in values.items() if value.name.key != key}
+    pairs = zip(map(trees.signature, form.parameters), call.args[1].args, strict=True)
+    values = {key: value for key, value in pairs if trees.signature(value) != key}
     own, given = (trees.indices_of(head) if head.args else () for head in (form.left.args[0], call.args[0]))
     indices = {old.name.key: new for old, new in zip(own, given, strict=True)}
     bound = {key for node in walk(form.right) if node.kind is Kind.SUM for key in bound_letters(node)}
@@ -46,8 +46,7 @@ def _applied(form: Equation, call: Node) -> Node:
                 return trees.subscripted(trees.bracketed(whole), *trees.indices_of(node))
             name = whole.name._replace(key=trees.stem(whole.name.key) + trees.MEMBER)
             return node._replace(args=(node.args[0]._replace(name=name), node.args[1]))
-        if trees.is_variable(node):
-            value = values.get(node.name.key, node)
+        if trees.head_of(node) and (value := values.get(trees.signature(node))):
             return value if trees.head_of(value) else trees.bracketed(value)
         return indices.get(node.name.key) if node.kind is Kind.NAME else None
 
@@ -73,7 +72,9 @@ def _opaque(node: Node, head: Node) -> Node:
     """One variable for a whole formula, or one family if the formula has free indices."""
     indices = _free_indices(node)
     places = {key: trees.number(node, f"#{position}") for position, key in enumerate(indices)}
-    pattern = trees.rewritten(node, lambda part: places.get(part.name.key) if not part.args and not part.text else None)
+    pattern = trees.rewritten(
+        node, lambda part: places.get(part.name.key) if not part.args and not part.text else None
+    )
     key = f"{head.name.key} at {trees.signature(pattern)};{trees.MEMBER * len(indices)}"
     latex = " ".join(node.written.split())
     variable = trees.letter(node, f"[{latex}]" if indices else latex, key, head.text)
@@ -83,22 +84,11 @@ def _opaque(node: Node, head: Node) -> Node:
 def _derivative(node: Node, definitions: Mapping[str, Equation], depth: int) -> Node:
     body, *by = node.args
     inner = without_calls(body, definitions, depth)
-    parts = _components(by[0], definitions)
-    if parts and len(by) == 1 and node.text != "nabla2":
-        rows = (trees.made(Kind.LIST, node, _derivative(node._replace(args=(body, p)), definitions, depth)) for p in parts)
-        return trees.made(Kind.MATRIX, node, *rows)
     varied, reached = set(map(trees.stem, trees.keys(*by))), _reached(inner, definitions)
     hidden = [key.partition(" at ")[2] for key in reached if " at " in key]
     if varied <= set(map(trees.stem, reached)) and not any(stem in key for stem in varied for key in hidden):
         return node._replace(args=(trees.bracketed(inner), *by))
     return _opaque(node, trees.letter(node, "d", "derivative", trees.PLAIN))
-
-
-def _components(variable: Node, definitions: Mapping[str, Equation]) -> Sequence[Node]:
-    """The names in θ = (θ_0, θ_1)."""
-    form = definitions.get(variable.name.key)
-    cells = [cell for row in form.right.args for cell in row.args] if form and form.right.kind is Kind.MATRIX else []
-    return cells if all(map(trees.is_variable, cells)) else []
 
 
 def _reached(node: Node, definitions: Mapping[str, Equation]) -> set[str]:
@@ -115,8 +105,6 @@ def _reached(node: Node, definitions: Mapping[str, Equation]) -> set[str]:
 def with_entries(clauses: Sequence[Node], defined: set[str], is_array: Callable[[str], bool]) -> list[Node]:
     """Where a vector y or a matrix X is in play, y_i is its entry, x_{ij} too, and a vector x_i is its row."""
     present = trees.keys(*clauses)
-    if not any(key.endswith(trees.MEMBER) for key in present):
-        return list(clauses)
     varied = {key for n in walk(*clauses) if n.kind is Kind.DERIVATIVE for key in trees.keys(*n.args[1:])}
 
     def whole(*keys: str) -> Node | None:
@@ -124,6 +112,8 @@ def with_entries(clauses: Sequence[Node], defined: set[str], is_array: Callable[
 
     def change(node: Node) -> Node | None:
         key = node.args[0].name.key if trees.is_member(node) else ""
+        if key and node.args[1].text == "1" and not key.endswith(trees.MEMBER) and not is_array(key):
+            return node.args[0]  # the only entry of a vector of length 1
         if not key.endswith(trees.MEMBER) or key in defined:
             return None
         stem, indices = trees.stem(key), trees.indices_of(node)

@@ -16,6 +16,7 @@ _USUAL_FUNCTIONS = frozenset({"f", "g", r"\hat{f}", r"\ell", r"\mathcal{L}"})
 @dataclass
 class Habits:
     prime_transposes: bool = False
+    speaks_of_symmetry: bool = False
     functions: set[str] = field(default_factory=lambda: set(_USUAL_FUNCTIONS))
     namesakes: set[str] = field(default_factory=set)  # letters whose bold form is another thing
     squares: set[str] = field(default_factory=set)  # names, such as s², that are defined as a square
@@ -37,7 +38,9 @@ class Habits:
         covered = squared | scripted
         bare = {name.key for n in nodes if id(n) not in covered and (name := name_of(n))}
         defined = (name_of(side.args[0]) for side in left_sides if _is_square(side))
-        habits.squares = {name.key for name in defined if name and name.key.startswith((r"\hat{\s", "s"))} - bare
+        habits.squares = {
+            name.key for name in defined if name and name.key.startswith((r"\hat{\s", "s"))
+        } - bare
         return habits
 
     def _observe(self, node: Node) -> None:
@@ -49,7 +52,9 @@ class Habits:
             self._observe_sum(node)
         for left, right in pairwise(node.args if node.kind is Kind.ADJACENT else ()):
             bracket = core(right)
-            if left.kind is Kind.PRIME and (bracket.kind is not Kind.GROUP or left.args[0].kind is Kind.GROUP):
+            if left.kind is Kind.PRIME and (
+                bracket.kind is not Kind.GROUP or left.args[0].kind is Kind.GROUP
+            ):
                 self.prime_transposes |= not left.args[0].is_name("f", "g")
             if right.text == "()" and (name := name_of(left)) and is_argument_list(right, name.key):
                 self.functions.add(name.key)

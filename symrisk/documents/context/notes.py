@@ -43,7 +43,8 @@ class Equation(NamedTuple):
     def is_general(self) -> bool:
         """Whether a function's formula holds at other arguments too."""
         used = set(map(trees.stem, trees.keys(self.right)))
-        return all(trees.is_variable(p) and trees.stem(p.name.key) in used for p in self.parameters)
+        used |= {trees.signature(node) for node in walk(self.right) if trees.head_of(node)}
+        return all(trees.stem(trees.signature(parameter)) in used for parameter in self.parameters)
 
     def covers(self, use: Node) -> bool:
         if use.text != trees.CALL or self.is_general:
@@ -97,7 +98,9 @@ class Notes:
         self.values.pop(key, None)
         stem = trees.stem(key)
         self.hypotheses = {t: h for t, h in self.hypotheses.items() if h.is_plain or stem not in h.subjects}
-        self.quotable = {left: known for left, known in self.quotable.items() if key not in trees.keys(known.left)}
+        self.quotable = {
+            left: known for left, known in self.quotable.items() if key not in trees.keys(known.left)
+        }
 
     def assume(self, clause: Node, lasting: Lasting = Lasting.DOCUMENT) -> None:
         subject = _subject(clause)
@@ -135,7 +138,9 @@ class Notes:
         forms = self.definitions.get(key.partition(" at ")[0]) or self.definitions.get(stem)
         if not forms or trees.has_moment(forms[0].right) or len(seen) > 4:
             return None
-        return any(self.is_random(part, seen) for part in trees.keys(forms[0].right) if part not in seen) or None
+        return (
+            any(self.is_random(part, seen) for part in trees.keys(forms[0].right) if part not in seen) or None
+        )
 
 
 def is_value(node: Node) -> bool:

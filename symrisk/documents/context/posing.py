@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, dropwhile
 from typing import NamedTuple
 
 from symrisk.documents.context import chance, expanding, trees
@@ -32,12 +32,15 @@ class Posed(NamedTuple):
 class Usage:
     """What the way in which names are used says about them."""
 
-    arrays: set[str] = field(default_factory=set)  # transposed, in a norm, or bold
+    arrays: set[str] = field(default_factory=set)  # transposed, or in a norm
+    described: set[str] | None = None  # whose kind counts, beside those with declared sizes; None for all
     fixed: set[str] = field(default_factory=set)  # outside the expectations of some equation
 
     def observe(self, *sides: Node) -> None:
-        self.arrays |= _arrays(sides)
-        if len(sides) > 1 and trees.has_moment(sides[0]):
+        bold = {node.name.key for node in walk(*sides) if node.text == trees.BOLD}
+        self.arrays |= _arrays(sides) - bold  # bold speaks for itself wherever it stands
+        sides = tuple(dropwhile(lambda side: not trees.has_moment(side), sides))
+        if len(sides) > 1:
             self.fixed |= chance.Places([made(Kind.LIST, sides[0], *sides)], {}).outside
 
 
@@ -67,9 +70,9 @@ class Poser:
                     raise
         return self._posed(goal, selection, self.usages[-1], by_custom)
 
-    def kind_of(self, equation: Equation) -> str:
-        """Whether a definition makes a scalar, a vector or a matrix, if that shows."""
-        clause = expanding.without_calls(trees.related(equation.left, "=", equation.right), {})
+    def kind_of(self, clause: Node) -> str:
+        """Whether an equation or a law shows that its subject is a vector or a matrix."""
+        clause = expanding.without_calls(clause, {})
         head = trees.head_of(clause.args[0].args[0])
         shape = self._shapes([clause], self.usages[0], True).of[head.name.key] if head else POINT
         return "" if shape == POINT else VECTOR if shape[1] == ONE else MATRIX
@@ -89,8 +92,6 @@ class Poser:
 
     def _clauses(self, goal: Node, selection: Selection, usage: Usage) -> list[Node]:
         functions = dict(selection.definitions)
-        if any(node.kind is Kind.DERIVATIVE for node in walk(goal)):
-            functions |= {k: forms[-1] for k, forms in self.notes.definitions.items() if forms[-1].right.kind is Kind.MATRIX}
         forms = [form for form in selection.definitions.values() if not form.parameters]
         goal = quoted(goal, selection.quotes)
         present = trees.keys(goal, *(form.right for form in selection.definitions.values()))
@@ -103,37 +104,54 @@ class Poser:
             clauses.append(trees.related(form.left, ":=", form.right))
         stems = set(map(trees.stem, present))
         clauses += (_among(clause, stems) for clause in selection.hypotheses)
-        clauses = [_without_calls(clause, functions) for clause in clauses]
-        arrays = _arrays(clauses)
-        return expanding.with_entries(clauses, set(_definitions(clauses)), lambda k: k in arrays or self._is_array(k, usage))
+        return [_without_calls(clause, functions) for clause in clauses]
 
     def _is_array(self, key: str, usage: Usage) -> bool:
-        kind = self.notes.of(key).kind
+        kind = self._said(key, usage)
         return kind != SCALAR if kind else key.partition(" at ")[0] in usage.arrays
+
+    def _said(self, key: str, usage: Usage) -> str:
+        traits = self.notes.of(key)
+        return traits.kind if usage.described is None or traits.sizes or key in usage.described else ""
 
     def _shapes(self, clauses: Sequence[Node], usage: Usage, has_values: bool) -> Shapes:
         names, local, scalars = trees.keys(*clauses), _arrays(clauses), _scalars(clauses)
         kinds = {}
         for key in names:
-            said, is_capital = self.notes.of(key).kind, trees.is_capital(key) or key.endswith("entries2")
+            said, is_capital = self._said(key, usage), trees.is_capital(key) or key.endswith("entries2")
             if said and (said != SCALAR or key not in local):
                 kinds[key] = said
             elif key in local or (self._is_array(key, usage) and key not in scalars):
                 kinds[key] = MATRIX if is_capital else VECTOR
             elif key in scalars:
                 kinds[key] = SCALAR
-        if self.speaks_of_matrices or set(kinds.values()) - {SCALAR} or any(map(_is_of_matrices, walk(*clauses))):
+        if (
+            self.speaks_of_matrices
+            or set(kinds.values()) - {SCALAR}
+            or any(map(_is_of_matrices, walk(*clauses)))
+        ):
             capitals = (key for key in names if trees.is_capital(key) and key not in kinds and "(" not in key)
-            kinds |= dict.fromkeys((key for key in capitals if key != "N" and key[-1] != trees.MEMBER), LIKELY_MATRIX)
+            kinds |= dict.fromkeys(
+                (key for key in capitals if key != "N" and key[-1] != trees.MEMBER), LIKELY_MATRIX
+            )
         return inferred(clauses, kinds, self.notes.of, has_values)
 
     def _read(self, clauses: list[Node], usage: Usage, has_values: bool, by_custom: bool) -> Posed:
         clauses, held = chance.without_shared_conditions(clauses, self.notes)
         shapes, definitions = self._shapes(clauses, usage, has_values), _definitions(clauses)
+        if any(map(trees.is_member, walk(*clauses))):
+            arrays = {key for key, shape in shapes.of.items() if shape != POINT}
+            clauses = expanding.with_entries(clauses, set(definitions), arrays.__contains__)
+            shapes, definitions = self._shapes(clauses, usage, has_values), _definitions(clauses)
         names = {key: node for key, node in reversed(trees.keys(*clauses).items()) if key not in definitions}
-        sizes = mentions(*shapes.written.values(), *(n.args[2] for n in walk(*clauses) if n.kind is Kind.SUM and n.args[2:]))
+        sizes = mentions(
+            *shapes.written.values(),
+            *(n.args[2] for n in walk(*clauses) if n.kind is Kind.SUM and n.args[2:]),
+        )
         places = chance.Places(clauses, definitions)
-        found = chance.chance(places, self.notes, held | sizes, self.usages[0].fixed if by_custom else ())
+        found = chance.chance(
+            places, self.notes, held | sizes, {*self.usages[0].fixed, "n"} if by_custom else ()
+        )
         declarer = _Declarer(shapes, mentions(*clauses) | sizes, self.notes, _exponents(clauses))
         givens = list(declarer.pinned())
         for key, variable in reversed(names.items()):
@@ -162,11 +180,17 @@ class _Declarer:
             ends = (trees.number(variable, 1), self._size(self.shapes.counts[key], variable))
             subject = made(Kind.DOTTED, variable, *(trees.subscripted(variable, end) for end in ends))
         shape = self.shapes.of.get(key, POINT)
-        sizes = [self._size(size, variable) for size in (shape[:1] if shape[1] == ONE else shape) if shape != POINT]
+        sizes = [
+            self._size(size, variable) for size in (shape[:1] if shape[1] == ONE else shape) if shape != POINT
+        ]
         sizes = list(self.notes.of(key).sizes) if self.shapes.pinned and self.notes.of(key).sizes else sizes
-        space = trees.letter(variable, r"\mathbb{N}" if key in self.exponents and not is_random else r"\mathbb{R}")
+        space = trees.letter(
+            variable, r"\mathbb{N}" if key in self.exponents and not is_random else r"\mathbb{R}"
+        )
         if sizes:
-            space = made(Kind.SUPER, variable, space, made(Kind.TIMES, variable, *sizes) if sizes[1:] else sizes[0])
+            space = made(
+                Kind.SUPER, variable, space, made(Kind.TIMES, variable, *sizes) if sizes[1:] else sizes[0]
+            )
         yield made(Kind.IN, variable, made(Kind.LIST, variable, subject), space)
         if is_random:
             yield trees.described(subject, "random")
@@ -187,7 +211,9 @@ def _without_calls(clause: Node, functions: dict[str, Equation]) -> Node:
 
 
 def _definitions(clauses: Sequence[Node]) -> dict[str, Node]:
-    links = (clause.args[0] for clause in clauses[1:] if clause.kind is Kind.CHAIN and clause.args[0].text == ":=")
+    links = (
+        clause.args[0] for clause in clauses[1:] if clause.kind is Kind.CHAIN and clause.args[0].text == ":="
+    )
     return {head.name.key: link.args[1] for link in links if (head := trees.head_of(link.args[0]))}
 
 
@@ -212,7 +238,11 @@ def _scalars(clauses: Sequence[Node]) -> set[str]:
     places = []
     for node in walk(*clauses):
         if node.kind in (Kind.FRACTION, Kind.OVER, Kind.SUPER) or node.kind is Kind.SUM and node.args[2:]:
-            places += [part for part in walk(node.args[-1]) if part is node.args[-1] or node.args[-1].kind is Kind.ADD and part in node.args[-1].args]
+            places += [
+                part
+                for part in walk(node.args[-1])
+                if part is node.args[-1] or node.args[-1].kind is Kind.ADD and part in node.args[-1].args
+            ]
     return {node.name.key for node in places if trees.is_variable(node)}
 
 
@@ -223,15 +253,29 @@ def _exponents(clauses: Sequence[Node]) -> set[str]:
 
 def _is_of_matrices(node: Node) -> bool:
     is_identity = node.is_name("I") and not trees.is_variable(node)
-    return is_identity or trees.is_transposed(node) or trees.word_of(node) in _MATRIX_WORDS or node.text == "norm"
+    return (
+        is_identity
+        or trees.is_transposed(node)
+        or trees.word_of(node) in _MATRIX_WORDS
+        or node.text == "norm"
+    )
 
 
 def _with_distinct_indices(clause: Node) -> Node:
     """What is said of Cov(x_i, x_j) is meant for i ≠ j."""
-    if clause.kind is not Kind.CHAIN or clause.args[0].text != "=" or not trees.word_of(clause.args[0].args[0]):
+    if (
+        clause.kind is not Kind.CHAIN
+        or clause.args[0].text != "="
+        or not trees.word_of(clause.args[0].args[0])
+    ):
         return clause
     members = [node for node in walk(clause) if trees.is_member(node) and node.args[1].is_name("i", "j")]
     indices = list({member.args[1].name.key: member.args[1] for member in members}.values())
     if len(indices) < 2:
         return clause
-    return made(Kind.SENTENCE, clause, clause, made(Kind.QUANTIFIER, clause, trees.related(indices[0], "!=", indices[1])))
+    return made(
+        Kind.SENTENCE,
+        clause,
+        clause,
+        made(Kind.QUANTIFIER, clause, trees.related(indices[0], "!=", indices[1])),
+    )

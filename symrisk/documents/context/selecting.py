@@ -25,7 +25,11 @@ class Selection:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return sorted(map(id, self.definitions.values())).__repr__(), tuple(map(id, self.hypotheses)), *self.quotes
+        return (
+            sorted(map(id, self.definitions.values())).__repr__(),
+            tuple(map(id, self.hypotheses)),
+            *self.quotes,
+        )
 
 
 def quoted(node: Node, quotes: Mapping[str, Equation]) -> Node:
@@ -38,9 +42,12 @@ def quoted(node: Node, quotes: Mapping[str, Equation]) -> Node:
 
 
 class Selector:
-    def __init__(self, notes: Notes, habits: Habits, sides: Sequence[Node], premises: Sequence[Node], is_goal: bool) -> None:
+    def __init__(
+        self, notes: Notes, habits: Habits, sides: Sequence[Node], premises: Sequence[Node], is_goal: bool
+    ) -> None:
         self.notes, self.habits, self.sides, self.premises = notes, habits, sides, tuple(premises)
-        self.uses_values = bool(notes.values) and any(map(_is_numeric, sides))
+        meanings = [forms[-1].right for side in sides for use in _uses(side) if (forms := notes.forms(use))]
+        self.uses_values = bool(notes.values) and any(map(_is_numeric, [*sides, *meanings]))
         self.is_goal = is_goal  # a theorem may not rest on what was merely stated
         self.varied = _varied(sides)
         self._conventions: dict[str, Equation] = {}
@@ -69,7 +76,9 @@ class Selector:
 
     def _is_in_example(self) -> bool:
         """Whether every definition that the link rests on comes down to the values of an example."""
-        return any(is_value(part) and part.kind is Kind.NUMBER for side in self.sides for part in _terms(side))
+        return any(
+            is_value(part) and part.kind is Kind.NUMBER for side in self.sides for part in _terms(side)
+        )
 
     def _growing(self, sides: Sequence[Node], form: int) -> Iterator[Selection]:
         """Unfold the names that only one side has, since those are what a step substitutes."""
@@ -90,10 +99,14 @@ class Selector:
         return self._selection(self.sides, chosen, True)
 
     def _unfold_all(self, roots: Sequence[Node], chosen: dict[str, Equation], form: int) -> None:
-        while [use for use in self._reached(roots, chosen).values() if self._choose(use, chosen, form, roots)]:
+        while [
+            use for use in self._reached(roots, chosen).values() if self._choose(use, chosen, form, roots)
+        ]:
             pass
 
-    def _reached(self, roots: Sequence[Node], chosen: Mapping[str, Equation], every: bool = False) -> dict[str, Node]:
+    def _reached(
+        self, roots: Sequence[Node], chosen: Mapping[str, Equation], every: bool = False
+    ) -> dict[str, Node]:
         """A use of each name that is left when the chosen definitions are written out."""
         found: dict[str, Node] = {}
         pending, opened = list(roots), set()
@@ -137,7 +150,9 @@ class Selector:
     def _mean(self, use: Node) -> Equation | None:
         """By convention, a bar is the mean of the members."""
         key = trees.stem(use.name.key)
-        inner, _, label = key[len(_MEAN) :].rpartition("}_") if "}_" in key else (key[len(_MEAN) : -1], "", "")
+        inner, _, label = (
+            key[len(_MEAN) :].rpartition("}_") if "}_" in key else (key[len(_MEAN) : -1], "", "")
+        )
         count = self.habits.counts.get(inner)
         if key not in self._conventions and trees.is_variable(use) and count and count.kind is Kind.NAME:
             index, count = trees.letter(use, "i"), count._replace(text=trees.PLAIN)
@@ -147,13 +162,19 @@ class Selector:
                 self._conventions[key] = Equation(use, mean)
         return self._conventions.get(key)
 
-    def _selection(self, sides: Sequence[Node], chosen: dict[str, Equation], with_equations: bool) -> Selection:
+    def _selection(
+        self, sides: Sequence[Node], chosen: dict[str, Equation], with_equations: bool
+    ) -> Selection:
         reached = self._reached([*sides, *self.premises], chosen, every=True)
         stems = set(map(trees.stem, reached))
         is_by_chance = trees.has_moment(*sides, *(form.right for form in chosen.values()))
         plain, equations = [], []
         for _ in range(2):  # a law brings in its parameters, and what is known of those matters too
-            relevant = [h for h in self.notes.hypotheses.values() if h.subjects and _bears_on(h.clause, h.subjects, stems)]
+            relevant = [
+                h
+                for h in self.notes.hypotheses.values()
+                if h.subjects and _bears_on(h.clause, h.subjects, stems)
+            ]
             relevant = [h for h in relevant if is_by_chance or not _is_about_chance(h.clause)]
             plain = [h.clause for h in relevant if h.is_plain][-_MOST_HYPOTHESES:]
             equations = [h.clause for h in relevant if not h.is_plain][-_MOST_EQUATIONS:]
@@ -192,7 +213,9 @@ def _terms(side: Node) -> Sequence[Node]:
 
 
 def _is_numeric(side: Node) -> bool:
-    explicit = (n.kind is Kind.MATRIX or n.kind is Kind.GROUP and len(n.args) > 1 for n in _outside_calls(side))
+    explicit = (
+        n.kind is Kind.MATRIX or n.kind is Kind.GROUP and len(n.args) > 1 for n in _outside_calls(side)
+    )
     return is_value(side) or any(explicit)
 
 
@@ -208,4 +231,8 @@ def _bears_on(clause: Node, subjects: frozenset[str], stems: set[str]) -> bool:
 
 
 def _is_about_chance(clause: Node) -> bool:
-    return trees.has_moment(clause) or clause.kind is Kind.INDEPENDENT or clause.text in ("independent", "uncorrelated")
+    return (
+        trees.has_moment(clause)
+        or clause.kind is Kind.INDEPENDENT
+        or clause.text in ("independent", "uncorrelated")
+    )

@@ -46,7 +46,7 @@ def expression(text: str) -> Node:
 class Setting:
     def __init__(self, habits: Habits, whole: Usage) -> None:
         self.habits, self.notes = habits, Notes()
-        self.usages = [whole, Usage()]
+        self.usages = [whole, Usage(described=set())]
         self.comments = Scope()  # the givens of the author's comments, exactly as written
 
     def poser(self, speaks_of_matrices: bool = False) -> Poser:
@@ -58,7 +58,7 @@ class Setting:
     def end(self, passage: Lasting) -> None:
         self.notes.end(passage)
         if passage is Lasting.SECTION:
-            self.usages[1] = Usage()
+            self.usages[1] = Usage(described=set())
 
     def define(self, equation: Equation, is_new: bool) -> None:
         head = trees.head_of(equation.left)
@@ -66,30 +66,43 @@ class Setting:
             with suppress(InputError):
                 traits = self.notes.editing(head.name.key)
                 traits.kind = traits.kind if traits.is_declared else ""
-                traits.kind = traits.kind or self.poser().kind_of(equation)
+                traits.kind = traits.kind or self.poser().kind_of(
+                    trees.related(equation.left, "=", equation.right)
+                )
         self.notes.define(equation, is_new)
 
     def declare(self, subjects: Sequence[Node], space: Node, lasting: Lasting) -> None:
         """x ∈ R^n, and the like."""
-        base, sign, sizes = set_parts(space)
+        base, sign, powers = set_parts(space)
+        sizes = [size for power in powers for size in items(trees.unbracketed(power), Kind.TIMES)]
         for subject in subjects:
             if base.is_name(r"\mathbb{R}", "R", r"\mathbb{S}") and len(sizes) < 3:
                 self.shape(subject, [*sizes] * (1 + base.is_name(r"\mathbb{S}")))
             is_interval = space.kind is Kind.GROUP and len(space.args) == 2 and space.text != r"\{\}"
             if trees.is_variable(subject) and (is_interval or base.is_name(r"\mathbb{S}") or sign == "++"):
-                self.notes.assume(trees.made(Kind.IN, subject, trees.made(Kind.LIST, subject, subject), space), lasting)
+                self.notes.assume(
+                    trees.made(Kind.IN, subject, trees.made(Kind.LIST, subject, subject), space), lasting
+                )
 
     def shape(self, subject: Node, sizes: Sequence[Node]) -> None:
         if head := trees.head_of(subject):
             traits = self.notes.editing(head.name.key)
             sizes = sizes[:1] if sizes[1:] and sizes[1].text == "1" else sizes
-            traits.kind, traits.sizes, traits.is_declared = (SCALAR, VECTOR, MATRIX)[len(sizes)], tuple(sizes), True
+            traits.kind, traits.sizes, traits.is_declared = (
+                (SCALAR, VECTOR, MATRIX)[len(sizes)],
+                tuple(sizes),
+                True,
+            )
 
     def law(self, subject: Node, law: Node, is_iid: bool, lasting: Lasting) -> None:
         self.describe([subject], "random", None, lasting)
         with suppress(InputError):
             is_family = is_iid and trees.is_member(subject)
-            self.notes.assume(law_of(self.settler(), subject, law)._replace(text="iid" * is_family), lasting)
+            clause = law_of(self.settler(), subject, law)._replace(text="iid" * is_family)
+            self.notes.assume(clause, lasting)
+            if trees.is_variable(subject):
+                traits = self.notes.editing(subject.name.key)
+                traits.kind = traits.kind or self.poser().kind_of(clause)
 
     def describe(self, subjects: Sequence[Node], meaning: str, value: Node | None, lasting: Lasting) -> None:
         """Take in a word such as "symmetric", or "mean" with its value."""
@@ -99,12 +112,14 @@ class Setting:
             return
         for subject, head in heads:
             traits = self.notes.editing(head.name.key)
+            if (described := self.usages[-1].described) is not None:
+                described.add(head.name.key)
             if meaning in ("random", "fixed"):
                 traits.is_random = meaning == "random"
             elif meaning in (SCALAR, VECTOR, MATRIX):
                 traits.kind = traits.kind if traits.sizes and meaning != SCALAR else meaning
             elif meaning == "shape" and value:
-                self.shape(subject, items(value, Kind.TIMES)[:2])
+                self.shape(subject, items(trees.unbracketed(value), Kind.TIMES)[:2])
             elif meaning in _MOMENTS:
                 self._moment(subject, meaning, value or trees.number(subject, 0), lasting)
             elif not any(word in meaning for word in _OF_MATRICES):
@@ -144,7 +159,9 @@ class Setting:
     def take(self, clause: Node, lasting: Lasting) -> None:
         """Take in a clause of the statement language."""
         settler = self.settler()
-        subjects = [settler.settled(subject) for subject in items(clause.args[0], Kind.LIST)] if clause.args else []
+        subjects = (
+            [settler.settled(subject) for subject in items(clause.args[0], Kind.LIST)] if clause.args else []
+        )
         if clause.kind is Kind.IN:
             self.declare(subjects, clause.args[1], lasting)
         elif clause.kind is Kind.LAW:
@@ -184,5 +201,9 @@ def law_of(settler: Settler, subject: Node, law: Node) -> Node:
     if pair.kind is not Kind.GROUP or len(pair.args) != 2 or head[1:] or name and not name.is_name(*_NORMAL):
         raise law.refused(r"this law is outside the language, which has N(\mu, \Sigma) and (\mu, \Sigma)")
     moments = trees.bracketed(*map(settler.settled, pair.args))
-    written = trees.made(Kind.ADJACENT, law, trees.letter(law, "N", text="law"), moments) if name else moments
+    written = (
+        trees.made(Kind.ADJACENT, law, trees.letter(law, "N", text=trees.NORMAL), moments)
+        if name
+        else moments
+    )
     return trees.made(Kind.LAW, subject, trees.made(Kind.LIST, subject, subject), written)

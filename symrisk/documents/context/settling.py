@@ -90,7 +90,9 @@ class Settler:
         key, is_label = base.name.key, (name_of(subs[0]) or base.name).key in self.notes.traits
         if self.notes.of(key).kind != VECTOR or key in self.habits.from_zero or is_label:
             return None
-        return trees.subscripted(trees.letter(base, base.name.latex, base.name.key, trees.PLAIN), subs[0].args[1])
+        return trees.subscripted(
+            trees.letter(base, base.name.latex, base.name.key, trees.PLAIN), subs[0].args[1]
+        )
 
     def _label(self, script: Node, name: Name) -> Sequence[Node] | None:
         """The parts of a script that is no power and no transpose."""
@@ -129,7 +131,10 @@ class Settler:
 
     def _scripted(self, node: Node) -> Node:
         base, scripts = core(node), _scripts(node)
-        return self._raised(self.settled(base), sorted(scripts, key=lambda s: base.kind is Kind.BARS and s.kind is not Kind.SUB))
+        return self._raised(
+            self.settled(base),
+            sorted(scripts, key=lambda s: base.kind is Kind.BARS and s.kind is not Kind.SUB),
+        )
 
     _sub = _super = _prime = _scripted
 
@@ -144,9 +149,15 @@ class Settler:
             if binder.kind not in (Kind.SUM, Kind.DERIVATIVE) or len(binder.args) < 2:
                 continue
             own = bound_letters(binder) if binder.kind is Kind.SUM else mentions(binder.args[1])
-            later = [k for k, other in enumerate(node.args) if k > position and own & _loose(other, binder.kind)]
-            if later and (binder.kind is Kind.SUM or binder.text in ("nabla", "operator") and self._takes(REACH)):
-                body = bracketed(made(Kind.ADD, node, binder.args[0], *node.args[position + 1 : later[-1] + 1]))
+            later = [
+                k for k, other in enumerate(node.args) if k > position and own & _loose(other, binder.kind)
+            ]
+            if later and (
+                binder.kind is Kind.SUM or binder.text in ("nabla", "operator") and self._takes(REACH)
+            ):
+                body = bracketed(
+                    made(Kind.ADD, node, binder.args[0], *node.args[position + 1 : later[-1] + 1])
+                )
                 terms = (*node.args[:position], _with_body(term, body), *node.args[later[-1] + 1 :])
                 return self.settled(node._replace(args=terms) if terms[1:] else terms[0])
         return self._inside(node)
@@ -158,7 +169,9 @@ class Settler:
             if factor.kind is Kind.OVER and below.kind is Kind.ADJACENT and not below.text:
                 is_whole = (below.args[0].kind is Kind.NUMBER and len(below.args) == 2) != self._takes(SLASH)
                 split = [factor._replace(args=below.args[:1]), *below.args[1:]]
-                factors[position : position + 1] = [factor._replace(args=(bracketed(below),))] if is_whole else split
+                factors[position : position + 1] = (
+                    [factor._replace(args=(bracketed(below),))] if is_whole else split
+                )
         if len(factors) == 2 and all(map(_is_bold_vector, factors)):
             factors[0] = trees.transposed(factors[0])  # a dot product
         return node._replace(args=tuple(factors))
@@ -169,15 +182,33 @@ class Settler:
         body, upper = self.settled(body), [self.settled(limit) for limit in upper]
         self.bound, clause = outer, below.args[0]
         if clause.kind is Kind.IN and not index_span(clause) and len(clause.args[0].args) == 1:
-            return trees.summed(clause.args[0].args[0], body, _size_of(clause.args[1]))._replace(text=node.text)
+            return trees.summed(clause.args[0].args[0], body, _size_of(clause.args[1]))._replace(
+                text=node.text
+            )
         return node._replace(args=(body, below, *upper))
 
     def _derivative(self, node: Node) -> Node:
         if not node.args:
             raise node.refused(r"this \nabla has no variable")
         settled = self._inside(node)._replace(text="operator" if node.text == "d" else node.text)
+        settled = self._gradient(settled, self._components(settled.args[1:]))
         is_row = len(node.args) == 2 and node.text != "nabla2" and self._takes(ROW_GRADIENT)
         return trees.transposed(bracketed(settled)) if is_row else settled
+
+    def _components(self, nodes: Sequence[Node]) -> Sequence[Node]:
+        """The names θ_0 and θ_1 for θ, if it was defined as their list. Otherwise the nodes themselves."""
+        forms = self.notes.forms(nodes[0]) if len(nodes) == 1 and trees.is_variable(nodes[0]) else []
+        vector = forms[-1].right if forms else nodes[0]
+        vector = vector.args[0] if trees.is_transposed(vector) else vector
+        rows = vector.args if vector.kind is Kind.MATRIX else [vector] if vector.kind is Kind.GROUP else []
+        cells = [cell for row in rows for cell in row.args]
+        return cells if cells[1:] and all(map(trees.is_variable, cells)) else nodes
+
+    def _gradient(self, derivative: Node, variables: Sequence[Node]) -> Node:
+        if len(variables) == len(derivative.args) - 1 or derivative.text == "nabla2":
+            return derivative
+        partials = (derivative._replace(args=(derivative.args[0], variable)) for variable in variables)
+        return made(Kind.MATRIX, derivative, *(made(Kind.LIST, derivative, partial) for partial in partials))
 
     def _optimum(self, node: Node) -> Node:
         body, *sentences = node.args
@@ -198,31 +229,53 @@ class Settler:
             return self._operation(head, pending)
         if pending and head.kind is Kind.DERIVATIVE and not head.args:
             call = self._factor(pending)
-            if call.text != trees.CALL or len(call.args[1].args) != 1:
+            if call.text != trees.CALL or not all(map(trees.is_variable, call.args[1].args)):
                 raise head.refused(r"this \nabla has no variable")
-            return head._replace(args=(call, call.args[1].args[0]))
+            gradient = self._gradient(head._replace(args=(call, call.args[1].args[0])), call.args[1].args)
+            return trees.transposed(bracketed(gradient)) if self._takes(ROW_GRADIENT) else gradient
         if not pending or core(head).kind is not Kind.NAME or not self._is_called(head, pending[0]):
             return self.settled(head)
         bracket = pending.popleft()
         arguments = self._inside(core(bracket))._replace(text="()")
+        spread, name = self._components(arguments.args), name_of(head) or core(head).name
+        if f"{name.key}({len(spread)})" in self.notes.definitions:
+            arguments = bracketed(*spread)
         function, powers = self._named(head, len(arguments.args)), _scripts(bracket)
         while function.kind is Kind.SUPER:
             function, powers = function.args[0], [function, *powers]
-        call = Node(Kind.ADJACENT, head.source, head.start, core(bracket).end, (function, arguments), trees.CALL)
+        call = Node(
+            Kind.ADJACENT, head.source, head.start, core(bracket).end, (function, arguments), trees.CALL
+        )
+        if (
+            head.kind is Kind.PRIME
+            and (name := name_of(head.args[0]))
+            and f"{name.key}(1)" in self.notes.definitions
+        ):
+            if len(arguments.args) == 1 and trees.is_variable(arguments.args[0]):
+                plain = call._replace(args=(self._named(head.args[0], 1), arguments))
+                call = made(Kind.DERIVATIVE, call, plain, *arguments.args, text="operator")
         return self._raised(call, powers)
 
     def _is_called(self, head: Node, following: Node) -> bool:
         bracket, name = core(following), name_of(head) or core(head).name
-        if bracket.kind is not Kind.GROUP or bracket.text not in _BRACKETS or core(head).is_name("I", *self.bound):
+        if (
+            bracket.kind is not Kind.GROUP
+            or bracket.text not in _BRACKETS
+            or core(head).is_name("I", *self.bound)
+        ):
             return False
         if core(head).text:
             return True
         if self.notes.of(name.key).kind == MATRIX and following is not bracket:
             return False
-        is_function = name.key in self.habits.functions and not (self.habits.prime_transposes and head.kind is Kind.PRIME)
+        is_function = name.key in self.habits.functions and not (
+            self.habits.prime_transposes and head.kind is Kind.PRIME
+        )
         is_raised = head.kind is Kind.SUPER and self._label(head, name) is None
         if is_argument_list(bracket, name.key):
-            return (not is_raised or is_function and head.args[1].text == "2") and len(bracket.args) + (following is bracket or is_function) > 1
+            return (not is_raised or is_function and head.args[1].text == "2") and len(bracket.args) + (
+                following is bracket or is_function
+            ) > 1
         is_complement = bracket.args[0].kind is Kind.ADD and bracket.args[0].args[0].text == "1"
         return is_function and not is_raised and not is_complement
 
@@ -234,13 +287,19 @@ class Settler:
             arguments, outer = self._inside(bracket).args, outer + _scripts(first)
         else:
             run = [self._factor(pending)]
-            while pending and not _ends_argument(pending[0]) and (bracket.kind is Kind.GROUP or not self._takes(SCOPE)):
+            while (
+                pending
+                and not _ends_argument(pending[0])
+                and (bracket.kind is Kind.GROUP or not self._takes(SCOPE))
+            ):
                 run.append(self._factor(pending))
             arguments = (run[0] if len(run) == 1 else made(Kind.TIMES, first, *run),)
         operator = core(head)._replace(text=word)
         for script in (script for script in _scripts(head) if script.kind is Kind.SUB):
             operator = script._replace(args=(operator, script.args[1]))
-        return self._raised(made(Kind.ADJACENT, head, operator, bracketed(*arguments), text=trees.OPERATOR), outer)
+        return self._raised(
+            made(Kind.ADJACENT, head, operator, bracketed(*arguments), text=trees.OPERATOR), outer
+        )
 
     def _reaches_on(self, word: str, pending: deque[Node]) -> bool:
         """Whether the brackets of E(x - m)^2 or E(x - m)(y - n) are only the start of the argument."""
@@ -281,12 +340,18 @@ def _is_word(node: Node) -> bool:
     """Whether letters side by side, as in x_{ridge} or x^{ls}, spell a label."""
     letters = [part.name.key for part in node.args] if node.kind is Kind.ADJACENT else [""]
     is_spelled = all(len(key) == 1 for key in letters)
-    return is_spelled and not set(letters) <= set("ijklmnt") and (len(letters) > 2 or not set(letters) & set("ij"))
+    return (
+        is_spelled
+        and not set(letters) <= set("ijklmnt")
+        and (len(letters) > 2 or not set(letters) & set("ij"))
+    )
 
 
 def _is_exponent_of_e(script: Node) -> bool:
     inner = script.args[-1]
-    is_other = inner.kind is Kind.NUMBER or is_transpose_mark(inner) or inner.text == "()" and name_of(inner.args[0])
+    is_other = (
+        inner.kind is Kind.NUMBER or is_transpose_mark(inner) or inner.text == "()" and name_of(inner.args[0])
+    )
     return script.kind is Kind.SUPER and not is_other
 
 
@@ -305,7 +370,12 @@ def _size_of(members: Node) -> Node:
 
 def _operator(node: Node) -> str:
     base = core(node)
-    is_variable = base.name.bold or node.kind is Kind.PRIME or node.kind is Kind.SUPER and is_transpose_mark(node.args[1])
+    is_variable = (
+        base.name.bold
+        or node.kind is Kind.PRIME
+        or node.kind is Kind.SUPER
+        and is_transpose_mark(node.args[1])
+    )
     return OPERATORS.get(base.name.key, "") if base.kind is Kind.NAME and not is_variable else ""
 
 

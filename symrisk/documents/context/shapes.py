@@ -89,7 +89,9 @@ class _Solver:
         shapes = {key: (self.root(rows), self.root(columns)) for key, (rows, columns) in self.names.items()}
         roots = {size: str(self.root(size)) for size in self.written}
         pinned = {size: root for size, root in roots.items() if root != size}
-        return Shapes(shapes, {key: self.root(size) for key, size in self.counts.items()}, self.written, pinned)
+        return Shapes(
+            shapes, {key: self.root(size) for key, size in self.counts.items()}, self.written, pinned
+        )
 
     def new(self, is_wide: bool = False) -> Size:
         self.unknowns += 1
@@ -122,7 +124,9 @@ class _Solver:
             return
         if isinstance(low, str) and not (self.has_values and _firmness(low) < _firmness(high)):
             sizes = tuple(self.written[size] for size in (low, str(high)) if size in self.written)
-            names = [self.written[size].written if size in self.written else size for size in (low, str(high))]
+            names = [
+                self.written[size].written if size in self.written else size for size in (low, str(high))
+            ]
             raise Misfit(f"a size that is {names[0]} would have to be {names[1]}", node, sizes)
         self.parents[low] = high
         if low in self.wide:
@@ -151,7 +155,11 @@ class _Solver:
 
     def shape(self, node: Node) -> Shape:
         spend(8)
-        rule = self._operation if node.text == trees.OPERATOR else getattr(self, f"_{node.kind.name.lower()}", None)
+        rule = (
+            self._operation
+            if node.text == trees.OPERATOR
+            else getattr(self, f"_{node.kind.name.lower()}", None)
+        )
         if rule is None:
             for part in node.args:
                 self.shape(part)
@@ -249,9 +257,13 @@ class _Solver:
     def _sum(self, node: Node) -> Shape:
         body, below, *upper = node.args
         outer, letters = self.ranges, bound_letters(node)
-        starts = [link.args[1].text for link in walk(below) if link.kind is Kind.RELATION and link.text == "="]
+        starts = [
+            link.args[1].text for link in walk(below) if link.kind is Kind.RELATION and link.text == "="
+        ]
         is_whole = upper and starts in ([], ["1"]) and not upper[0].is_name(*outer)
-        self.ranges = outer | {key: self.size(upper[0]) if is_whole else self.new() for key in sorted(letters)}
+        self.ranges = outer | {
+            key: self.size(upper[0]) if is_whole else self.new() for key in sorted(letters)
+        }
         self.scalars(*upper)
         shape = self.shape(body)
         self.ranges = {key: size for key, size in self.ranges.items() if key not in letters} | outer
@@ -336,7 +348,9 @@ class _Solver:
         return POINT
 
     def _property(self, node: Node) -> Shape:
-        is_square = any(word in node.text for word in ("symmetric", "definite", "invertible", "idempotent", "diagonal"))
+        is_square = any(
+            word in node.text for word in ("symmetric", "definite", "invertible", "idempotent", "diagonal")
+        )
         return (self.square if is_square else self.shape)(node.args[0].args[0])
 
 

@@ -14,6 +14,7 @@ from symrisk.reading import Kind, Name, Node, walk
 from symrisk.reading.vocabulary import OPERATORS
 
 PLAIN, BOLD, CALL, OPERATOR = "variable", "bold variable", "call", "operation"
+NORMAL = "normal law"
 MEMBER, BOLD_NAMESAKE = "·", "°"
 MOMENTS = ("E", "Var", "Cov", "Corr")
 
@@ -53,7 +54,13 @@ def described(subject: Node, meaning: str) -> Node:
 
 
 def operation(word: str, *arguments: Node) -> Node:
-    return made(Kind.ADJACENT, arguments[0], letter(arguments[0], word, text=word), bracketed(*arguments), text=OPERATOR)
+    return made(
+        Kind.ADJACENT,
+        arguments[0],
+        letter(arguments[0], word, text=word),
+        bracketed(*arguments),
+        text=OPERATOR,
+    )
 
 
 def summed(index: Node, body: Node, last: Node | None, first: Node | None = None) -> Node:
@@ -116,7 +123,9 @@ def is_capital(key: str) -> bool:
 
 
 def has_moment(*roots: Node) -> bool:
-    return any(word_of(node) in MOMENTS or node.kind is Kind.LAW for node in walk(*roots))
+    return any(
+        word_of(node) in MOMENTS or node.kind is Kind.LAW or node.text == NORMAL for node in walk(*roots)
+    )
 
 
 def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,7 +13,7 @@ from symrisk.documents.context.notes import is_value
 from symrisk.documents.context.setting import Setting, clauses_of
 from symrisk.documents.context.shapes import Misfit
 from symrisk.documents.judging.links import Link, Ruling, goal_of, sides_of
-from symrisk.documents.judging.trials import Trial, Trials
+from symrisk.documents.judging.trials import Trial, Trials, decided
 from symrisk.documents.statements.prose import Cue
 from symrisk.errors import InputError, ReadError
 from symrisk.language import Domain, Op, Problem, Term, subterms
@@ -23,9 +25,18 @@ from symrisk.verifying.report import counterexample_lines
 
 _WORK_PER_SEARCH = 400_000
 _SMALL = frozenset(
-    {"a sign", "a transpose", "a power", "a missing square", "an inverse", "a factor", "a sign and a sign"}
-    | {"every sign", "a fraction upside down"}
+    {
+        "a sign",
+        "a transpose",
+        "a power",
+        "a missing square",
+        "an inverse",
+        "a factor",
+        "every sign",
+        "a fraction upside down",
+    }
 )
+_COUNTS = frozenset("nNmMpd")
 Reader = Callable[[str, Any], Problem]
 
 
@@ -47,11 +58,34 @@ def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
         is_arithmetic = _is_arithmetic(link, trial, left, right)
         if link.relation not in ("=", "~") and not is_arithmetic:
             continue
-        found = repairs(link.text, read=_reader(link, setting, trial), edits_only=True, work=_WORK_PER_SEARCH)
-        repair = next((r for r in islice(found, 3) if is_arithmetic or r.kind in _SMALL), None)
+        read = _reader(link, setting, trial)
+        found = repairs(link.text, read=read, edits_only=True, kinds=_SMALL, work=_WORK_PER_SEARCH)
+        repair = next((r for r in islice(found, 3) if _is_small(r, link)), None)
         if is_arithmetic or repair and not _is_a_variant(link, setting, trial, repair):
-            return refutation(trial.verdict, repair)
+            return None if _holds_locally(link, setting, trial) else refutation(trial.verdict, repair)
     return None
+
+
+def _is_small(repair: Repair, link: Link) -> bool:
+    """One edit, or the same sign mended twice. A factor must be a number or a count."""
+    if repair.kind != "a factor":
+        return repair.kind in _SMALL or repair.kind == "a sign and a sign"
+    before, after = (
+        sum(node.kind is Kind.NAME and node.name.key not in _COUNTS for node in walk(*clauses_of(text)))
+        for text in (link.text, repair.claim)
+    )
+    return after <= before
+
+
+def _holds_locally(link: Link, setting: Setting, trial: Trial) -> bool:
+    """Whether it holds once its names are no longer taken for the vectors that other sections make of them."""
+    poser = replace(setting.poser(), usages=[replace(setting.usages[0], arrays=set())])
+    with suppress(InputError):
+        problem = poser.posed(
+            link.goal(setting.settler(trial.reading)), trial.selection, trial.by_custom
+        ).problem
+        return problem.goal is not trial.posed.problem.goal and bool(decided(problem))
+    return False
 
 
 def _likeliest(link: Link, refuted: list[Trial]) -> Iterator[Trial]:
@@ -81,7 +115,13 @@ def _is_arithmetic(link: Link, trial: Trial, left: Node, right: Node) -> bool:
     has_logarithm = any(part.op is Op.FUNCTION and part.data == "log" for part in subterms(goal))
     if goal.free or has_logarithm or left.kind is right.kind is Kind.NUMBER or "/100)" in link.text:
         return False
-    return is_value(left) and is_value(right) or not link.is_alone or link.cue is Cue.CONCLUDED or not trees.head_of(left)
+    return (
+        is_value(left)
+        and is_value(right)
+        or not link.is_alone
+        or link.cue is Cue.CONCLUDED
+        or not trees.head_of(left)
+    )
 
 
 def _reader(link: Link, setting: Setting, trial: Trial) -> Reader:
@@ -90,7 +130,9 @@ def _reader(link: Link, setting: Setting, trial: Trial) -> Reader:
     def read(claim: str, given: Any) -> Problem:
         goal = _edited_goal(claim, link, setting, trial)
         posed = poser.posed(goal, trial.selection, trial.by_custom)
-        if not posed.is_whole:
+        new = set(posed.problem.variables) - set(trial.posed.problem.variables)
+        is_recast = any(v.op is Op.FAMILY for v in new) or len(new) == 1 and not new.pop().is_scalar
+        if is_recast or not posed.is_whole:
             raise ReadError("the edit does not fit the context")
         return posed.problem
 
@@ -113,8 +155,13 @@ def _is_a_variant(link: Link, setting: Setting, trial: Trial, repair: Repair) ->
     earlier = [form.right for form in setting.notes.forms(left)]
     if trees.signature(right) in map(trees.signature, earlier):
         return True
-    is_overall = repair.kind in ("a factor", "every sign") or sides_of(link.goal(setting.settler()))[1].kind is Kind.NEGATE
-    return bool(trees.head_of(left)) and (repair.start < len(link.left) or is_overall and link.cue is not Cue.CONCLUDED)
+    is_overall = (
+        repair.kind in ("a factor", "every sign")
+        or sides_of(link.goal(setting.settler()))[1].kind is Kind.NEGATE
+    )
+    return bool(trees.head_of(left)) and (
+        repair.start < len(link.left) or is_overall and link.cue is not Cue.CONCLUDED
+    )
 
 
 def misfit(link: Link, setting: Setting, errors: list[InputError]) -> Ruling | None:
@@ -130,5 +177,11 @@ def misfit(link: Link, setting: Setting, errors: list[InputError]) -> Ruling | N
     is_plain = not any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal))
     if len(declared) < 2 or not is_plain:
         return None
-    shapes = (f"{trees.keys(goal)[key].written} is {'×'.join(size.written for size in traits.sizes)}" for key, traits in declared.items())
-    return Ruling("ill-formed", f"the shapes do not fit: {errors[0].cause}", counterexample=tuple(shapes))
+    shapes = (
+        f"{trees.keys(goal)[key].written} is {'×'.join(size.written for size in traits.sizes)}"
+        for key, traits in declared.items()
+    )
+    ruling = Ruling("ill-formed", f"the shapes do not fit: {errors[0].cause}", counterexample=tuple(shapes))
+    for traits in declared.values():
+        traits.sizes = ()  # if a declaration is what is wrong, that is one error and not one for each use
+    return ruling

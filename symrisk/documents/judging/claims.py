@@ -13,13 +13,15 @@ from symrisk.documents.judging.rounding import rounded
 from symrisk.documents.judging.trials import Trial, Trials, tried
 from symrisk.documents.statements.chains import ROUNDED
 from symrisk.printing import text
-from symrisk.reading import Node
+from symrisk.reading import Node, walk
 
 FOLLOWS = "it follows from an equation before it"
 QUOTES = "it rests on an earlier equation, which was not proved"
 
 
-def ruling_on(link: Link, setting: Setting, premises: Sequence[Node] = (), is_new_name: bool = False) -> Ruling:
+def ruling_on(
+    link: Link, setting: Setting, premises: Sequence[Node] = (), is_new_name: bool = False
+) -> Ruling:
     """`premises` are the rows before. An equation for a new name can only follow from those."""
     own = Trials() if is_new_name and premises else tried(link, setting)
     if own.proof:
@@ -40,9 +42,19 @@ def ruling_on(link: Link, setting: Setting, premises: Sequence[Node] = (), is_ne
     is_false = link.sign.meaning != ROUNDED and all(t.always_fails for t in (own, following) if t.made)
     alarm = is_false and (alarms.slip(link, setting, own) or alarms.slip(link, setting, following))
     conditional = _conditional(own.made or following.made)
-    if alarm and not (conditional and alarm.reason.startswith(("a transpose", "a factor"))):
+    if alarm and not (conditional and _may_be_implicit(alarm, link, sides, setting)):
         return alarm
     return conditional or _open(own.made or following.made, sides, setting)
+
+
+def _may_be_implicit(alarm: Ruling, link: Link, sides: tuple[Node, Node], setting: Setting) -> bool:
+    """Whether a hypothesis explains a link better than a slip does, where either would."""
+    if not alarm.reason.startswith("a transpose"):
+        return alarm.reason.startswith("a factor")
+    transposed = trees.keys(*(node.args[0] for node in walk(*sides) if trees.is_transposed(node)))
+    matrices = {key for key in trees.keys(*sides) if trees.is_capital(key) and "(" not in key}
+    is_forgotten = matrices <= setting.usages[-1].arrays and matrices.isdisjoint(transposed)
+    return setting.habits.speaks_of_symmetry or not is_forgotten or len(alarm.repair) < len(link.text)
 
 
 def _verified(trial: Trial, added: Sequence[Ordinary] = (), reason: str = "") -> Ruling:
@@ -81,4 +93,6 @@ def _open(trials: list[Trial], sides: tuple[Node, Node], setting: Setting) -> Ru
     if not bare:
         return Ruling("unknown", "it is no identity, so it is a condition or rests on something not read")
     names = ", ".join(bare[:4])
-    return Ruling("unknown", f"nothing that was read ties {names} to the other side", givens=(rf"{bare[-1]} := \dots",))
+    return Ruling(
+        "unknown", f"nothing that was read ties {names} to the other side", givens=(rf"{bare[-1]} := \dots",)
+    )

@@ -49,7 +49,11 @@ def _candidates(problem: Problem) -> Iterator[Ordinary]:
     random = [variable for variable in variables if variable.domain is Domain.RANDOM]
     yield from _of_chance(problem, random)
     parts = list(subterms(problem.goal))
-    roots = [p for p in parts if p.op is Op.FUNCTION and p.data != "exp" or p.op is Op.POWER and p.args[1].op is not Op.NUMBER]
+    roots = [
+        p
+        for p in parts
+        if p.op is Op.FUNCTION and p.data != "exp" or p.op is Op.POWER and p.args[1].op is not Op.NUMBER
+    ]
     is_bound = any(part.op is Op.RELATION and part.data != "=" or part.op is Op.OPTIMUM for part in parts)
     for variable in (v for v in variables if v.op is Op.SYMBOL and v.domain is Domain.REAL):
         if variable.is_scalar and (is_bound or any(variable in root.free for root in roots)):
@@ -57,9 +61,17 @@ def _candidates(problem: Problem) -> Iterator[Ordinary]:
         elif not variable.is_scalar and variable.is_square:
             yield _said(variable, "is symmetric", build.equation(variable, build.transpose(variable)))
             if is_bound:
-                yield _said(variable, "is positive definite", build.relation(variable, "succ", build.zeros(variable.shape)))
-        elif not variable.is_column and (is_bound or any(part.op in (Op.PSEUDOINVERSE, Op.RANK) for part in parts)):
-            yield _said(variable, "has full column rank", build.equation(build.rank(variable), variable.shape.columns))
+                yield _said(
+                    variable,
+                    "is positive definite",
+                    build.relation(variable, "succ", build.zeros(variable.shape)),
+                )
+        elif not variable.is_column and (
+            is_bound or any(part.op in (Op.PSEUDOINVERSE, Op.RANK) for part in parts)
+        ):
+            yield _said(
+                variable, "has full column rank", build.equation(build.rank(variable), variable.shape.columns)
+            )
 
 
 def _of_chance(problem: Problem, random: list[Term]) -> Iterator[Ordinary]:
@@ -76,7 +88,9 @@ def _of_chance(problem: Problem, random: list[Term]) -> Iterator[Ordinary]:
         mean = build.expectation(build.member(variable, index) if variable.op is Op.FAMILY else variable)
         if mean not in kept:
             centred = build.equation(mean, build.zeros(mean.shape))
-            whole = build.for_all(index, centred, ONE, variable.args[0]) if variable.op is Op.FAMILY else centred
+            whole = (
+                build.for_all(index, centred, ONE, variable.args[0]) if variable.op is Op.FAMILY else centred
+            )
             yield Ordinary(text(centred), latex(centred), whole)
 
 

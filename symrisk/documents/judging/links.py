@@ -16,7 +16,15 @@ from symrisk.documents.statements.outline import Statement
 from symrisk.documents.statements.prose import Cue
 from symrisk.reading import Node
 
-_SPELLED = {"<=": r"\le", ">=": r"\ge", "!=": r"\neq", LAW: r"\sim", IID: r"\sim", ROUNDED: r"\approx", ":=": "="}
+_SPELLED = {
+    "<=": r"\le",
+    ">=": r"\ge",
+    "!=": r"\neq",
+    LAW: r"\sim",
+    IID: r"\sim",
+    ROUNDED: r"\approx",
+    ":=": "=",
+}
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,9 @@ def as_written(link: Link, setting: Setting) -> Ruling | None:
         return Ruling(verdict.status, verdict.reason)
     if link.mark == "false":
         return refutation(verdict)
-    return None if bare else refutation(verdict, next(repairs(link.text, scope.givens, edits_only=True), None))
+    return (
+        None if bare else refutation(verdict, next(repairs(link.text, scope.givens, edits_only=True), None))
+    )
 
 
 def _is_plainly_fixed(variable: Term, problem: Problem, setting: Setting) -> bool:
@@ -46,5 +48,7 @@ def _is_plainly_fixed(variable: Term, problem: Problem, setting: Setting) -> boo
     key = name_from(variable.name).key
     is_array = key in setting.usages[-1].arrays or setting.notes.of(key).kind not in ("", "scalar")
     means = (part for part in subterms(problem.goal) if part.op in (Op.EXPECTATION, Op.COVARIANCE))
-    is_averaged = any(variable in m.free and all(v.domain is not Domain.RANDOM for v in m.free) for m in means)
+    is_averaged = any(
+        variable in m.free and all(v.domain is not Domain.RANDOM for v in m.free) for m in means
+    )
     return not (is_array or is_averaged or trees.is_capital(key) or setting.notes.is_random(key))

@@ -86,7 +86,9 @@ class Thread:
             return Ruling("unknown", f"nothing that was read defines {link.left.text}")
         for subject in subjects:
             if not self._is_known(subject):
-                self.setting.law(subject, expression(link.right.text), link.sign.meaning == IID, Lasting.DOCUMENT)
+                self.setting.law(
+                    subject, expression(link.right.text), link.sign.meaning == IID, Lasting.DOCUMENT
+                )
         return _ASSUMED
 
     def _relation(self, link: Link, is_assumed: bool) -> Ruling:
@@ -99,7 +101,11 @@ class Thread:
         self.start = left if link.is_first else self.start if link.relation == "=" else None
         if link.mark:
             trials = tried(link, self.setting)
-            return alarms.refutation(trials.made[-1].verdict) if trials.always_fails else ruling_on(link, self.setting)
+            return (
+                alarms.refutation(trials.made[-1].verdict)
+                if trials.always_fails
+                else ruling_on(link, self.setting)
+            )
         if link.sign.meaning == ROUNDED and not is_value(right):
             return Ruling("unknown", "an approximation is outside the language")
         if link.relation != "=":
@@ -115,8 +121,10 @@ class Thread:
         if not (is_assumed or is_bound) or link.is_goal:
             return ruling_on(link, self.setting)
         if link.cue is not Cue.DENIED and not any(node.is_mark(r"\infty") for node in walk(right)):
-            is_lasting = is_bound and link.cue is not Cue.SUPPOSED
-            self.setting.suppose(left, link.relation, right, Lasting.SECTION if is_lasting else Lasting.PARAGRAPH)
+            is_lasting = is_bound and link.cue is not Cue.SUPPOSED or link.relation.isalpha()
+            self.setting.suppose(
+                left, link.relation, right, Lasting.SECTION if is_lasting else Lasting.PARAGRAPH
+            )
         return _ASSUMED
 
     def _equation(self, link: Link, left: Node, right: Node, is_assumed: bool) -> Ruling:
@@ -143,13 +151,26 @@ class Thread:
         if is_name:
             self.setting.define(Equation(left, right, lasting), is_new=ruling.status != "tested")
             is_other = bool(ruling.givens) and link.cue is Cue.NONE  # it brings in names of its own
-            return _DEFINED if is_new or is_other or is_value(right) or link.cue is Cue.LOOSELY_ASSUMED else ruling
+            return (
+                _DEFINED
+                if is_new or is_other or is_value(right) or link.cue is Cue.LOOSELY_ASSUMED
+                else ruling
+            )
         if is_definable(right, left) and not self._is_known(right) and not trees.has_moment(left):
             self.setting.define(Equation(right, left, lasting), is_new=True)
             return _DEFINED if not self._is_used(right, right) else ruling
-        is_condition = _is_condition(left, right) and link.is_first or self.last.status == "given" and is_value(right)
+        is_condition = (
+            _is_condition(left, right) and link.is_first or self.last.status == "given" and is_value(right)
+        )
         if is_assumed or is_condition or link.cue is Cue.LOOSELY_ASSUMED and link.is_alone:
-            self.notes.assume(trees.related(left, "=", right), lasting if trees.has_moment(left) else min(lasting, Lasting.SECTION) if is_value(right) else lasting)
+            self.notes.assume(
+                trees.related(left, "=", right),
+                lasting
+                if trees.has_moment(left)
+                else min(lasting, Lasting.SECTION)
+                if is_value(right)
+                else lasting,
+            )
             return _ASSUMED if link.cue is not Cue.CONCLUDED else ruling
         return ruling
 
@@ -163,17 +184,22 @@ class Thread:
     def _is_used(self, name: Node, defined: Node | None = None) -> bool:
         """Whether some definition mentions a name, which may then be solved for."""
         key = (trees.head_of(name) or name).name.key
-        return any(key in trees.keys(forms[-1].right) for forms in list(self.notes.definitions.values())[-30:])
+        return any(
+            key in trees.keys(forms[-1].right) for forms in list(self.notes.definitions.values())[-30:]
+        )
 
     def _premises(self, left: Node, right: Node) -> list[Node]:
         """The latest equations that have most of this one's names."""
 
         def names(*roots: Node) -> set[str]:
-            forms = (form.right for key in trees.keys(*roots) for form in self.notes.definitions.get(key, ())[:1])
+            forms = (
+                form.right for key in trees.keys(*roots) for form in self.notes.definitions.get(key, ())[:1]
+            )
             return set(map(trees.stem, trees.keys(*roots, *forms)))
 
         own = set(map(trees.stem, trees.keys(left, right)))
-        related = [row for row in self.rows if 2 * len(own & names(row)) > len(own)]
+        rows = [row for row in self.rows if trees.has_moment(row) <= trees.has_moment(left, right)]
+        related = [row for row in rows if len(own) > 1 and 3 * len(own & names(row)) >= 2 * len(own)]
         return related[::-1][:2]
 
     def _remember(self, link: Link, left: Node, right: Node, ruling: Ruling) -> None:
@@ -207,5 +233,9 @@ def _is_condition(left: Node, right: Node) -> bool:
     is_identity = (right.args[0] if right.kind is Kind.SUB else right).is_name("I")
     is_property = len(trees.keys(left, right)) == 1 and any(map(trees.is_variable, (left, right)))
     is_moment = trees.word_of(left) in trees.MOMENTS and not trees.has_moment(right)
-    is_simple = is_moment and not trees.keys(left).keys() & trees.keys(right).keys() and len(trees.keys(left)) < 3
+    is_simple = (
+        is_moment and not trees.keys(left).keys() & trees.keys(right).keys() and len(trees.keys(left)) < 3
+    )
+    is_square = left.kind is Kind.SUPER and left.args[1].text == "2" and trees.is_variable(left.args[0])
+    is_simple |= is_square and left.args[0].name.key not in trees.keys(right)
     return is_identity or is_property or is_simple or is_value(right) and not is_value(left)

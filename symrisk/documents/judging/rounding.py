@@ -24,12 +24,23 @@ def rounded(link: Link, sides: tuple[Node, Node], problem: Problem) -> Ruling | 
         return Ruling("proved", f"rounded to {digits} decimal place{'s' * (digits != 1)}")
     if link.sign.meaning == ROUNDED:
         return Ruling("unknown", "an approximation is checked only as a correct rounding")
-    inputs = [_places(node) or 0 for side, own in zip(sides, places, strict=True) if own is None for node in walk(side)]
+    inputs = [
+        _places(node) or 0
+        for side, own in zip(sides, places, strict=True)
+        if own is None
+        for node in walk(side)
+    ]
     if not left.is_scalar and any(inputs):
         return Ruling("unknown", "the entries may be rounded")
-    if max(inputs, default=0) > 1 and _within(problem, build.multiply(build.number(_CARRIED_ERROR), _size(left))):
+    if max(inputs, default=0) > 1 and _within(
+        problem, build.multiply(build.number(_CARRIED_ERROR), _size(left))
+    ):
         return Ruling("unknown", "the sides are close, and the numbers in them may be rounded")
-    if places[1] == 0 and any(part.op in (Op.DIVIDE, Op.FUNCTION) for part in subterms(left)) and _within(problem, build.number(Fraction(1, 2))):
+    if (
+        places[1] == 0
+        and any(part.op in (Op.DIVIDE, Op.FUNCTION) for part in subterms(left))
+        and _within(problem, build.number(Fraction(1, 2)))
+    ):
         return Ruling("unknown", "it holds if the right side is rounded to a whole number")
     return None
 

@@ -62,7 +62,9 @@ def tried(link: Link, setting: Setting, premises: Sequence[Node] = ()) -> Trials
     poser = setting.poser(link.statement.speaks_of_matrices)
     for reading, goal in _readings(link, setting, trials):
         customs = [False, True] if trees.has_moment(goal) else [False]
-        for selection in Selector(setting.notes, setting.habits, sides_of(goal), premises, link.is_goal).selections():
+        for selection in Selector(
+            setting.notes, setting.habits, sides_of(goal), premises, link.is_goal
+        ).selections():
             for by_custom in customs:
                 try:
                     posed = poser.posed(goal, selection, by_custom)

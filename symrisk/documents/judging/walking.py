@@ -22,6 +22,7 @@ from symrisk.documents.statements.prose import Cue
 from symrisk.errors import InputError, SymriskError
 from symrisk.reading import Kind, Node, is_clause
 
+FAULT = "symrisk itself failed on this link"
 WORK_PER_LINK = 5_000_000
 
 
@@ -44,6 +45,7 @@ class _Walker:
         chains = [event.chain for event in events if isinstance(event, Statement)]
         sides = [tree for chain in chains for side in chain.sides for tree in _readable(side)]
         self.habits = Habits.of(sides, (t for c in chains if c.signs for t in _readable(c.sides[0])))
+        self.habits.speaks_of_symmetry = any("symmetr" in e.sentence for e in events if isinstance(e, Statement))
         self.whole = Usage()
         self._start_afresh()
         for chain in chains:
@@ -67,7 +69,9 @@ class _Walker:
             yield from self._statement(event)
         elif isinstance(event, Description):
             values = self._settled([event.value]) if event.value else []
-            value = next(iter(_readable(event.value) if event.value and event.meaning == "shape" else values), None)
+            value = next(
+                iter(_readable(event.value) if event.value and event.meaning == "shape" else values), None
+            )
             lasting = Lasting.SECTION if event.is_supposed else Lasting.DOCUMENT
             if value or not event.value:
                 self.setting.describe(self._settled(event.subjects), event.meaning, value, lasting)
@@ -124,14 +128,20 @@ class _Walker:
             is_first = not position and not statement.continues
             if left and right and sign.meaning not in ("other", r"\in"):
                 link = Link(left, sign, right, statement, is_first, is_goal)
-                yield replace(link, left=right, sign=sign._replace(meaning=":="), right=left) if sign.meaning == "=:" else link
+                yield (
+                    replace(link, left=right, sign=sign._replace(meaning=":="), right=left)
+                    if sign.meaning == "=:"
+                    else link
+                )
             left = left if sign.meaning in (LAW, IID) else right
 
     def _declarations(self, statement: Statement) -> None:
         chain, lasting = statement.chain, Lasting.DOCUMENT
         with suppress(InputError):
             if chain.signs and chain.signs[-1].meaning == r"\in":
-                self.setting.declare(self._settled(chain.sides[:1]), expression(chain.sides[-1].text), lasting)
+                self.setting.declare(
+                    self._settled(chain.sides[:1]), expression(chain.sides[-1].text), lasting
+                )
             for clause in () if chain.signs else _readable(chain.sides[0]):
                 if clause.kind in (Kind.INDEPENDENT, Kind.PROPERTY):
                     self.setting.take(clause, lasting)
@@ -150,8 +160,8 @@ class _Walker:
                 return self.thread.ruling(link)
         except SymriskError as error:
             return Ruling("unknown", error.cause)
-        except RecursionError:
-            return Ruling("unknown", "the formula nests too deeply")
+        except Exception as error:  # a fault on one link must not cost the author all the others
+            return Ruling("unknown", f"{FAULT}: {error!r}")
 
 
 def _against_marks(judged: list[tuple[Link, Ruling]]) -> Iterator[tuple[Link, Ruling]]:

@@ -13,7 +13,9 @@ from symrisk.documents.findings import FLAGGED, UNDECIDED, VERIFIED, Finding, Re
 from symrisk.documents.output.terminal import details, summary
 
 _GROUPS = {"flagged": FLAGGED, "verified": VERIFIED, "undecided": UNDECIDED}
-_ATTRIBUTES = frozenset({"mathvariant", "stretchy", "accent", "fence", "form", "width", "linethickness", "display"})
+_ATTRIBUTES = frozenset(
+    {"mathvariant", "stretchy", "accent", "fence", "form", "width", "linethickness", "display"}
+)
 _TAG = re.compile("m[a-z]+")
 _BOLD = re.compile(r"\\(?:bm|boldsymbol|pmb)\s*(?:\{\s*(\\?[A-Za-z]+)\s*\}|(\\[A-Za-z]+|[A-Za-z]))")
 _STYLE = """
@@ -36,7 +38,9 @@ dt { opacity: .7 } dd { margin: 0; overflow-wrap: anywhere }
 
 
 def page(report: Report) -> str:
-    boxes = "".join(f'<label><input type="checkbox" id="{g}" checked> {g}</label>' for g in (*_GROUPS, "other"))
+    boxes = "".join(
+        f'<label><input type="checkbox" id="{g}" checked> {g}</label>' for g in (*_GROUPS, "other")
+    )
     sections = (
         f"<h2>{escape(file)}</h2>\n" + "\n".join(map(_article, found))
         for file, found in groupby(report, key=lambda finding: finding.file)
@@ -64,7 +68,9 @@ def _article(finding: Finding) -> str:
 
 
 def _formula(latex: str) -> str:
-    plain = _BOLD.sub(lambda bold: rf"\mathbf{{{bold[1] or bold[2]}}}", latex.replace(r"\operatorname*", r"\operatorname"))
+    plain = _BOLD.sub(
+        lambda bold: rf"\mathbf{{{bold[1] or bold[2]}}}", latex.replace(r"\operatorname*", r"\operatorname")
+    )
     try:
         markup = _markup(convert_to_element(plain.replace(r"\mathds", r"\mathbb")))
     except Exception:  # the converter's errors share no narrower base
@@ -75,5 +81,9 @@ def _formula(latex: str) -> str:
 def _markup(element: Element) -> str:
     """MathML with the author's words escaped, and with no attribute that could link or load anything."""
     tag = element.tag if _TAG.fullmatch(element.tag) else "mrow"
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES)
-    return f"<{tag}{attributes}>{escape(unescape(element.text or ''))}{''.join(map(_markup, element))}</{tag}>"
+    attributes = "".join(
+        f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
+    )
+    return (
+        f"<{tag}{attributes}>{escape(unescape(element.text or ''))}{''.join(map(_markup, element))}</{tag}>"
+    )

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from symrisk.documents.findings import FLAGGED, STATUSES, UNDECIDED, VERIFIED, Finding, Report
 from symrisk.errors import Place
 
-_COLOURS = {**dict.fromkeys(FLAGGED, "1;31"), **dict.fromkeys(VERIFIED, "1;32"), **dict.fromkeys(UNDECIDED, "1;33")}
+_COLOURS = {
+    **dict.fromkeys(FLAGGED, "1;31"),
+    **dict.fromkeys(VERIFIED, "1;32"),
+    **dict.fromkeys(UNDECIDED, "1;33"),
+}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH = 100
 
@@ -26,8 +30,15 @@ def summary(report: Report) -> str:
         detail = f" ({', '.join(parts)})" if len(parts) > 1 else ""
         return f"{sum(counts[status] for status in statuses)} {label}{detail}"
 
-    others = [f"{counts[s]} {s}" for s in STATUSES if counts[s] and s not in (*FLAGGED, *VERIFIED, *UNDECIDED)]
-    groups = [counted("flagged", FLAGGED), counted("verified", VERIFIED), *others, counted("undecided", UNDECIDED)]
+    others = [
+        f"{counts[s]} {s}" for s in STATUSES if counts[s] and s not in (*FLAGGED, *VERIFIED, *UNDECIDED)
+    ]
+    groups = [
+        counted("flagged", FLAGGED),
+        counted("verified", VERIFIED),
+        *others,
+        counted("undecided", UNDECIDED),
+    ]
     links, files = len(report.findings), len(report.files)
     return f"{links} link{'s' * (links != 1)} in {files} file{'s' * (files != 1)}: {', '.join(groups)}."
 
@@ -40,7 +51,9 @@ def details(finding: Finding) -> Iterator[tuple[str, str]]:
     yield from ((label * (position == 0), line) for position, line in enumerate(finding.counterexample))
     if finding.repair:
         yield "proved repair", finding.repair
-    yield from (("to settle it, add" * (position == 0), line) for position, line in enumerate(finding.comments))
+    yield from (
+        ("to settle it, add" * (position == 0), line) for position, line in enumerate(finding.comments)
+    )
 
 
 def _block(finding: Finding, colour: bool) -> str:
@@ -54,7 +67,8 @@ def _block(finding: Finding, colour: bool) -> str:
     place = Place(safe(finding.source_line), finding.column - 1, finding.end_column - 1)
     source, carets = place.marked(_WIDTH).split("\n")
     lines = [
-        f"{painted(safe(finding.place), '1')}: {painted(finding.status, code)}" + safe(finding.reason and f": {finding.reason}"),
+        f"{painted(safe(finding.place), '1')}: {painted(finding.status, code)}"
+        + safe(finding.reason and f": {finding.reason}"),
         f" {finding.line} | {source}",
         f" {gutter} | {painted(carets, code)}",
     ]

@@ -105,7 +105,8 @@ def _substituted(macro: Macro, formula: Excerpt, command: re.Match[str]) -> tupl
     while len(values) < macro.count:
         start, end, position = argument(text, position)
         values.append(formula[start:end])
-    call, parts = formula[command.start() : position], []
+    call = formula[command.start() : position]
+    parts = [call.replaced(" ")]
     for piece in re.split(r"(#[1-9])", macro.body):
         is_parameter = re.fullmatch("#[1-9]", piece) and int(piece[1]) <= len(values)
         parts.append(values[int(piece[1]) - 1] if is_parameter else call.replaced(piece))

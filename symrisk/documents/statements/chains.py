@@ -31,7 +31,9 @@ _SPACE = r"(?:\s|&|\{\}|\\[,;:! ]|\\q?quad\b)"
 _BLANK = re.compile(rf"{_SPACE}*")
 _TRAILING = re.compile(rf"(?:{_SPACE}|\\\\|(?<!\\right)(?<!\.\.)[.,;]|\\\Z)*\Z")
 _LAYOUT = re.compile(r"\\begin\{\w+\*?\}.*\\end\{\w+\*?\}|(&|\\\\|\\q?quad\b|(?<=\s)\{\})", re.DOTALL)
-_REMARK = re.compile(r"\\(?:text(?!style)|mbox)|(?:\\[Bb]igg?|\\left)?(?:\||[(\[](?:\\text|\.\.\.|\\because|\d+(?:\.\d+)?\)))|\\because")
+_REMARK = re.compile(
+    r"\\(?:text(?!style)|mbox)|(?:\\[Bb]igg?|\\left)?(?:\||[(\[](?:\\text|\.\.\.|\\because|\d+(?:\.\d+)?\)))|\\because"
+)
 _BAR_REMARK = re.compile(r"(?:\\[Bb]igg?)?\|(?:\s|\\[,; ])*\\text")
 _OPERATOR = re.compile(r"[-+*/]|\\(?:cdot|times)\b|\\left\.")
 _OPEN_ENDED = re.compile(r"(?:[-+/]|\\cdot|\\times)\Z")
@@ -71,6 +73,9 @@ class _Cutter:
             self.position = token.end()
             if token["edge"] == "begin" or token[0] in ("{", "(", "[", r"\{", r"\lbrace", r"\langle"):
                 self.open.append(token[0])
+            elif token[0] == ")" and not self.open and not self.text[: token.start()].endswith("right"):
+                self.parts.append(self.formula[self.start : token.start()])  # it closes nothing
+                self.start = token.end()
             elif token["edge"] or token[0] in ("}", ")", "]", r"\}", r"\rbrace", r"\rangle"):
                 del self.open[-1:]
             elif self.open:
@@ -212,6 +217,8 @@ def _is_prose(token: re.Match[str]) -> bool:
 def _remarked(meaning: str, remark: str, written: str) -> str:
     if meaning == LAW:
         return {"iid": IID, "ind": IID, "indep": IID}.get(remark, "other")
-    if meaning == "=" and ("!" in written.replace(r"\!", "") or "?" in written or remark in ("set", "d", "p")):
+    if meaning == "=" and (
+        "!" in written.replace(r"\!", "") or "?" in written or remark in ("set", "d", "p")
+    ):
         return "other"
     return ":=" if meaning == "=" and remark in ("def", "delta", "triangle") else meaning

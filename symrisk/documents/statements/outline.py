@@ -39,7 +39,11 @@ class Statement:
     continues: bool = False  # its first side is the last side of an earlier display
     marks: dict[int | None, str] = field(default_factory=dict)  # "skip" or "false", by line or for all
     trouble: str = ""
-    speaks_of_matrices: bool = False
+    sentence: str = ""
+
+    @property
+    def speaks_of_matrices(self) -> bool:
+        return "matri" in self.sentence
 
 
 @dataclass
@@ -167,8 +171,8 @@ class _Outliner:
             for position, statement in enumerate(statements):
                 lead = prose.plain(statement.chain.lead)
                 words = lead if lead.strip(", ") not in ("", "and") else before
-                statement.cue = prose.cue(words, after)
-                statement.speaks_of_matrices = "matri" in sentence
+                statement.cue = prose.cue(words, "" if statement.is_display and "?" in after else after)
+                statement.sentence = sentence
                 if lead == "," and _explains(statement, statements[:position]):
                     statement.cue, words = Cue.EXPLAINED, "where"
                 if prose.is_explanation(words):
@@ -194,11 +198,14 @@ def _explains(statement: Statement, earlier: list[Statement]) -> bool:
 def _descriptions(sentence: str, formulas: list[list[Statement]]) -> Iterator[Description]:
     firsts = {number: found[0].chain for number, found in enumerate(formulas) if found}
     sizes = {n for n, chain in firsts.items() if not chain.signs and _SIZE.fullmatch(chain.sides[0].text)}
+    sizes |= set(map(int, re.findall(r"⟦(\d+)⟧ dimensional", sentence)))
     is_supposed = bool(re.search(r"\b(?:if|when|whenever)\b", sentence))
     for subjects, meaning, value in prose.remarks(sentence, sizes) if firsts else ():
         named = [firsts[number].sides[0] for number in subjects if number in firsts and number not in sizes]
         if named and isinstance(value, str):
             yield Description(named, meaning, named[0].replaced(value), is_supposed)
         elif named and (value is None or value in firsts):
-            side = None if value is None else firsts[int(value)].sides[-1 if meaning != "independent of" else 0]
+            side = (
+                None if value is None else firsts[int(value)].sides[-1 if meaning != "independent of" else 0]
+            )
             yield Description(named, meaning, side, is_supposed)

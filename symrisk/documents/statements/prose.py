@@ -33,7 +33,7 @@ _LIST = rf"{_FORMULA}(?:\s*(?:,\s*and|,|and)\s*{_FORMULA})*"
 _EARLIER_ITEMS = rf"(?:{_FORMULA}[\s,]*(?:and\s+)?)*"
 _ASSUMES = (
     r"let|suppos\w+|assum\w+|defin(?:e|es|ed|ing)|denot\w+|consider\w*|take|taking|set(?:ting)?|given(?! by)"
-    r"|choos\w+|substitut\w+|pick|put|model|subject to|constraints?|hypothes[ie]s|condition|solve|requir\w+|of the form"
+    r"|choos\w+|substitut\w+|pick|put|model|subject to|constraints?|hypothes[ie]s|condition|solve|orthogonal to|requir\w+|of the form"
 )
 _CONCLUDES = (
     r"then|thus|hence|so|therefore|gives?|giving|yields?|we (?:have|get|obtain|find|see)|follows|implies|becomes?"
@@ -41,12 +41,26 @@ _CONCLUDES = (
 )
 _DIRECT = [
     (Cue.EXPLAINED, re.compile(rf"\b(?:where|with)[\s:,]*{_EARLIER_ITEMS}$")),
-    (Cue.SUPPOSED, re.compile(rf"\b(?:if|when|whenever|for|unless|until|case|iff|whether)\s*(?:{_FORMULA}\s*(?:and|or)\s+)*$")),
-    (Cue.ASSUMED, re.compile(rf"\b(?:{_ASSUMES}|at)(?:\s+(?:that|as|by|to be|now|further|also))*[\s:,]*{_EARLIER_ITEMS}$")),
+    (
+        Cue.SUPPOSED,
+        re.compile(
+            rf"\b(?:if|when|whenever|for|unless|until|case|iff|whether)\s*(?:{_FORMULA}\s*(?:and|or)\s+)*$"
+        ),
+    ),
+    (
+        Cue.ASSUMED,
+        re.compile(
+            rf"\b(?:{_ASSUMES}|at)(?:\s+(?:that|as|by|to be|now|further|also))*[\s:,]*{_EARLIER_ITEMS}$"
+        ),
+    ),
 ]
 _LOOSE = re.compile(rf"\b(?:(?P<assumes>{_ASSUMES}|if|when|(?P<where>where))|{_CONCLUDES})\b")
-_DENIES = re.compile(
-    r"\b(?:not|never|wrong\w*|incorrect\w*|false|mistake\w*|tempting|fallacy|contradict\w+|absurd|impossible)\b|n't|\?"
+_NOT = r"(?:\b(?:not|never|cannot)|n't)\b"
+_WRONG = r"\b(?:wrong\w*|incorrect\w*|false|mistake\w*|tempt\w+|fallac\w+|contradict\w+|absurd|impossible|erroneous\w*)\b"
+_NEGATION = re.compile(_NOT)
+_DENIED_BEFORE = re.compile(rf"{_WRONG}|{_NOT}(?:\s+\w+){{0,5}}[\s:]*$")
+_DENIED_AFTER = re.compile(
+    rf"[^⟦]{{0,50}}{_WRONG}|[\s,]*(?:(?:which |but this )?\w+ ?{_NOT}|fails)|[^⟦]{{0,30}}\?"
 )
 _ADJECTIVES = {
     **{" ".join(phrase): meaning for phrase, meaning in PROPERTIES.items() if meaning not in TAKES_OBJECT},
@@ -68,20 +82,26 @@ _STOPS = (
 _WORD = rf"(?!(?:{_STOPS})\b)[a-z0-9]+"
 _BEFORE = re.compile(rf"(?:(?:(?!and\b|with\b|or\b){_WORD}|{_FORMULA})\s+){{1,5}}$")
 _AFTER = re.compile(
-    rf"\s*(?:(?:is|are|be|denotes?|has|have|being|represents?)\s+(?:the\s+|of\s+)?|(?=an?\s|with\s))"
+    rf"\s*(?:(?:is|are|be|denotes?|has|have|being|represents?)\s+(?:the\s+|of\s+)?|(?=an?\s|with\s|{_FORMULA}(?:\s\w+)?\s(?:matrix|vector)))"
     rf"((?:(?:{_WORD}|{_FORMULA}(?!\s*(?:is|are|be|has)\b))[\s,]*){{1,12}})"
 )
 _MOMENT = re.compile(
     rf"\b(?:(?P<mean>mean|expectation|expected value)|(?P<variance>(?:co)?variance)|sd|standard deviation)"
     rf"(?: vector| matrix)?\s+(?:⟦(?P<value>\d+)⟧|(?P<zero>zero))"
 )
-_INDEPENDENT_OF = re.compile(rf"\s*,?\s*(?:(?:is|are|be)\s+)?independent (?:of|from)\s+(?:[a-z]+\s+){{0,3}}({_LIST})")
+_INDEPENDENT_OF = re.compile(
+    rf"\s*,?\s*(?:(?:is|are|be)\s+)?independent (?:of|from)\s+(?:[a-z]+\s+){{0,3}}({_LIST})"
+)
 
 
 def plain(text: str) -> str:
     """Lower-case words and punctuation, without markup."""
-    text = re.sub(r"\\(?:begin|end|label|ref|eqref|cite\w*)\{[^{}]*\}|\\[A-Za-z]+|</?\w[^<>]{0,200}>", " ", text)
-    text = re.sub(r"\b(i)\.(i)\.(d)\.?|\b(i)\.(e)\.|\b(e)\.(g)\.", lambda m: m[0].replace(".", ""), text.lower())
+    text = re.sub(
+        r"\\(?:begin|end|label|ref|eqref|cite\w*)\{[^{}]*\}|\\[A-Za-z]+|</?\w[^<>]{0,200}>", " ", text
+    )
+    text = re.sub(
+        r"\b(i)\.(i)\.(d)\.?|\b(i)\.(e)\.|\b(e)\.(g)\.", lambda m: m[0].replace(".", ""), text.lower()
+    )
     return re.sub(r"[^\w⟦⟧.,;:?!'\n]+|_", " ", text)
 
 
@@ -91,7 +111,7 @@ def cue(before: str, after: str) -> Cue:
     for found, pattern in _DIRECT:
         if pattern.search(before):
             return found
-    if _DENIES.search(before[-100:]) or _DENIES.search(after[:60].split("⟦")[0]):
+    if _DENIED_BEFORE.search(before[-150:]) or _DENIED_AFTER.match(after):
         return Cue.DENIED
     words = list(_LOOSE.finditer(before))
     if not words:
@@ -111,10 +131,12 @@ def remarks(sentence: str, sizes: set[int]) -> Iterator[Remark]:
         subjects = _numbers(group[0])
         before = _BEFORE.search(sentence[max(0, group.start() - 120) : group.start()])
         after = _AFTER.match(sentence, group.end())
-        if before and not _DENIES.search(before[0]):
+        if before and not _NEGATION.search(before[0]):
             yield from _described(subjects, re.split(_FORMULA + r"\s*an?\b", before[0])[-1], sizes)
-        if after and not _DENIES.search(after[1].replace("not random", "")):
-            own = re.split(r"\bwith\b(?! (?:full|orthonormal|linearly|zero|mean))|\band (?:let|an?)\b", after[1])[0]
+        if after and not _NEGATION.search(after[1].replace("not random", "")):
+            own = re.split(
+                r"\bwith\b(?! (?:full|orthonormal|linearly|zero|mean))|\band (?:let|an?)\b", after[1]
+            )[0]
             is_relative = re.match(r"of\b|to\b", sentence[after.end() :]) and own == after[1]
             yield from _described(subjects, re.sub(r"\w+\s*$", "", own) if is_relative else own, sizes)
         if other := _INDEPENDENT_OF.match(sentence, group.end()):

@@ -11,7 +11,8 @@ from symrisk.reading.vocabulary import GREEK, OPERATORS
 
 _END = r"(?![A-Za-z])"
 _GREEK = rf"\\(?:{'|'.join(sorted(GREEK))}){_END}"
-_WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss|[Cc]ost|mean|median|Risk|Var|Cov|trace"
+_WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss|[Cc]ost|median|Risk|Var|Cov|trace|sin|cos"
+_UPRIGHT = r"\\(?:text\w*|math\w+|mbox|operatorname\*?)\s*\{[^{}]*\}"
 DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.+|…)"
 _REMARKS = re.compile(
     rf"\\(?:label|tag\*?|color|[hv]space\*?|[hv]?phantom|(?:short)?intertext|footnote|textcolor|colorbox){_END}"
@@ -20,10 +21,13 @@ _REMARKS = re.compile(
 _WRAPPERS = re.compile(
     rf"\\(?:(?P<brace>underbrace|overbrace|underbracket)|(?P<bold>mathbf|boldsymbol|bm|pmb|mathbb(?!\s*\{{?\s*[RNZEPVIS1]\b))"
     rf"|(?:only|onslide|uncover|visible|alert)<[^<>]*>|boxed|ensuremath|smash|lefteqn|cancel|mathop|mathclap|alert){_END}"
-    r"|(?<![\w}^_\]*])(?=\{)|(?<=\\sum_i)(?=\{)"
+    r"|(?<![\w}^_\]*\\])(?=\{)"
 )
 _SCRIPT = re.compile(r"\s*[_^]")
-_BOLD_ATOM = re.compile(rf"(?P<kept>[_^](?:\{{[^{{}}]*\}}|\\[A-Za-z]+|\w))|{_GREEK}|(?P<other>\\[A-Za-z]+)|[A-Za-z]")
+_BOLD_ATOM = re.compile(
+    rf"(?P<kept>[_^](?:\{{[^{{}}]*\}}|\\[A-Za-z]+|\w))|{_GREEK}|(?P<other>\\[A-Za-z]+)|[A-Za-z]"
+)
+_BARE_SUM = re.compile(r"\s*(?:\\\w+style\s*)?\\sum(?:\\limits)?(?:\s*[_^](?:\{[^{}]*\}|\w))*\s*")
 _NESTED = re.compile(r"\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]")
 
 _Spelling = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
@@ -39,24 +43,35 @@ _SPELLINGS: list[_Spelling] = [
             " ",
         ),
         (r"\\_", "_"),
+        (r"\\bold(?![A-Za-z])", r"\\mathbf"),
+        (r"\(\s*(?:\*|\\ast|\\star)\s*\)", r"\\mathrm{starred}"),
         (r"&(lt|gt);", lambda match: "<" if match[1] == "lt" else ">"),
         (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3}\b)", ""),
         (r"(?<![\d(\[{,.])\d{1,3}(?:,\d{3})+(?![\d,])", lambda match: match[0].replace(",", "")),
         (r"([\d.]+)\s*\\%", r"(\1/100)"),
         (r"(?<=\d)(?:\s*\\[ ,;:]|\s*\\quad)+\s*(?=-?\d[\d.\s\\-]*(?:\)|\]|\\end))", ", "),
         (r"\\vec\s*(?:\{\s*([01])\s*\}|([01]))", r"\\mathbf{\1\2}"),
-        (rf"(?<![\\A-Za-z{{])({_WORDS})(?![A-Za-z])", r"\\mathrm{\1}"),
+        (
+            rf"{_UPRIGHT}|(?<![\\A-Za-z])({_WORDS}){_END}",
+            lambda match: rf"\mathrm{{{match[1]}}}" if match[1] else match[0],
+        ),
         (r"\\partial\s*_", r"\\nabla_"),
         (rf"\\sum{_END}(?!\s*[_^])", r"\\sum_{i} "),
         (r"(?<![\\A-Za-z{])arg\s*(min|max)", r"\\arg\1 "),
         (r"(?<=\}\{)arg\s*(min|max)", r"\\arg\1 "),
         (r"(?<![\\A-Za-z{])(log|exp|ln)(?![A-Za-z])", r"\\\1 "),
         (r"\\(?:mathrm|text|operatorname\*?)\s*\{\s*arg\s*(?:\\[,; ])?\s*\\?(min|max)\s*\}", r"\\arg\1 "),
-        (r"\\(?:mathbf|textbf|mathsf|mathbb|mathcal)\s*\{\s*(E|Var|Cov|var|cov|tr|Tr)\s*\}", r"\\operatorname{\1}"),
+        (
+            r"\\(?:mathbf|textbf|mathsf|mathbb|mathcal)\s*\{\s*(E|Var|Cov|var|cov|tr|Tr)\s*\}",
+            r"\\operatorname{\1}",
+        ),
         (r"\\operatorname\{(\\mathbb\s*\{?[EV]\}?)\}", r"\1"),
-        (r"\\math(?:cal|rm|bf)\{R\}(?=\^)", r"\\mathbb{R}"),
+        (r"\\in\s*\\math(?:cal|rm|bf)\{R\}", r"\\in \\mathbb{R}"),
         (r"\^\s*\{\s*\\(?:math(?:sf|rm)|text)\s*\{?\s*t\s*\}?\s*\}", r"^\\top "),
-        (rf",?\s*(?:\\(?:q?quad|[,; ])\s*)*(?<![\w{{\\])[ijk]\s*=\s*1\s*,(?:\s*2\s*,)?\s*{DOTS}\s*,?\s*[A-Za-z]\b", " "),
+        (
+            rf",?\s*(?:\\(?:q?quad|[,; ])\s*)*(?<![\w{{\\])[a-z]\s*=\s*1\s*,(?:\s*2\s*,)?\s*{DOTS}\s*,?\s*[A-Za-z]\b",
+            " ",
+        ),
     ]
 ]
 _LAYOUT_ARRAY = re.compile(r"\s*\\begin\{array\}\{[lcr@{} ]+\}(.*=.*)\\end\{array\}[\s.,]*", re.DOTALL)
@@ -113,7 +128,8 @@ def _unwrapped(formula: Excerpt, depth: int) -> Excerpt:
 
 def _comes_off(wrapper: re.Match[str], inside: str) -> bool:
     if not wrapper[0]:
-        return "=" in outermost(inside) and not wrapper.string[: wrapper.start()].rstrip().endswith(("_", "^"))
+        is_script = wrapper.string[: wrapper.start()].rstrip().endswith(("_", "^"))
+        return not is_script and ("=" in outermost(inside) or bool(_BARE_SUM.fullmatch(inside)))
     if wrapper["bold"] and wrapper["bold"] != "mathbb":
         return not re.fullmatch(rf"\s*(?:\w|{_GREEK})\s*", inside) and inside.strip() not in OPERATORS
     return inside.strip() not in OPERATORS or not wrapper["bold"]
