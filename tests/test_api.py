@@ -85,3 +85,13 @@ def test_a_calculation_checks_each_step():
         steps.eq("P")
     assert stopped.value.verdict.status == "refuted"
     assert text(steps.eq("0").conclusion) == "P(I − P) = 0"
+
+
+def test_short_words_after_an_operator_are_products():
+    assert symrisk.prove("ax + by - st = yb + xa - ts")
+
+
+def test_the_mean_of_vectors_is_derived():
+    given = [r"x_1, \dots, x_n \in \mathbb{R}^p", r"m \in \mathbb{R}^p"]
+    mean = symrisk.derive(r"\arg\min_m \sum_{i=1}^n \|x_i - m\|^2", given).latex()
+    assert r"\frac{1}{n} \sum_{i=1}^n x_i" in mean

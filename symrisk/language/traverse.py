@@ -80,7 +80,8 @@ def _only_arguments_change(named: Term, values: Mapping[Term, Term]) -> bool:
 
 def _substitute_bound(term: Term, values: Mapping[Term, Term]) -> list[Term]:
     count, outside = BINDERS[term.op]
-    inner = {old: new for old, new in values.items() if old in term.free and old not in term.args[:count]}
+    in_scope = {s for at, arg in enumerate(term.args) if at not in outside for s in arg.free}
+    inner = {old: new for old, new in values.items() if old in in_scope and old not in term.args[:count]}
     arriving = {symbol for new in inner.values() for symbol in new.free}
     for variable in term.args[:count]:
         if variable in arriving:

@@ -80,6 +80,10 @@ def _scan(source: str, words: Collection[str]) -> Iterator[Token]:
                 yield Token(kind, meaning, start, end)
 
 
+# After one of these, letters such as "by" and "at" are a product.
+_OPERATOR_BEFORE = re.compile(r"([-+=(\[{/<>]|\\(cdot|times|[lg]eq?|neq?))\s+$")
+
+
 def _letters(match: re.Match[str], words: Collection[str]) -> Iterator[Token]:
     source, text, (start, end) = match.string, match[0], match.span()
     if len(text) > 1:
@@ -87,7 +91,10 @@ def _letters(match: re.Match[str], words: Collection[str]) -> Iterator[Token]:
         if text in words or (text in known.BARE_WORDS and after.startswith(("(", "[", r"\left"))):
             yield Token("word", text, start, end)
             return
-        if text in known.PROSE and before.isspace() and not after.startswith(("^", "_")):
+        is_operand = _OPERATOR_BEFORE.search(source, max(0, start - 12), start) or after.startswith(
+            ("^", "_")
+        )
+        if text in known.PROSE and before.isspace() and not is_operand:
             yield Token("prose", text, start, end)
             return
         if len(text) > 2 and text in known.GREEK | known.WORD_COMMANDS | {"sum"} and before != "{":

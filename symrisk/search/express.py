@@ -115,9 +115,8 @@ class Expresser:
             if (_lists(left, size) or _lists(right, size)) and Kind.UNIT not in (left.kind, right.kind):
                 position = fresh_index(of_size(size))
                 basis = unit(of(position), size)
-                pieces = [basis.T, of_word(word[at:] + word[:at]), basis]
-                if not is_cyclic:
-                    pieces = [of_word(word[:at]) * basis, basis.T * of_word(word[at:])]
+                before, after = of_word(word[:at]), of_word(word[at:])
+                pieces = [basis.T, after, before, basis] if is_cyclic else [before * basis, basis.T * after]
                 return self.summed([position], lambda inside: inside.inner(product(pieces)))  # noqa: B023
         if is_cyclic:
             return build.trace(self.word(word))
