@@ -18,10 +18,12 @@ from symrisk.bridge.symbols import Symbols
 from symrisk.errors import IllFormed, InputError
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
 from symrisk.models import spectra
-from symrisk.models.evaluation import Evaluation
+from symrisk.models.evaluation import Evaluation, Rank
 from symrisk.models.field import Field
 from symrisk.models.quantities import Quantity, as_real, is_semidefinite
 from symrisk.printing import text
+
+_MOST_TERMS_IN_A_CONDITION = 6
 
 
 class Letters:
@@ -33,7 +35,7 @@ class Letters:
         self.hypotheses: list[Term] = []
         self.definitions: list[Term] = []
         self._conditions: list[Term] = []
-        self._ranks: dict[Term, Any] = {}
+        self._ranks: dict[Term, Rank] = {}
         self._own: dict[Any, Term] = {}
         self._taken: dict[str, Any] = {}
         for symbol in (symbol for quantity in self._quantities for symbol in quantity.symbols):
@@ -86,9 +88,9 @@ class Letters:
         """It is written as a square, unless the user has a symbol for the variance itself."""
         value = quantity.value
         if value.is_Symbol:
-            square = self.letter("", quantity)
+            square = self.letter("v", quantity)
         elif value.is_Pow and value.exp == 2 and value.base.is_Symbol:
-            square = build.power(self.letter("", Quantity.read(value.base, quantity.name)), 2)
+            square = build.power(self.letter(r"\sigma", Quantity.read(value.base, quantity.name)), 2)
         else:
             square = build.power(build.symbol(self.name(r"\sigma")), 2)
         self.values[square] = quantity
@@ -126,7 +128,9 @@ class Letters:
         ):
             return False
         if rank is None or rank == self.length(size):
-            self.assume(build.equation(build.rank(matrix), size), is_known=rank is not None)
+            self.hypotheses.append(build.equation(build.rank(matrix), size))
+            length = self.term(self.length(size)) if self.length(size).is_Integer else size
+            self._conditions += [build.equation(build.rank(matrix), length)] if rank is None else []
             return True
         return False
 
@@ -141,10 +145,15 @@ class Letters:
     @property
     def conditions(self) -> list[Term]:
         """What the results take for granted, and the values do not settle."""
-        factors = [factor for rank in self._ranks.values() for factor in self.field.factors(rank.witness)]
-        doubtful = [factor for factor in factors if as_real(factor).is_zero is not False]
-        generic = [build.relation(self.term(factor), "!=", ZERO) for factor in doubtful]
+        generic = [condition for matrix in self._ranks for condition in self._for_generic_rank(matrix)]
         return list(dict.fromkeys([*self._conditions, *generic]))
+
+    def _for_generic_rank(self, matrix: Term) -> list[Term]:
+        rank, witness = self._ranks[matrix]
+        factors = [factor for factor in self.field.factors(witness) if as_real(factor).is_zero is not False]
+        if any(len(sp.Add.make_args(factor)) > _MOST_TERMS_IN_A_CONDITION for factor in factors):
+            return [build.equation(build.rank(matrix), build.number(rank))]
+        return [build.relation(self.term(factor), "!=", ZERO) for factor in factors]
 
     @cached_property
     def symbols(self) -> Symbols:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import fmpz_mat
 
 from symrisk.bridge.inward import from_sympy, variables
 from symrisk.bridge.numbers import MOST_ENTRIES
@@ -155,20 +154,20 @@ def is_semidefinite(symmetric: Quantity) -> bool | None:
     if symmetric.entries is None:
         scale, rest = symmetric.value.as_coeff_mmul()
         return as_real(scale).is_nonnegative if isinstance(rest.doit(), sp.Identity) else None
-    field = Field(symmetric.symbolic_entries)
-    value = field.matrix(*symmetric.shape, symmetric.entries)
-    if value.integers is not None and value.denominator.is_constant():
-        return _has_no_negative_eigenvalue(value.integers)
+    if symmetric.expression is None:
+        return _has_no_negative_eigenvalue(symmetric.shape[0], symmetric.entries)
     if symmetric.shape[0] > 4 and not symmetric.value.is_diagonal():
         return None
     return as_real(sp.ImmutableMatrix(*symmetric.shape, symmetric.entries)).is_positive_semidefinite
 
 
-def _has_no_negative_eigenvalue(matrix: fmpz_mat) -> bool:
+def _has_no_negative_eigenvalue(size: int, entries: list[Any]) -> bool:
     """Floating point settles a clear case. Otherwise: det(M + zI) has no negative coefficient."""
-    entries = list(map(int, matrix.entries()))
-    largest = max(1, *map(abs, entries))
-    values = np.linalg.eigvalsh(np.reshape([entry / largest for entry in entries], (matrix.nrows(), -1)))
+    largest = max(max(entries), -min(entries)) or 1
+    values = np.linalg.eigvalsh(
+        np.array([entry / largest for entry in entries], dtype=float).reshape(size, size)
+    )
     if abs(values[0]) > _MARGIN * max(abs(values)):
         return bool(values[0] > 0)
-    return all(coefficient >= 0 for coefficient in (-matrix).charpoly().coeffs())
+    integers: Any = Field(()).matrix(size, size, entries).integers
+    return all(coefficient >= 0 for coefficient in (-integers).charpoly().coeffs())

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from symrisk.deriving import Derivation, derivation, shortest
 from symrisk.deriving.rewrites import added
-from symrisk.deriving.shortening import Shortener
+from symrisk.deriving.shortening import MOMENTS, Shortener, contains
 from symrisk.errors import Undecided
 from symrisk.kernel import Theorem, root_goal
-from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build, subterms
+from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build
 from symrisk.printing import Line, summands, text
 from symrisk.search.express import express
 from symrisk.search.theorems import theorem
@@ -80,7 +80,7 @@ def closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     """Multiplied out, which is quick to find and to evaluate."""
     short = Shortener(root_goal(prediction.problem(moment)))
     found = express(short.reduced(short.read(moment)))
-    if any(part.op in (Op.EXPECTATION, Op.COVARIANCE) for part in subterms(found)):
+    if contains(found, *MOMENTS):
         raise Undecided(f"the model does not settle {text(moment)}: it comes to {text(found)}")
     return found, certified(prediction, build.equation(moment, found))
 
@@ -104,19 +104,27 @@ def split(prediction: Prediction) -> Split:
 def worked(prediction: Prediction) -> tuple[Derivation, tuple[Term, ...]]:
     """The steps from the risk to its labelled parts, and those parts. A label is put on only once proved."""
     steps = derivation(prediction.problem(prediction.risk))
-    parts = _recognised(prediction, summands(steps.term))
-    if parts is None:
-        parts = tuple(folded(prediction, part) for part in prediction.parts)
-        last = build.add(*[part for part in parts if part is not ZERO] or [ZERO])
+    parts = None
+    for count in range(len(steps.lines), 0, -1):  # the last lines may have merged the parts
+        term = steps.lines[count - 1].term
+        if not contains(term, *MOMENTS) and (parts := _recognised(prediction, summands(term))):
+            steps = replace(steps, lines=steps.lines[:count], theorems=steps.theorems[:count])
+            break
+    parts = parts or tuple(folded(prediction, part) for part in prediction.parts)
+    # A product of one factor prints in brackets, and so takes one brace.
+    braced = {
+        label: build.node(Op.MULTIPLY, part) if part.op is Op.ADD else part
+        for label, part in zip(LABELS, parts, strict=True)
+        if part is not ZERO
+    }
+    if not braced:
+        return steps, parts
+    if summands(steps.term) != list(braced.values()):
+        last = build.add(*braced.values())
         step = certified(prediction, build.equation(steps.term, last))
         line = Line("=", last, ("group by source",))
         steps = replace(steps, lines=(*steps.lines, line), theorems=(*steps.theorems, step))
-    labels = [
-        label if len(summands(part)) == 1 else None
-        for label, part in zip(LABELS, parts, strict=True)
-        for _ in (summands(part) if part is not ZERO else ())
-    ]
-    return steps.labelled(labels) if labels else steps, parts
+    return steps.labelled(list(braced)), parts
 
 
 def _recognised(prediction: Prediction, written: list[Term]) -> tuple[Term, ...] | None:

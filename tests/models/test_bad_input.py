@@ -101,7 +101,7 @@ REFUSALS = {
     "only the risk of an Ensemble": lambda: at(MinNorm()).diversity,
     "normal only at a fixed test point": lambda: moment(np.eye(2)).error_law,
     "no rule interpolates every response": TALL.interpolators,
-    "needs a polynomial of more than": lambda: crowded(sp.Matrix(5, 8, sp.symbols("x:40"))),
+    "needs a polynomial of more than": lambda: crowded(sp.Matrix(4, 6, sp.symbols("x:24"))),
     "inverting a 400×400 matrix exactly": lambda: crowded(10**15 * np.eye(400, dtype=int)),
     "this needs a fixed beta": lambda: PRIOR.unseen,
 }

@@ -109,6 +109,13 @@ def test_the_users_names_are_kept_even_where_they_are_usual_for_something_else()
     assert risk.conditions == ["v ≥ 0", "rank(P) = t"]
 
 
+def test_each_part_has_one_brace_even_where_terms_would_merge():
+    weighted = MODEL.risk(LeastSquares(weights=sp.MatrixSymbol("W", n, n)), mean=x, covariance=M)
+    assert weighted.derivation.lines[-1].labels == ("variance", "noise")
+    prior = LinearModel(X, prior_second_moment=sp.MatrixSymbol("B", p, p), noise_variance=sigma**2)
+    assert len(prior.risk(Ridge(lam), second_moment=M).derivation.lines[-1].labels) == 3
+
+
 def test_interpolation_at_symbolic_size():
     assert MODEL.interpolates(MinNorm())
     assert MODEL.interpolates(MODEL.interpolators("Z"))
@@ -150,6 +157,8 @@ def test_a_generic_rank_is_reported():
 
     assert sorted(risk(a).conditions) == ["a + 1 ≠ 0", "a − 1 ≠ 0"]
     assert (risk(a).squared_bias, risk(1).squared_bias) == (0, sp.Rational(1, 4))
+    crowded = LinearModel(sp.Matrix(2, 3, sp.symbols("x:6")), [1, 2, 3], 1)
+    assert crowded.risk(MinNorm(), at=[0, 1, 1]).conditions == ["rank(X) = 2"]
     assert LinearModel([[1, a]], [1, 2], 1).risk(MinNorm(), at=[0, 1]).conditions == []
 
 
