@@ -22,9 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in _COMMANDS:
         module.register(commands)
-    options = parser.parse_args(
-        [_as_value(word) for word in (sys.argv[1:] if arguments is None else arguments)]
-    )
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    options = parser.parse_args(words if words[:1] == ["check"] else list(map(_as_value, words)))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

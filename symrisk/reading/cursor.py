@@ -15,7 +15,7 @@ MOST_NESTING = 40
 _LABEL_SIGNS = {
     sign: sign for sign in ("*", "+", "-", ",", "(", ")", "|", ":", "'", "/", ">", "<", "=", "{", "}")
 }
-_LABEL_SIGNS |= {sign: sign + " " for sign in (r"\cdot", r"\times", r"\infty", r"\perp", r"\mid", r"\top", r"\sim")}
+_LABEL_SIGNS |= {sign: sign + " " for sign in (r"\cdot", r"\times", r"\infty", r"\perp", r"\mid", r"\top")}
 _LABEL_SIGNS |= {">=": r"\ge ", "<=": r"\le ", "_": "_", "^": "^", r"\mathbf": "", r"\boldsymbol": ""}
 _LABEL_SIGNS |= {accent: accent + " " for accent in ACCENTS}
 

@@ -9,7 +9,8 @@ from symrisk.documents.context import trees
 from symrisk.documents.context.notes import Notes
 from symrisk.reading import Kind, Node, mentions, walk
 
-_PARAMETERS = (r"\beta", r"\theta", r"\mu", r"\lambda", r"\alpha", "w", "a", "b", "c")
+_CONSTANTS = (r"\lambda", r"\sigma", r"\eta", "n")
+_PARAMETERS = (r"\beta", r"\theta", r"\mu", r"\alpha", "w", "a", "b", "c")
 
 
 class Chance(NamedTuple):
@@ -102,6 +103,7 @@ def chance(places: Places, notes: Notes, fixed: Collection[str], usually_fixed: 
     """A name that also stands outside every expectation has to be fixed, unless the text says otherwise."""
     said = {stem: notes.is_random(stem) for stem in places.inside if stem not in fixed}
     possible = [stem for stem, is_random in said.items() if is_random is not False]
+    possible = [stem for stem in possible if stem not in _CONSTANTS or said[stem] or stem in places.alone]
     surely = {stem for stem in possible if said[stem] or stem in places.varying}
     surely |= {
         stem

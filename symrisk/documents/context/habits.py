@@ -17,6 +17,7 @@ _USUAL_FUNCTIONS = frozenset({"f", "g", r"\hat{f}", r"\ell", r"\mathcal{L}"})
 class Habits:
     prime_transposes: bool = False
     speaks_of_symmetry: bool = False
+    transposes_tuples: bool = False  # writes a column as (1, 2)ᵀ
     functions: set[str] = field(default_factory=lambda: set(_USUAL_FUNCTIONS))
     namesakes: set[str] = field(default_factory=set)  # letters whose bold form is another thing
     squares: set[str] = field(default_factory=set)  # names, such as s², that are defined as a square
@@ -48,6 +49,8 @@ class Habits:
             self.from_zero.add(parts[0].key)
         if node.kind is Kind.DOTTED and (parts := indexed(node.args[1])):
             self.counts.setdefault(parts[0].key, parts[2])
+        if is_transpose(node) and node.args[0].kind is Kind.GROUP and len(node.args[0].args) > 1:
+            self.transposes_tuples = True
         if node.kind is Kind.SUM:
             self._observe_sum(node)
         for left, right in pairwise(node.args if node.kind is Kind.ADJACENT else ()):

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from symrisk.documents.context import trees
+from symrisk.documents.context.conventions import conventional
 from symrisk.documents.context.habits import Habits
 from symrisk.documents.context.notes import Equation, Notes, is_value
 from symrisk.reading import Kind, Node, walk
 
 _MOST_DEFINITIONS, _MOST_HYPOTHESES, _MOST_EQUATIONS, _ROUNDS = 25, 12, 4, 3
 _NOISES = (r"\varepsilon", r"\epsilon", "e", "u")
-_MEAN = r"\bar{"
 
 
 @dataclass(frozen=True)
@@ -143,24 +143,11 @@ class Selector:
             forms = notes.definitions.get(stem + trees.BOLD_NAMESAKE) or notes.definitions.get(stem, [])
         if not forms and trees.is_variable(use):  # the L of ∂L/∂w
             forms = next((found for n in "123" if (found := notes.definitions.get(f"{key}({n})"))), [])
-        if not forms and key.startswith(_MEAN) and (mean := self._mean(use)):
-            forms = [mean]
+        if not forms and trees.is_variable(use):
+            if key not in self._conventions and (meaning := conventional(use, self.habits, self.sides)):
+                self._conventions[key] = Equation(use, meaning)
+            forms = [self._conventions[key]] if key in self._conventions else []
         return forms[::-1] if form else forms
-
-    def _mean(self, use: Node) -> Equation | None:
-        """By convention, a bar is the mean of the members."""
-        key = trees.stem(use.name.key)
-        inner, _, label = (
-            key[len(_MEAN) :].rpartition("}_") if "}_" in key else (key[len(_MEAN) : -1], "", "")
-        )
-        count = self.habits.counts.get(inner)
-        if key not in self._conventions and trees.is_variable(use) and count and count.kind is Kind.NAME:
-            index, count = trees.letter(use, "i"), count._replace(text=trees.PLAIN)
-            member = trees.subscripted(trees.letter(use, inner, inner + trees.MEMBER, use.text), index)
-            mean = trees.made(Kind.FRACTION, use, trees.summed(index, member, count), count)
-            if label in ("", f"{{{count.name.key}}}"):
-                self._conventions[key] = Equation(use, mean)
-        return self._conventions.get(key)
 
     def _selection(
         self, sides: Sequence[Node], chosen: dict[str, Equation], with_equations: bool

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from symrisk.budget import spend
 from symrisk.documents.context import trees
 from symrisk.documents.context.habits import Habits, bound_letters, core, is_argument_list, is_transpose_mark
-from symrisk.documents.context.notes import MATRIX, VECTOR, Notes
+from symrisk.documents.context.notes import MATRIX, VECTOR, Notes, is_value
 from symrisk.documents.context.trees import bracketed, made
 from symrisk.reading import Kind, Name, Node, indexed, mentions, name_of, walk
 from symrisk.reading.statements import index_span
-from symrisk.reading.syntax import items
 from symrisk.reading.vocabulary import OPERATORS
 
 # The places where authors differ. A reading is the set of those at which it takes the less usual way.
@@ -21,6 +20,7 @@ Reading = frozenset[str]
 
 _SCRIPTS = (Kind.SUB, Kind.SUPER, Kind.PRIME)
 _BRACKETS = ("()", "[]", r"\{\}")
+_USUAL_VARIABLES = (r"\theta", r"\beta", "w", "x")  # of a gradient that names none
 _FREE_INDICES = frozenset("ij")
 
 
@@ -229,6 +229,9 @@ class Settler:
             return self._operation(head, pending)
         if pending and head.kind is Kind.DERIVATIVE and not head.args:
             call = self._factor(pending)
+            usual = [found for key in _USUAL_VARIABLES if (found := _stems(call).get(key))]
+            if call.text != trees.CALL and usual:
+                return head._replace(args=(call, usual[0]))
             if call.text != trees.CALL or not all(map(trees.is_variable, call.args[1].args)):
                 raise head.refused(r"this \nabla has no variable")
             gradient = self._gradient(head._replace(args=(call, call.args[1].args[0])), call.args[1].args)
@@ -266,7 +269,7 @@ class Settler:
             return False
         if core(head).text:
             return True
-        if self.notes.of(name.key).kind == MATRIX and following is not bracket:
+        if self.notes.of(name.key).kind == MATRIX and (following is not bracket or is_value(bracket)):
             return False
         is_function = name.key in self.habits.functions and not (
             self.habits.prime_transposes and head.kind is Kind.PRIME
@@ -310,6 +313,10 @@ class Settler:
         is_sum = bracket.args[0].kind is Kind.ADD
         is_open = is_sum and (first is not bracket or is_followed) or word == "tr" and first is not bracket
         return is_open and not self._takes(SCOPE)
+
+
+def _stems(node: Node) -> dict[str, Node]:
+    return {key.removesuffix(trees.BOLD_NAMESAKE): variable for key, variable in trees.keys(node).items()}
 
 
 def _scripts(node: Node) -> list[Node]:

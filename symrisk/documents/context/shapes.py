@@ -22,7 +22,9 @@ Shape = tuple[Size, Size]
 ONE = "1"
 POINT: Shape = (ONE, ONE)
 LIKELY_MATRIX = "capital"  # a matrix, unless it turns out to be 1×1
-_USUAL_SCALARS = frozenset(r"\lambda \eta \gamma \sigma \rho \tau \kappa \pi n N".split())
+_USUAL_SCALARS = frozenset(
+    [r"\lambda", r"\eta", r"\gamma", r"\sigma", r"\rho", r"\tau", r"\kappa", r"\pi", r"n", r"N"]
+)
 
 
 class Misfit(ShapeError):
@@ -49,7 +51,7 @@ def inferred(
         solver.fit(clauses)
         learnt = solver.learnt() or {key: SCALAR for key in solver.names if key not in kinds}
         if not learnt:
-            return solver.result(clauses[0])
+            return solver.result()
         kinds |= learnt
 
 
@@ -69,6 +71,7 @@ class _Solver:
             self.ranges = {}
             try:
                 self.shape(clause)
+                self._check_collapse(clause)
             except Misfit as misfit:
                 misfit.clause = position
                 raise
@@ -82,10 +85,15 @@ class _Solver:
                 found[key] = SCALAR
         return found
 
-    def result(self, clause: Node) -> Shapes:
+    def _check_collapse(self, clause: Node) -> None:
         for key, shape in self.names.items():
-            if self.kinds[key] != SCALAR and self._is_point(shape) and not self.has_values:
-                raise Misfit(f"{trees.stem(key)} fits only as a scalar", clause)
+            if self.kinds.get(key) in (VECTOR, MATRIX) and self._is_point(shape) and not self.has_values:
+                name = trees.stem(key).partition("(")[0]
+                raise Misfit(
+                    f"{name} is a {self.kinds[key]} elsewhere, and fits here only as a scalar", clause
+                )
+
+    def result(self) -> Shapes:
         shapes = {key: (self.root(rows), self.root(columns)) for key, (rows, columns) in self.names.items()}
         roots = {size: str(self.root(size)) for size in self.written}
         pinned = {size: root for size, root in roots.items() if root != size}

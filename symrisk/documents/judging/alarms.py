@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -10,15 +10,14 @@ from typing import Any
 
 from symrisk.documents.context import trees
 from symrisk.documents.context.notes import is_value
-from symrisk.documents.context.setting import Setting, clauses_of
-from symrisk.documents.context.shapes import Misfit
+from symrisk.documents.context.setting import Setting, clauses_of, expression
 from symrisk.documents.judging.links import Link, Ruling, goal_of, sides_of
 from symrisk.documents.judging.trials import Trial, Trials, decided
 from symrisk.documents.statements.prose import Cue
 from symrisk.errors import InputError, ReadError
 from symrisk.language import Domain, Op, Problem, Term, subterms
 from symrisk.printing import prose
-from symrisk.reading import Kind, Node, mentions, walk
+from symrisk.reading import Kind, Node, walk
 from symrisk.verifying import Verdict
 from symrisk.verifying.repairs import Repair, repairs
 from symrisk.verifying.report import counterexample_lines
@@ -33,6 +32,7 @@ _SMALL = frozenset(
         "an inverse",
         "a factor",
         "every sign",
+        "a sign and a sign",
         "a fraction upside down",
     }
 )
@@ -54,27 +54,50 @@ def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
     if link.cue is Cue.DENIED or not trials.always_fails:
         return None
     left, right = sides_of(link.goal(setting.settler()))
-    for trial in _likeliest(link, trials.refuted):
-        is_arithmetic = _is_arithmetic(link, trial, left, right)
-        if link.relation not in ("=", "~") and not is_arithmetic:
-            continue
-        read = _reader(link, setting, trial)
-        found = repairs(link.text, read=read, edits_only=True, kinds=_SMALL, work=_WORK_PER_SEARCH)
-        repair = next((r for r in islice(found, 3) if _is_small(r, link)), None)
-        if is_arithmetic or repair and not _is_a_variant(link, setting, trial, repair):
-            return None if _holds_locally(link, setting, trial) else refutation(trial.verdict, repair)
+    comparable = [trial for trial in trials.refuted if trial.posed.is_whole and _is_comparable(link, trial)]
+    if not comparable:
+        return None
+    trial = [trial for trial in comparable if trial.reading == comparable[0].reading][-1]
+    is_arithmetic = _is_arithmetic(link, trial, left, right)
+    if link.relation not in ("=", "~") and not is_arithmetic:
+        return None
+    read = _reader(link, setting, trial)
+    found = repairs(link.text, read=read, edits_only=True, kinds=_SMALL, work=_WORK_PER_SEARCH)
+    repair = next((repair for repair in islice(found, 3) if not _brings_in_a_name(repair, link)), None)
+    if repair is None and (zero := _zeroed(link, read, trial)):
+        return zero
+    if not is_arithmetic and (repair is None or _is_a_variant(link, setting, trial, repair)):
+        return None
+    return None if _holds_locally(link, setting, trial) else refutation(trial.verdict, repair)
+
+
+def _zeroed(link: Link, read: Reader, trial: Trial) -> Ruling | None:
+    """A number that stands alone, as the right side or as an entry of it, and should be 0."""
+    right, offset = expression(link.right.text), len(link.text) - len(link.right)
+    lists = (node for node in walk(right) if node.kind in (Kind.LIST, Kind.GROUP) and node.args[1:])
+    for number in (right, *(cell for cells in lists for cell in cells.args)):
+        start, end = number.start + offset, number.end + offset
+        edited = f"{link.text[:start]}0{link.text[end:]}"
+        is_concluded = link.cue is Cue.CONCLUDED or not link.is_first or trial.selection.has_values
+        with suppress(InputError):
+            if (
+                number.kind is Kind.NUMBER
+                and number.text != "0"
+                and is_concluded
+                and decided(read(edited, ()))
+            ):
+                reason = f"a number: {number.text} should be 0"
+                return replace(refutation(trial.verdict), reason=reason, repair=edited, edited=(start, end))
     return None
 
 
-def _is_small(repair: Repair, link: Link) -> bool:
-    """One edit, or the same sign mended twice. A factor must be a number or a count."""
-    if repair.kind != "a factor":
-        return repair.kind in _SMALL or repair.kind == "a sign and a sign"
+def _brings_in_a_name(repair: Repair, link: Link) -> bool:
+    """A factor is a small edit only if it is a number or a count."""
     before, after = (
         sum(node.kind is Kind.NAME and node.name.key not in _COUNTS for node in walk(*clauses_of(text)))
         for text in (link.text, repair.claim)
     )
-    return after <= before
+    return repair.kind == "a factor" and after > before
 
 
 def _holds_locally(link: Link, setting: Setting, trial: Trial) -> bool:
@@ -86,13 +109,6 @@ def _holds_locally(link: Link, setting: Setting, trial: Trial) -> bool:
         ).problem
         return problem.goal is not trial.posed.problem.goal and bool(decided(problem))
     return False
-
-
-def _likeliest(link: Link, refuted: list[Trial]) -> Iterator[Trial]:
-    """The first and the last trial of each reading in which the two sides are about the same things."""
-    comparable = [trial for trial in refuted if trial.posed.is_whole and _is_comparable(link, trial)]
-    usual = [trial for trial in comparable if trial.reading == comparable[0].reading]
-    yield from usual[:1] + usual[1:][-1:]
 
 
 def _unknowns(term: Term) -> set[Term]:
@@ -162,26 +178,3 @@ def _is_a_variant(link: Link, setting: Setting, trial: Trial, repair: Repair) ->
     return bool(trees.head_of(left)) and (
         repair.start < len(link.left) or is_overall and link.cue is not Cue.CONCLUDED
     )
-
-
-def misfit(link: Link, setting: Setting, errors: list[InputError]) -> Ruling | None:
-    """`ill-formed`, if sizes that the text declares clash, and no habit with sizes explains that."""
-    if link.cue is Cue.DENIED or not errors or not all(isinstance(error, Misfit) for error in errors):
-        return None
-    sizes = getattr(errors[0], "sizes", ())
-    letters = [{key.lower() for key in mentions(size)} for size in sizes]
-    if len(sizes) < 2 or not all(letters) or letters[0] & letters[1]:
-        return None
-    goal = link.goal(setting.settler())
-    declared = {key: traits for key in trees.keys(goal) if (traits := setting.notes.of(key)).sizes}
-    is_plain = not any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal))
-    if len(declared) < 2 or not is_plain:
-        return None
-    shapes = (
-        f"{trees.keys(goal)[key].written} is {'×'.join(size.written for size in traits.sizes)}"
-        for key, traits in declared.items()
-    )
-    ruling = Ruling("ill-formed", f"the shapes do not fit: {errors[0].cause}", counterexample=tuple(shapes))
-    for traits in declared.values():
-        traits.sizes = ()  # if a declaration is what is wrong, that is one error and not one for each use
-    return ruling

@@ -9,10 +9,12 @@ from symrisk.documents.context.setting import Setting
 from symrisk.documents.judging import alarms
 from symrisk.documents.judging.hypotheses import Ordinary, sufficient
 from symrisk.documents.judging.links import Link, Ruling, sides_of
+from symrisk.documents.judging.misfits import misfit
 from symrisk.documents.judging.rounding import rounded
 from symrisk.documents.judging.trials import Trial, Trials, tried
 from symrisk.documents.statements.chains import ROUNDED
-from symrisk.printing import text
+from symrisk.language import build
+from symrisk.printing import latex, text
 from symrisk.reading import Node, walk
 
 FOLLOWS = "it follows from an equation before it"
@@ -32,9 +34,10 @@ def ruling_on(
         if proof := attempts[-1].proof:
             return _verified(proof, reason=FOLLOWS)
     following = attempts[0] if attempts else Trials()
+    if ill_formed := misfit(link, setting, own):
+        return ill_formed
     if not own.made and not following.made:
-        errors = own.errors or following.errors
-        return alarms.misfit(link, setting, errors) or Ruling("unknown", errors[-1].cause)
+        return Ruling("unknown", (own.errors or following.errors)[-1].cause)
     fullest = (own.refuted or following.refuted or [None])[-1]
     sides = sides_of(link.goal(setting.settler()))
     if fullest and (ruling := rounded(link, sides, fullest.posed.problem)):
@@ -61,11 +64,12 @@ def _verified(trial: Trial, added: Sequence[Ordinary] = (), reason: str = "") ->
     conditions = [hypothesis.words for hypothesis in added]
     givens = [hypothesis.given for hypothesis in added]
     for name in trial.posed.presumed_fixed:
-        conditions.append(f"{name} is not random")
+        conditions.append(f"{text(build.symbol(name))} is not random")
         givens.append(rf"{name} \text{{ is fixed}}")
     for definition in trial.posed.problem.definitions:
         if any(definition.name == form.left.name.latex for form in trial.selection.conventions):
-            conditions.append(f"{text(definition)} is the mean of its sample")
+            conditions.append(f"{text(definition)} = {text(definition.args[0])}")
+            givens.append(f"{latex(definition)} := {latex(definition.args[0])}")
     if not reason and not all(form.is_sound for form in trial.selection.quotes.values()):
         reason = QUOTES
     return Ruling("conditional" if conditions else "proved", reason, tuple(conditions), givens=tuple(givens))

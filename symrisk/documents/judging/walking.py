@@ -45,7 +45,9 @@ class _Walker:
         chains = [event.chain for event in events if isinstance(event, Statement)]
         sides = [tree for chain in chains for side in chain.sides for tree in _readable(side)]
         self.habits = Habits.of(sides, (t for c in chains if c.signs for t in _readable(c.sides[0])))
-        self.habits.speaks_of_symmetry = any("symmetr" in e.sentence for e in events if isinstance(e, Statement))
+        self.habits.speaks_of_symmetry = any(
+            "symmetr" in e.sentence for e in events if isinstance(e, Statement)
+        )
         self.whole = Usage()
         self._start_afresh()
         for chain in chains:

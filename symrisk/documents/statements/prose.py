@@ -86,8 +86,8 @@ _AFTER = re.compile(
     rf"((?:(?:{_WORD}|{_FORMULA}(?!\s*(?:is|are|be|has)\b))[\s,]*){{1,12}})"
 )
 _MOMENT = re.compile(
-    rf"\b(?:(?P<mean>mean|expectation|expected value)|(?P<variance>(?:co)?variance)|sd|standard deviation)"
-    rf"(?: vector| matrix)?\s+(?:⟦(?P<value>\d+)⟧|(?P<zero>zero))"
+    r"\b(?:(?P<mean>mean|expectation|expected value)|(?P<variance>(?:co)?variance)|sd|standard deviation)"
+    r"(?: vector| matrix)?\s+(?:⟦(?P<value>\d+)⟧|(?P<zero>zero))"
 )
 _INDEPENDENT_OF = re.compile(
     rf"\s*,?\s*(?:(?:is|are|be)\s+)?independent (?:of|from)\s+(?:[a-z]+\s+){{0,3}}({_LIST})"

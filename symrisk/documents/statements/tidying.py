@@ -14,8 +14,9 @@ _GREEK = rf"\\(?:{'|'.join(sorted(GREEK))}){_END}"
 _WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss|[Cc]ost|median|Risk|Var|Cov|trace|sin|cos"
 _UPRIGHT = r"\\(?:text\w*|math\w+|mbox|operatorname\*?)\s*\{[^{}]*\}"
 DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.+|…)"
+_BRACED = r"[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}"
 _REMARKS = re.compile(
-    rf"\\(?:label|tag\*?|color|[hv]space\*?|[hv]?phantom|(?:short)?intertext|footnote|textcolor|colorbox){_END}"
+    rf"\\(?:label|tag\*?|color|[hv]space\*?|[hv]?phantom|(?:short)?intertext|footnote|cancelto|textcolor|colorbox){_END}"
     r"(?:\[\w+\])?"
 )
 _WRAPPERS = re.compile(
@@ -43,6 +44,7 @@ _SPELLINGS: list[_Spelling] = [
             " ",
         ),
         (r"\\_", "_"),
+        (rf"(?<=_\{{)((?:(?!\\sim)(?:{_BRACED}))*+)\\sim(?:{_BRACED})*+(?=\}})", r"\1"),  # E_{x ~ P} is E_x
         (r"\\bold(?![A-Za-z])", r"\\mathbf"),
         (r"\(\s*(?:\*|\\ast|\\star)\s*\)", r"\\mathrm{starred}"),
         (r"&(lt|gt);", lambda match: "<" if match[1] == "lt" else ">"),

@@ -73,7 +73,7 @@ def repairs(
 ) -> Iterator[Repair]:
     """Proved repairs of a false or ill-formed claim, the smallest first. `read(claim, given)` reads each.
 
-    With `kinds`, only edits of those kinds are tried, singly and in pairs.
+    With `kinds`, only edits of those kinds are tried. A pair is of a kind such as "a sign and a sign".
     """
 
     def search() -> Generator[Repair, None, None]:
@@ -135,7 +135,7 @@ class _Search:
         singles = [e for side in self.draft.sides for e in self._priced(slips(self.draft, side), side)]
         candidates: list[Edit | Hypothesis] = [*singles, *self._computed()]
         if kinds is not None:
-            singles = [edit for edit in singles if edit.kind in kinds]
+            singles = [edit for edit in singles if f"{edit.kind} and {edit.kind}" in kinds]
             candidates = [c for c in candidates if isinstance(c, Edit) and c.kind in kinds]
         if self.problem and not edits_only:
             candidates += [h._replace(cost=h.cost + _HYPOTHESIS_COST) for h in hypotheses(self.problem)]

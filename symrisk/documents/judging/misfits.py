@@ -1,0 +1,77 @@
+"""When shapes that do not fit are an error, and not a habit such as writing a gradient as a row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from symrisk.documents.context import trees
+from symrisk.documents.context.habits import is_transpose
+from symrisk.documents.context.setting import Setting, expression
+from symrisk.documents.context.shapes import Misfit
+from symrisk.documents.judging.links import Link, Ruling, sides_of
+from symrisk.documents.judging.trials import Trials, tried
+from symrisk.documents.statements.prose import Cue
+from symrisk.errors import InputError
+from symrisk.reading import Kind, Node, mentions, walk
+
+_MOST_EDITS = 40
+
+
+def misfit(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
+    """`ill-formed`, if one transpose makes the link provable, or if sizes that the text declares clash."""
+    misfits = [error for error in trials.errors if isinstance(error, Misfit)]
+    is_strained = misfits or any(not trial.posed.is_whole for trial in trials.made)
+    if link.cue is Cue.DENIED or not is_strained or trials.made and not trials.always_fails:
+        return None
+    is_hopeless = not trials.made and misfits == trials.errors
+    return _transposed(link, setting) or (_declared(link, setting, misfits[0]) if is_hopeless else None)
+
+
+def _transposed(link: Link, setting: Setting) -> Ruling | None:
+    for side, offset in (("right", len(link.text) - len(link.right)), ("left", 0)):
+        excerpt = getattr(link, side)
+        for node, new in islice(_toggles(expression(excerpt.text), setting), _MOST_EDITS):
+            parts = excerpt[: node.start], excerpt[node.start : node.end].replaced(new), excerpt[node.end :]
+            edited = replace(link, **{side: excerpt.joined(parts)})
+            with suppress(InputError):
+                signatures = set(map(trees.signature, sides_of(edited.goal(setting.settler()))))
+                if len(signatures) == 2 and tried(edited, setting).proof:
+                    reason = f"the shapes do not fit: {node.written} should be {new}"
+                    span = node.start + offset, node.end + offset
+                    return Ruling("ill-formed", reason, repair=edited.text, edited=span)
+    return None
+
+
+def _toggles(node: Node, setting: Setting) -> Iterator[tuple[Node, str]]:
+    """Each transpose taken off or put on. Some authors' x_i is a row, and some write columns as (1, 2)."""
+    inner = node.args[0] if is_transpose(node) else node
+    is_tuple = inner.kind is Kind.GROUP and len(inner.args) > 1
+    is_member = inner.kind is Kind.SUB and inner.args[1].is_name("i", "j")
+    if inner.kind in (Kind.NAME, Kind.GROUP, Kind.SUB) and not inner.text.isalpha() and not is_member:
+        if not is_tuple or setting.habits.transposes_tuples:
+            yield node, f"{node.written}^T" if inner is node else inner.written
+    for part in inner.args[:1] if inner.kind in (Kind.SUB, Kind.SUPER, Kind.SUM) else inner.args:
+        if part.args or inner.kind not in (Kind.SUB, Kind.SUPER):
+            yield from _toggles(part, setting)
+
+
+def _declared(link: Link, setting: Setting, error: Misfit) -> Ruling | None:
+    """Sizes such as n and N, or p and p + 1, are often used for one another."""
+    letters = [{key.lower() for key in mentions(size)} for size in error.sizes]
+    if len(letters) < 2 or not all(letters) or letters[0] & letters[1]:
+        return None
+    goal = link.goal(setting.settler())
+    declared = [
+        (name, traits) for key, name in trees.keys(goal).items() if (traits := setting.notes.of(key)).sizes
+    ]
+    if len(declared) < 2 or any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal)):
+        return None
+    shapes = tuple(
+        f"{name.name.latex} is {' × '.join(s.written for s in traits.sizes)}" for name, traits in declared
+    )
+    for _, traits in declared:
+        traits.sizes = ()  # if a declaration is what is wrong, that is one error and not one for each use
+    return Ruling("ill-formed", f"the shapes do not fit: {error.cause}", counterexample=shapes)
