@@ -1,7 +1,7 @@
 """The best whole number for a concrete rational function, which may be made of pieces.
 
-Between neighbouring zeros of its slopes, denominators and conditions, such a function is monotone. So only the
-whole numbers beside those zeros, and the limits at the two ends, can be best.
+Between neighbouring zeros of its slopes, denominators and conditions, such a function is monotone. So only
+the whole numbers beside those zeros, and the limits at the two ends, can be best.
 """
 
 from __future__ import annotations

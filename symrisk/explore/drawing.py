@@ -16,7 +16,7 @@ from symrisk.explore.optimising import objective_study, optimum_of, within
 from symrisk.explore.results import Optimum, Outcome
 from symrisk.explore.study import Curve, Piece, Study, formulas_of, read_study
 from symrisk.explore.telling import near
-from symrisk.language import Domain, Op, Term, build
+from symrisk.language import Domain, Op, Term, build, subterms
 from symrisk.models import Risk
 from symrisk.printing import text
 
@@ -80,6 +80,11 @@ def _needs_deriving(term: Term) -> bool:
 
 
 def proved_minimum(subject: Any, variable: Any, given: Any, values: Any, study: Study) -> Optimum | None:
+    exponents = (
+        t.args[1] for c in study.curves for t in subterms(*c.terms) if t.op is Op.POWER and not t.is_scalar
+    )
+    if study.parameters and any(exponent.free for exponent in exponents):
+        return None  # a best number of steps has no formula
     with suppress(Undecided, LimitError):
         is_risk = isinstance(subject, Risk)
         return optimum_of(

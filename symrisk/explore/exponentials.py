@@ -12,9 +12,10 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import product
 from math import prod
+from operator import add, mul
 from typing import Any, NamedTuple
 
-from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
 from symrisk.bridge.explicit import NotExplicit
 from symrisk.budget import spend
@@ -37,17 +38,20 @@ class Base:
         if matrix != matrix.transpose():
             raise Undecided("a matrix that is raised to the variable's power is not symmetric")
         spend(matrix.nrows() ** 3 // 8)
-        whole, unit = matrix.minpoly(), _unit(matrix.nrows())
-        self.matrix, self.modulus = matrix, whole if whole(1) else whole // (_X - 1)
-        fixed = reduce(lambda inner, c: inner * matrix + unit * c, self.modulus.coeffs()[::-1], unit * 0)
-        self.fixed = unit * 0 if whole(1) else fixed / self.modulus(1)
-        self.powers = [unit - self.fixed]
-        while len(self.powers) < self.modulus.degree():
-            self.powers.append(self.powers[-1] * matrix)
+        whole, (numerator, self.denominator) = matrix.charpoly(), matrix.numer_denom()
+        whole //= whole.gcd(whole.derivative())
+        self.modulus = whole if whole(1) else whole // (_X - 1)
+        self.powers = [numerator**0]  # of the numerator, since products of fractions are slow
+        for _ in range(self.modulus.degree()):
+            self.powers.append(self.powers[-1] * numerator)
+        scales = self.modulus(_X / self.denominator)
+        fixed = reduce(add, map(mul, self.powers, scales.numer().coeffs()))
+        self.fixed = fmpq_mat(fixed) / (scales.denom() * self.modulus(1))  # 0 if 1 is no eigenvalue
+        self.powers.pop()
 
     @cached_property
     def eigenvalues(self) -> list[Any]:
-        """Exact if all are rational, and otherwise balls."""
+        """The rational ones exactly, and the others as balls."""
         rational = [root for root, _ in self.modulus.roots()]
         rest = self.modulus // prod((_X - root for root in rational), start=fmpq_poly([1]))
         return [*rational, *(root.real for root, _ in rest.numer().complex_roots())]
@@ -71,7 +75,7 @@ class Base:
 
 
 class Word(NamedTuple):
-    """rateᵗ·M₀B₁ᵗM₁⋯, where each power is without its fixed part."""
+    """rateᵗ·M₀B₁ᵗM₁⋯, where the matrices beside each power take away its fixed part."""
 
     rate: Any
     matrices: tuple[fmpq_mat, ...]
@@ -146,17 +150,26 @@ def _table(word: Word) -> fmpq_mat:
     first, *rest = word.matrices
     if not word.bases:
         return fmpq_mat([[sum(first[at, at] for at in range(first.nrows()))]])
-    ends, powers = rest[-1] * first, word.bases[0].powers
-    spend(len(powers) * ends.nrows() ** 2 // 8)
-    if len(word.bases) == 1:
-        return _flat(powers) * _flat([ends]).transpose()
     # tr(E·Bᵏ·M·Cˡ) is the inner product of E·Bᵏ with Cˡ·Mᵀ.
-    turned = rest[0].transpose()
-    return _flat([ends * b for b in powers]) * _flat([c * turned for c in word.bases[1].powers]).transpose()
+    (left, below), base = (rest[-1] * first).numer_denom(), word.bases[0]
+    spend(len(base.powers) * left.nrows() ** 2 // 8)
+    if len(word.bases) == 1:
+        return _scales(base) * (_flat(base.powers) * _flat([left]).transpose()) / below
+    right, under = rest[0].transpose().numer_denom()
+    rows, columns = [left * b for b in base.powers], [c * right for c in word.bases[1].powers]
+    return (
+        _scales(base) * (_flat(rows) * _flat(columns).transpose()) * _scales(word.bases[1]) / (below * under)
+    )
 
 
-def _flat(matrices: Sequence[fmpq_mat]) -> fmpq_mat:
-    return fmpq_mat([matrix.entries() for matrix in matrices])
+def _flat(matrices: Sequence[fmpz_mat]) -> fmpz_mat:
+    return fmpz_mat([matrix.entries() for matrix in matrices])
+
+
+def _scales(base: Base) -> fmpq_mat:
+    """From the powers of the numerator to those of the matrix."""
+    orders = range(len(base.powers))
+    return fmpq_mat([[fmpq(int(k == j), base.denominator**k) for j in orders] for k in orders])
 
 
 def _times(left: Word, right: Word) -> Word:
@@ -270,5 +283,5 @@ class _Reader:
             reduce(lambda found, _: found * matrix, range(count), unit) for count in (slope, shift)
         )
         base = self._bases.get(key := str(stride)) or self._bases.setdefault(key, Base(stride))
-        moving = [Word(fmpq(1), (start, unit), (base,))] * (base.modulus.degree() > 0)
+        moving = [Word(fmpq(1), (start * (unit - base.fixed), unit), (base,))] * (base.modulus.degree() > 0)
         return [Word(fmpq(1), (start * base.fixed,)), *moving]

@@ -14,7 +14,7 @@ from symrisk.explore.drawing import best_places, curves_study, drawable, proved_
 from symrisk.explore.numerics import Numerics
 from symrisk.explore.ranges import Axis, axis_of, bounds, heights_shown, thresholds
 from symrisk.explore.results import Optimum
-from symrisk.explore.simulation import STANDARD_ERRORS, ModelTrial, Trial, simulated
+from symrisk.explore.simulation import STANDARD_ERRORS, Estimate, ModelTrial, Trial, simulated
 from symrisk.explore.study import Study, is_risk
 from symrisk.files import write_whole
 from symrisk.kernel.limits import INFINITIES
@@ -50,8 +50,8 @@ def plot(
     """A matplotlib figure of a risk's parts, a formula, or a dictionary of labelled formulas.
 
     The minimum of the last curve is marked. `over` is the range (low, high), and `values` fixes every other
-    symbol. `simulate` adds estimates with error bars: True draws from a LinearModel's own laws, and a function
-    of the variable's value and a NumPy generator returns one loss. `path` ends in .pdf, .svg or .png.
+    symbol. `simulate` adds estimates with error bars: True draws from a LinearModel's own laws, and a
+    function of the variable's value and a NumPy generator returns one loss. `path` ends in .pdf, .svg or .png.
     """
     from symrisk.explore.paper import PaperFigure  # matplotlib takes half a second to import
 
@@ -68,11 +68,17 @@ def plot(
     heights = _heights(study, numerics, places)
     figure = PaperFigure(figsize=(5.4, 3.4), layout="constrained")
     axes = figure.add_subplot()
-    _frame(axes, axis, ylim or heights_shown(heights))
-    handles = _draw_curves(axes, study, places, heights, axis.is_whole)
+    bottom, top = heights_shown(heights)
+    estimates = []
     if simulate:
-        finite = [x for x, y in zip(places, heights[-1], strict=True) if y < axes.get_ylim()[1]]
-        handles.append(_draw_estimates(axes, _trial(simulate, subject, study), _spread(finite), trials, seed))
+        shown = [x for x, y in zip(places, heights[-1], strict=True) if y < top]
+        estimates = simulated(_trial(simulate, subject, study), _spread(shown), trials, seed)
+        top = (
+            min(1.25 * top, max([top, *(1.02 * (e.mean + e.margin) for e in estimates)])) if top > 0 else top
+        )
+    _frame(axes, axis, ylim or (bottom, top))
+    handles = _draw_curves(axes, study, places, heights, axis.is_whole)
+    handles += [_draw_estimates(axes, estimates)] if estimates else []
     handles += _draw_optimum(
         axes, study, optimum, [x for x in marks if axis.low <= x <= axis.high], places, heights[-1]
     )
@@ -160,8 +166,8 @@ def _spread(places: Sequence[Any]) -> list[Any]:
     return [places[at] for at in sorted({round(pick) for pick in picks})] if places else []
 
 
-def _draw_estimates(axes: Any, trial: Trial, places: Any, trials: int, seed: int) -> tuple[Any, str]:
-    at, means, margins = np.reshape(simulated(trial, places, trials, seed), (-1, 3)).T
+def _draw_estimates(axes: Any, estimates: Sequence[Estimate]) -> tuple[Any, str]:
+    at, means, margins = zip(*estimates, strict=True)
     look = {"color": _GREY, "markerfacecolor": "white", "markersize": 3.5, "linewidth": 0.9, "capsize": 2}
     return axes.errorbar(at, means, margins, fmt="o", zorder=3, **look), f"simulated, ±{STANDARD_ERRORS} s.e."
 

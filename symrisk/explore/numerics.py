@@ -43,7 +43,7 @@ class Numerics:
         self.constants: dict[Term, Any] = {}
         self.folded: Callable[[Term], Term] = cache(lambda term: transform(unfold(term), self._fold))
         self._fold = cache(self._as_constant)
-        self._function = cache(_compiled)
+        self._function = cache(compiled)
 
     def _as_constant(self, term: Term) -> Term:
         if term.op is Op.NUMBER and max(map(abs, term.data.as_integer_ratio())).bit_length() > _MOST_BITS:
@@ -88,7 +88,7 @@ class Numerics:
         return np.nan if piece is None else float(self.value(piece.value, point))
 
 
-def _compiled(term: Term) -> Callable[[Point], Any]:
+def compiled(term: Term) -> Callable[[Point], Any]:
     symbols = free_symbols(term)
     names = [f"v{at}" for at in range(len(symbols))]
     plain = {s: build.symbol(name, *s.shape, domain=s.domain) for s, name in zip(symbols, names, strict=True)}

@@ -93,9 +93,7 @@ def formula_of(objective: Any) -> Any:
 def optimum_of(study: Study, kind: str, work: int = WORK) -> Optimum:
     for constraint in study.constraints:
         if is_random(constraint):
-            raise Undecided(
-                f"the variable is part of the law {text(constraint)}; derive the objective's closed form first"
-            )
+            raise Undecided(f"the variable is part of the law {text(constraint)}; derive a closed form first")
     pieces = study.curves[-1].pieces
     for variable in study.variables:
         if variable.domain is Domain.RANDOM:

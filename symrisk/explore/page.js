@@ -6,6 +6,8 @@ const data = JSON.parse(byId("data").textContent);
 const { axis } = data;
 const FRAME = { left: 56, right: 624, top: 20, bottom: 356 };
 const SAMPLES = 241;
+const STAR = { d: "M0 -10L2.4 -3.2 9.5 -3.1 3.8 1.2 5.9 8.1 0 4 -5.9 8.1 -3.8 1.2 -9.5 -3.1 -2.4 -3.2z", fill: "#f0e442" };
+const DIAMOND = { d: "M0 -6L6 0 0 6 -6 0z", fill: "#fff" };
 const settings = data.sliders.map((slider) => slider.start);
 
 const short = (x) => String(Number(x.toPrecision(4))).replace("-", "−");
@@ -105,12 +107,12 @@ function best(places, row, value) {
   if (found && Number.isFinite(value(found.value))) {
     const [level, points] = [value(found.value), found.points.map(value)];
     const where = points.length ? `at ${axis.name} = ${points.map(short).join(", ")}` : "is not attained";
-    return { level, points, mark: "★", words: `${points.length ? "★ Minimum" : "The infimum"} ${short(level)} ${where}.` };
+    return { level, points, mark: STAR, words: `${points.length ? "★ Minimum" : "The infimum"} ${short(level)} ${where}.` };
   }
   const level = Math.min(...row.filter(Number.isFinite));
   if (level === Infinity) return { points: [], words: "The curve has no value in this range." };
   const point = places[row.indexOf(level)];
-  return { level, points: [point], mark: "◇", words: `◇ Lowest drawn: ${short(level)} at ${axis.name} = ${short(point)}. This is not a proved minimum.` };
+  return { level, points: [point], mark: DIAMOND, words: `◇ Lowest drawn: ${short(level)} at ${axis.name} = ${short(point)}. This is not a proved minimum.` };
 }
 
 function draw() {
@@ -139,8 +141,7 @@ function draw() {
   const visible = points.filter((x) => axis.low <= x && x <= axis.high);
   for (const x of visible) {
     svg(chart, "path", { d: `M${toX(x)} ${FRAME.bottom}V${toY(level)}`, stroke: "#555" });
-    const look = { "text-anchor": "middle", "dominant-baseline": "central", "font-size": 24, fill: "#f0e442", stroke: "#111" };
-    svg(chart, "text", { class: "mark", x: toX(x), y: toY(level), ...look }, mark);
+    svg(chart, "path", { class: "mark", transform: `translate(${toX(x)} ${toY(level)})`, stroke: "#111", ...mark });
   }
   byId("status").textContent = words + (points.length && !visible.length ? " That is outside the range shown." : "");
 }

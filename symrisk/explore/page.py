@@ -48,7 +48,8 @@ def explore(
 ) -> Path:
     """Write a page that works offline, for the same subjects as `plot`, and return its path.
 
-    Each symbol that `values` does not fix gets a slider. `sliders` maps some to (low, high) or (low, high, start).
+    Each symbol that `values` does not fix gets a slider. `sliders` maps some of them to (low, high) or
+    (low, high, start).
     """
     study, numerics = curves_study(subject, variable, given, values), Numerics()
     (symbol,) = study.variables
@@ -120,10 +121,11 @@ def _typeset(term: Term) -> str:
 
 
 def _slider(at: int, symbol: Term, slider: Slider) -> str:
-    step = 1 if is_whole(symbol) else "any"
+    name, step = _typeset(symbol), 1 if is_whole(symbol) else "any"
     return (
-        f'<label for="slider{at}">{_typeset(symbol)}</label><input type="range" id="slider{at}" '
-        f'min="{slider.low}" max="{slider.high}" step="{step}" value="{slider.start}"><output id="shown{at}"></output>'
+        f'<label for="slider{at}">{name}</label><input type="range" id="slider{at}" '
+        f'min="{slider.low}" max="{slider.high}" step="{step}" value="{slider.start}">'
+        f'<output id="shown{at}"></output>'
     )
 
 
@@ -132,12 +134,8 @@ def _formulas(subject: Any, study: Study) -> Iterator[str]:
     for curve in curves:
         for at, piece in enumerate(curve.pieces):
             where = ("if ", *named(piece.where)) if piece.where else ("otherwise",) * (at > 0)
-            formula = (
-                mathml(rf"\displaystyle {latex(piece.value)}")
-                if length(piece.value) <= _LONGEST_FORMULA
-                else _typeset(piece.value)
-            )
-            yield f"<tr><th>{html.escape(curve.label) * (at == 0)}</th><td>{formula} <span>{_running(where)}</span></td></tr>"
+            label, formula = html.escape(curve.label) * (at == 0), _typeset(piece.value)
+            yield f"<tr><th>{label}</th><td>{formula} <span>{_running(where)}</span></td></tr>"
     fixed = [build.equation(s, value) for s, value in study.values.items() if s.shape == value.shape]
     stated = [
         t

@@ -1,4 +1,4 @@
-"""Terms as a table of steps for the page's script to evaluate. It holds numbers and fixed words, and no code."""
+"""Terms as a table of steps for the page's script. It holds numbers and fixed words, and no code."""
 
 from __future__ import annotations
 

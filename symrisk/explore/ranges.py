@@ -88,7 +88,7 @@ def _around(symbol: Term, limits: Bounds, marks: Sequence[float], log: bool | No
         return (first if first > 0 else 1) / 10**_DECADES, (last if last > 0 else 1) * 10**_DECADES
     first, last = (min(max(end, limits.low), limits.high) for end in (first, last))
     reach = max(abs(first), abs(last)) * (3 if is_whole(symbol) else 2) or 2
-    reach = max(math.ceil(reach), 10) if is_whole(symbol) else reach
+    reach = max(math.ceil(reach), 20) if is_whole(symbol) else reach
     return max(first - reach, limits.low, 1 if log else -math.inf), min(last + reach, limits.high)
 
 

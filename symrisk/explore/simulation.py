@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symrisk.errors import InputError, LimitError
-from symrisk.explore.numerics import Numerics
+from symrisk.explore.numerics import Numerics, compiled
 from symrisk.explore.study import free_symbols
 from symrisk.language import Op, Term, build, substitute, unfold
 from symrisk.models import Risk
@@ -46,7 +46,7 @@ class ModelTrial:
         self._point: dict[Term, Any] = {}
         self._laws: list[tuple[Term, Any, Any]] = []
         sizes = {size: self._bound(size) for size in risk.setting.design.shape}
-        self._error = substitute(unfold(risk.setting.general.error), sizes)
+        self._error = compiled(substitute(unfold(risk.setting.general.error), sizes))
         self._letters = {
             substitute(s, sizes): s for s in free_symbols(risk.setting.general.error) if s not in sizes
         }
@@ -77,7 +77,7 @@ class ModelTrial:
         for symbol, mean, root in self._laws:
             drawn = mean + root @ generator.standard_normal(len(root))
             self._point[symbol] = drawn.item() if symbol.is_scalar else drawn
-        return self._numerics.value(self._error, self._point) ** 2
+        return self._error(self._point) ** 2
 
 
 def _moments(hypothesis: Term) -> tuple[Term, tuple[Term, Term]] | None:

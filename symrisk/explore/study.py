@@ -242,7 +242,6 @@ def _variables(
     symbols = [lookup(name, known) for name in names]
     for at, symbol in enumerate(symbols):
         if symbol in fixed or symbol in symbols[:at]:
-            raise InputError(
-                f"{text(symbol)} is a variable, and is {'given a value' if symbol in fixed else 'listed twice'}"
-            )
+            trouble = "given a value" if symbol in fixed else "listed twice"
+            raise InputError(f"{text(symbol)} is a variable, and is {trouble}")
     return tuple(substitute(symbol, fixed) for symbol in symbols)

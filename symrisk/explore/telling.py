@@ -36,10 +36,10 @@ _LONGEST_EXCESS = 600
 _METHODS = {
     "steps": "The objective is a constant plus a sum of exponentials in the number of steps. Bounds in ball "
     "arithmetic rule out all steps but a few, including every late one, and those few are compared exactly.",
-    "counts": "The objective is monotone between the zeros of its slope, its denominators and its conditions. "
-    "The whole numbers beside those zeros, and the limits at the ends, are compared exactly.",
-    "root": "The objective is a rational function. By Descartes' rule of signs, it does worse everywhere outside "
-    "a short interval than at a point inside, and its derivative has just one zero in that interval.",
+    "counts": "The objective is monotone between the zeros of its slope, its denominators and its "
+    "conditions. The whole numbers beside those zeros, and the limits at the ends, are compared exactly.",
+    "root": "The objective is a rational function. By Descartes' rule of signs, it does worse everywhere "
+    "outside a short interval than at a point inside, and its derivative has just one zero in that interval.",
 }
 
 

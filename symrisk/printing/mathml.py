@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-import html
 import re
-from xml.etree.ElementTree import tostring
+from html import escape, unescape
+from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
 # What latex2mathml garbles without a word, and a spelling that it sets well.
 _RESPELT = {
-    r"\\(begin|end)\{aligned\}": r"\\\1{align*}",
+    r"\\(?:bm|boldsymbol|pmb)\s*(?:\{\s*(\\?[A-Za-z]+)\s*\}|(\\[A-Za-z]+|[A-Za-z]))": r"\\mathbf{\1\2}",
     r"\\operatorname\*": r"\\operatorname",
-    r"\\math(open|close)\{\}": "",
+    r"\\mathds": r"\\mathbb",
 }
-_ACTIVE_ATTRIBUTES = ("href", "style", "class", "id", "src")
+_ATTRIBUTES = frozenset(
+    {"mathvariant", "stretchy", "accent", "fence", "form", "width", "linethickness", "display"}
+)
+_TAG = re.compile("m[a-z]+")
 
 
-def mathml(latex: str, display: bool = False) -> str:
-    """A `math` element for an HTML page. Whatever the LaTeX holds, it brings no other markup and no link."""
+def mathml(latex: str) -> str:
+    """A `math` element for an HTML page, with words escaped and no attribute that could link or load."""
     for pattern, spelling in _RESPELT.items():
         latex = re.sub(pattern, spelling, latex)
-    root = convert_to_element(latex, display="block" if display else "inline")
-    for element in root.iter():
-        # The converter leaves entities in its text, and its own serialiser unescapes everything.
-        element.text = element.text and html.unescape(element.text)
-        element.attrib = {key: value for key, value in element.items() if key not in _ACTIVE_ATTRIBUTES}
-        if element.tag == "mo" and element.text in ("(", ")", "|", "‖") and "fence" not in element.attrib:
-            element.attrib.setdefault("stretchy", "false")
-    return tostring(root, encoding="unicode", short_empty_elements=False)
+    return _markup(convert_to_element(latex))
+
+
+def _markup(element: Element) -> str:
+    """The converter's own serialiser leaves a < in text as it is."""
+    tag = element.tag if _TAG.fullmatch(element.tag) else "mrow"
+    attributes = "".join(
+        f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
+    )
+    content = escape(unescape(element.text or "")) + "".join(map(_markup, element))
+    return f"<{tag}{attributes}>{content}</{tag}>"
