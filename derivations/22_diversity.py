@@ -9,17 +9,13 @@ page.text(r"""
     response would add its variance to each side below. There are two ways to split the risk, and both allow
     weights of any sign. The first opens up the variance of $\bar f$:
 """)
-steps = page.calculation(r"E[(\bar f - y)^2]")
-steps.eq(r"(E[\bar f] - y)^2 + \operatorname{Var}(\bar f)", "squared mean plus variance")
-steps.eq(
-    r"(E[\bar f] - y)^2 + \sum_{i=1}^m w_i^2 \operatorname{Var}(f_i)"
-    r" + \sum_{i=1}^m \sum_{j \neq i} w_i w_j \operatorname{Cov}(f_i, f_j)",
-    "covariance is bilinear",
+page.state(
+    r"\mathbb{E}[(\bar f - y)^2] = \underbrace{(\mathbb{E}[\bar f] - y)^2}_{\text{squared bias}}"
+    r" + \underbrace{\sum_{i=1}^m w_i^2 \operatorname{Var}(f_i)}_{\text{variance}}"
+    r" + \underbrace{\sum_{i=1}^m \sum_{j \neq i} w_i w_j \operatorname{Cov}(f_i, f_j)}_{\text{covariance}}"
 )
-page.show(steps)
 page.text(r"""
-    These are the \emph{bias}, the \emph{variance} and the \emph{covariance}. The second way takes the mean
-    of the ambiguity decomposition, and then splits the risk of each member:
+    The second takes the mean of the ambiguity decomposition, and then splits the risk of each member:
 """)
 spread = r"E[\sum_{i=1}^m w_i (f_i - \bar f)^2]"
 steps = page.calculation(r"E[(\bar f - y)^2]")
@@ -32,8 +28,10 @@ page.show(steps)
 page.text(r"""
     These are the \emph{average bias}, the \emph{average variance} and the \emph{diversity}, which is the
     mean ambiguity. Diversity is all that the ensemble gains over its average member, and it is sure to be
-    a gain when no weight is negative.
+    a gain when no weight is negative:
 """)
+page.also(r"w_i \ge 0")
+page.prove(rf"{spread} \ge 0")
 page.paragraph(r"""
     Suppose that each member has variance $\sigma^2$, and each pair has correlation $\rho$. For the plain
     average,
@@ -49,6 +47,6 @@ steps.eq(r"\frac{m\sigma^2 + m(m - 1)\rho\sigma^2}{m^2}", "equal, then unequal i
 steps.eq(r"\rho\sigma^2 + \frac{(1 - \rho)\sigma^2}{m}", "collect terms")
 page.show(steps)
 page.text(r"""
-    More members remove the second term only. Past a few dozen, the way forward is to lower $\rho$, for
-    instance by showing each member different features.
+    More members remove the second term only. To shrink the first, lower $\rho$, for instance by
+    showing each member different features.
 """)

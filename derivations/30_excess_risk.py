@@ -17,11 +17,15 @@ page.text(r"""
     $f_{erm}$ has the least $\hat R$. Finally, $f$ is the member of the family that our optimiser returns.
     Passing from one to the next,
 """)
-page.prove(r"R(f) - R(y^*) = (R(f) - R(f_{erm})) + (R(f_{erm}) - R(f^*)) + (R(f^*) - R(y^*))")
+page.state(
+    r"R(f) - R(y^*) = \underbrace{R(f) - R(f_{erm})}_{\text{optimisation}}"
+    r" + \underbrace{R(f_{erm}) - R(f^*)}_{\text{estimation}}"
+    r" + \underbrace{R(f^*) - R(y^*)}_{\text{approximation}}"
+)
 page.text(r"""
-    These are the \emph{optimisation}, \emph{estimation} and \emph{approximation} errors. The first two make
-    up $R(f) - R(f^*)$, the excess over the best in the family, and they depend on the sample. The third
-    depends on the family alone. Since nothing in the family beats $f^*$, and nothing at all beats $y^*$,
+    The first two errors make up $R(f) - R(f^*)$, the excess over the best in the family, and they depend on
+    the sample. The third depends on the family alone. Since nothing in the family beats $f^*$, and nothing
+    at all beats $y^*$,
 """)
 page.prove(r"R(f_{erm}) - R(f^*) \ge 0", r"R(f^*) - R(y^*) \ge 0", r"R(f) - R(f^*) \ge 0")
 page.text(r"""
@@ -29,4 +33,4 @@ page.text(r"""
     in $R$. The next section has a case where stopping early is better than converging. What does follow
     is a bound on the estimation error, by how far $\hat R$ is from $R$ at two models:
 """)
-page.prove(r"R(f_{erm}) - R(f^*) \le (R(f_{erm}) - \hat R(f_{erm})) + (\hat R(f^*) - R(f^*))")
+page.state(r"R(f_{erm}) - R(f^*) \le (R(f_{erm}) - \hat R(f_{erm})) + (\hat R(f^*) - R(f^*))")

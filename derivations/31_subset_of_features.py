@@ -63,6 +63,4 @@ for steps in (0, 1, 2, 5, 20):
     terms = (found.optimisation, found.estimation, found.approximation, found.over_bayes)
     rows.append([steps, *(f"${float(term):.3f}$" for term in terms)])
 page.table(["$t$", "optimisation", "estimation", "approximation", "sum"], rows)
-page.text(
-    "After one step the optimisation error is already negative. The rest of the descent fits the noise."
-)
+page.text("Here the optimisation error is negative. One step is best, and the rest fit the noise.")

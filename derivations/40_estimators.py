@@ -18,8 +18,7 @@ page.text(r"""
 page.given(*data)
 page.prove(r"\lim_{\lambda \to 0^+} (X^T X + \lambda I)^{-1} X^T y = X^+ y")
 page.text(r"""
-    Gradient descent from zero with step size $\eta$, stopped after $t$ steps, is linear in $y$ too. The
-    next part follows it to its end.
+    Gradient descent from zero with step size $\eta$, stopped after $t$ steps, is linear in $y$ too:
 """)
 page.given(*data[:2], r"t \in \mathbb{N}", "b_0 := 0", r"b_{t+1} := b_t - \eta X^T (X b_t - y)")
 page.prove(r"b_t = (I - (I - \eta X^T X)^t) X^+ y")

@@ -16,7 +16,7 @@ page.text(r"""
 """)
 page.derive(r"E[(Ay - \beta)^T M (Ay - \beta)]", ["squared bias", "variance"])
 page.text(r"""
-    The bias vanishes for every $\beta$ when $AX = I$, as it is for each choice of weights above. Among
+    The bias vanishes for every $\beta$ when $AX = I$, as for least squares with any weights. Among
     such rules, \emph{generalised} least squares, with $W = \Omega^{-1}$, has the least covariance. This is
     the Gauss--Markov theorem:
 """)

@@ -37,4 +37,4 @@ page.text(r"""
 """)
 page.given(*descent, r"XX^T (Xc - y) = L (Xc - y)")
 page.prove(r"X b_t - y = (1 - \eta L)^t (Xc - y)")
-page.text(r"which does not shrink once $\eta L \ge 2$.")
+page.text(r"which does not shrink once the step reaches $2/L$.")

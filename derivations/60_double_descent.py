@@ -20,7 +20,7 @@ page.text(r"""
     Both grow without bound towards $p = n$, where $X$ is too often close to singular. When $p$ and $n$
     differ by at most~1 and there is any noise,
 """)
-page.given(*MODEL, r"p \le n + 1", r"n \le p", r"\sigma > 0")
+page.given(*MODEL, r"p \le n + 1", r"n \le p + 1", r"\sigma > 0")
 page.prove(r"E[\|\hat\beta - \beta\|^2] = \infty")
 page.text(r"""
     Away from this peak, let $n$ and $p = \gamma n$ grow together, with $\|\beta\|^2 = r^2$ held still. For

@@ -10,11 +10,12 @@ models["$p$ of $D$ fitted"] = GaussianDesign.subset(n, p, D, signal, noise)
 biases = ("given design", "mean predictor")
 
 page = Page("When bias and variance both fall")
+page.given("n > 0", r"p \ge n + 2", r"D \ge p")
 page.text(r"""
     It is often said that bias and variance both fall once $p$ is far past $n$. That depends on the model.
     Here is what one more feature does at every $p \ge n + 2$, with some signal and some noise. In the first
     model $\|\beta\|^2 = r^2$ stays the same as $p$ grows. In the second, $r^2$ is spread evenly over $D$
-    features, so that $\|\beta_{in}\|^2 = r^2 p/D$.
+    features, so that the fitted ones carry the share $p/D$ of it.
 """)
 page.table(
     ["model", "meaning of bias", "squared bias", "variance"],
@@ -25,7 +26,6 @@ page.text(r"""
     the bias rises under either meaning. The variance about the mean predictor does fall from $p = 2n$ on.
     In the second model both fall, under either meaning. The squared bias of the mean predictor shows why:
 """)
-page.given("n > 0", r"p \ge n + 2", r"D \ge p")
 page.prove(
     r"\frac{r^2 p}{D} (1 - \frac{n}{p})^2 + r^2 (1 - \frac{p}{D}) = r^2 (1 - \frac{2n}{D} + \frac{n^2}{pD})"
 )

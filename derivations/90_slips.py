@@ -1,6 +1,7 @@
 from page import Page
 
 page = Page("Five slips, and their corrections", part="Common slips")
+page.blocks.insert(0, r"\clearpage")
 
 
 def slip(title, words):
@@ -19,7 +20,7 @@ page.prove(f"{claim}^2")
 
 slip("Averaging divides the variance by $m$.", "Copies of one member gain nothing from being averaged.")
 page.given(r"f_1, \dots, f_m \text{ are random}", average)
-claim = r"\operatorname{Var}(\bar f) = \frac1m \cdot \frac1m \sum_{i=1}^m \operatorname{Var}(f_i)"
+claim = r"\operatorname{Var}(\bar f) = \frac{1}{m^2} \sum_{i=1}^m \operatorname{Var}(f_i)"
 page.refute(claim)
 page.text("It is true if the members are uncorrelated:")
 page.also(r"\operatorname{Cov}(f_i, f_j) = 0 \text{ for } i \neq j")

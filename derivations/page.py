@@ -68,6 +68,11 @@ class Page:
         self._display([verdict.problem.goal for verdict in verdicts])
         return verdicts
 
+    def state(self, claim: str) -> None:
+        """Display a proved claim as it is written, with its own braces and brackets."""
+        self._decided(claim, "proved")
+        self.blocks.append(f"\\[\n{claim}\n\\]")
+
     def refute(self, claim: str) -> symrisk.Verdict:
         """Display a false or ill-formed claim, and then its counterexample or its error."""
         verdict = self._decided(claim, "refuted", "ill-formed")

@@ -67,7 +67,8 @@ class Calculation(Typeset):
     def conditions(self) -> tuple[Term, ...]:
         """What the lines in between need in order to be defined, beyond what the conclusion does."""
         known = {*conditions(self.conclusion, *self._problem.hypotheses), *self._problem.hypotheses}
-        return tuple(c for c in conditions(*(line.term for line in self.lines)) if c not in known)
+        more = (c for c in conditions(*(line.term for line in self.lines)) if c not in known)
+        return tuple(c for c in more if self._decide(self._problem.asking(c)).status != "proved")
 
     def step(self, sign: str, value: Any, reason: str = "") -> Self:
         """Add a line if it is proved. If it is not, raise StepError and leave the calculation as it was."""

@@ -305,3 +305,18 @@ def divergence(goal: Goal, weight: Term) -> list[Goal]:
     require(infinite, "no part of the mean is known to be infinite")
     finite(cancel(read(mean) - finite(read(weight)) * of(infinite[0])))
     return [*goals, known.asking(build.relation(weight, ">", ZERO))]
+
+
+@splitting("a mean keeps an order that holds almost surely")
+def under_the_mean(goal: Goal) -> list[Goal]:
+    """Each side is a mean under one conditioning, or has nothing random in it."""
+    claim = goal.claim
+    require(
+        claim.op is Op.RELATION and claim.data in ("<=", ">=", "preceq", "succeq"), "this is no weak order"
+    )
+    means = [side for side in claim.args if side.op is Op.EXPECTATION]
+    require(len({mean.args[1:] for mean in means}) == 1, "the sides are not means under one conditioning")
+    require(all(side in means or not is_random(side) for side in claim.args), "a side is random")
+    inside = rebuild(claim, [side.args[0] if side in means else side for side in claim.args])
+    goals, known = goal.obligations(inside)
+    return [*goals, known.asking(inside)]

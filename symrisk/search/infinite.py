@@ -22,6 +22,17 @@ def infinite_weight(poly: Poly) -> Poly:
     return Poly(terms, poly.shape)
 
 
+def by_longer_side(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """The moments of a normal matrix depend on whether it is wide or tall, so take each case."""
+    if goal.claim.op is Op.RELATION and goal.claim.args[1] is build.INFINITY:
+        for law in goal.hypotheses:
+            if law.op is Op.IID and law.args[0] in goal.claim.free and not law.args[0].is_column:
+                rows, columns = law.args[0].shape
+                cases = [build.relation(rows, sign, columns) for sign in ("<=", ">")]
+                if not any(case in goal.hypotheses for case in cases):
+                    yield prover.by(goal, "cases", cases[0])
+
+
 def by_divergence(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     claim = goal.claim
     if claim.op is Op.RELATION and claim.args[1] is build.INFINITY and claim.args[0].op is Op.EXPECTATION:

@@ -79,6 +79,13 @@ def by_form(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
         yield prover.by(goal, rule)
 
 
+def by_monotone_mean(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """A mean of a sum is compared inside first, since multiplied out it is no longer a sum of squares."""
+    sides = goal.claim.args if goal.claim.op is Op.RELATION else ()
+    if any(side.op is Op.EXPECTATION and side.args[0].op is Op.SUM for side in sides):
+        yield prover.by(goal, "under_the_mean")
+
+
 def by_normal_form(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     if goal.claim.op is Op.RELATION:
         yield prover.directly(goal)

@@ -39,12 +39,13 @@ def bias_variance(prediction: Any, response: Any, given: Any = (), *, at: Any = 
     if problem.goal.op is not Op.RELATION or not problem.goal.args[0].is_column:
         raise ShapeError("the prediction and the response must be two scalars, or two columns")
     held = [_random_variable(name, given) for name in listed(at)]
-    *parts, total = _defined(*problem.goal.args[:2], held)
+    *parts, total = _defined(problem.goal.args[0], problem.goal.args[1], held)
     verdict = decide(problem.asking(build.equation(total, build.add(*parts))))
     if verdict.theorem is None or not verdict:
         raise _no_split(verdict.status, verdict.reason)
     values = [posed.to_sympy(shortest(root_goal(problem.asking(part)), part)) for part in parts]
-    return BiasVariance(*values, sp.Add(*values), theorems=(verdict.theorem,))
+    values.append(sp.Add(*values))
+    return BiasVariance(*values, theorems=(verdict.theorem,))
 
 
 def _random_variable(name: Any, given: Any) -> Term:

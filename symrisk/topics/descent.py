@@ -13,8 +13,6 @@ from symrisk.models.quantities import Quantity
 from symrisk.printing import latex
 from symrisk.topics.stating import Theory, Values, count, is_seen, positive
 
-_MOST_ROWS_FOR_EXACT_EIGENVALUES = 6
-
 
 def gradient_descent(X: Any, y: Any, eta: Any, T: int, b: Any) -> Any:
     """Run T steps of size eta on ½‖y − Xb‖², from b. It takes NumPy arrays or SymPy matrices."""
@@ -183,8 +181,8 @@ def _as_spectrum(spectrum: Any) -> tuple[Any, Any]:
 
 
 def _extreme_roots(polynomial: Any) -> tuple[Any, Any]:
-    """Of a polynomial with positive roots: exactly if it is small, and otherwise rounded outwards."""
-    if polynomial.degree() <= _MOST_ROWS_FOR_EXACT_EIGENVALUES:
+    """Of a polynomial with positive roots: exactly if square roots will do, or else rounded outwards."""
+    if all(factor.degree() <= 2 for factor, _ in polynomial.factor()[1]):
         whole = [int(coefficient) for coefficient in reversed(polynomial.numer().coeffs())]
         roots = sp.Poly(whole, sp.Symbol("x")).real_roots()
         return roots[0], roots[-1]

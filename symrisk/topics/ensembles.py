@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -128,7 +129,7 @@ def ensemble_variance(m: Any, variance: Any, correlation: Any = 0, weights: Any 
     """The variance of an average of m members, each pair with one correlation. `m` may be `sympy.oo`."""
     rho = scalar(correlation, "correlation")
     values = {"v": nonnegative(variance, "variance"), r"\rho": rho}
-    size = None if m == sp.oo else count(m, "m")
+    size = None if m is sp.oo or (isinstance(m, float) and m == math.inf) else count(m, "m")
     _check_correlation(rho.value, sp.oo if size is None else size.value)
     if size is None and weights is not None:
         raise InputError("infinitely many members cannot have weights=")

@@ -50,7 +50,7 @@ def test_the_count_of_steps_is_enough_and_not_far_too_many(rows):
     least, *_, greatest = np.linalg.eigvalsh(design @ design.T)
     step = float(system.fastest_step)
     assert step == pytest.approx(2 / (least + greatest))
-    steps, end = int(system.steps_to(1e-6, step, start)), floats(system.nearest(start))
+    steps, end = int(system.steps_to(1e-6, system.fastest_step, start)), floats(system.nearest(start))
     enough, short = (
         np.linalg.norm(gradient_descent(design, y, step, t, start) - end) for t in (steps, steps // 2)
     )

@@ -79,6 +79,7 @@ def test_the_variance_at_any_number_of_members():
         (lambda: ensemble_risk([0, 0], [[1]], 0), "since there are 2 means"),
         (lambda: ensemble_variance(3, 1, -0.6), "between -1/2 and 1"),
         (lambda: ensemble_variance(sp.oo, 1, -0.1), "between 0 and 1"),
+        (lambda: ensemble_variance(np.array([1, 2]), 1), "m is a vector"),
         (lambda: ensemble_variance(2.5, 1), "whole number"),
         (lambda: ensemble_variance(2, -1), "variance cannot be negative"),
     ],
