@@ -34,7 +34,7 @@ page.text(r"""
     $\sigma^2 = 1/25$:
 """)
 rows = []
-for fitted in (5, 15, 20, 25, 40, 100):
+for fitted in (5, 15, 19, 25, 40, 100):
     design, mean = map(GaussianDesign.subset(20, fitted, 100, 1, 0.04).risk, biases)
     values = (design.squared_bias, design.variance, mean.squared_bias, mean.variance, mean.total)
     rows.append([fitted, *(f"{float(value):.3f}" if value.is_finite else value for value in values)])

@@ -20,13 +20,14 @@ HERE = Path(__file__).resolve().parent
 PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage[a4paper,textwidth=400pt,textheight=690pt]{geometry}
 \usepackage{amsmath,amssymb,graphicx}
-\allowdisplaybreaks
-\title{The risk of a linear model}
+\raggedbottom
+\makeatletter\renewcommand{\l@section}{\@dottedtocline{1}{1.5em}{2em}}\makeatother
+\title{\vspace{-4em}The risk of a linear model}
 \author{A short course, derived and checked by symrisk}
 \date{}
 \begin{document}
 \maketitle
-\tableofcontents
+{\small\tableofcontents}
 \clearpage
 """
 
