@@ -20,7 +20,7 @@ def register(commands: Any) -> None:
     parser = commands.add_parser(
         "check",
         help="proofread the mathematics of documents",
-        description="Proofread the mathematics of LaTeX, Markdown, Quarto and R Markdown files and notebooks.",
+        description="Proofread the mathematics in LaTeX, Markdown, Quarto, R Markdown and notebooks.",
         epilog="Exit status: 0 nothing is flagged, 1 something is, 2 the input cannot be read.",
     )
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a file or a folder")

@@ -103,7 +103,7 @@ def _reached(node: Node, definitions: Mapping[str, Equation]) -> set[str]:
 
 
 def with_entries(clauses: Sequence[Node], defined: set[str], is_array: Callable[[str], bool]) -> list[Node]:
-    """Where a vector y or a matrix X is in play, y_i is its entry, x_{ij} too, and a vector x_i is its row."""
+    """Beside a vector y or a matrix X, y_i and x_{ij} are entries, and a vector x_i is a row."""
     present = trees.keys(*clauses)
     varied = {key for n in walk(*clauses) if n.kind is Kind.DERIVATIVE for key in trees.keys(*n.args[1:])}
 

@@ -70,15 +70,6 @@ class Selector:
         yield from self._growing(self.sides, 0)
         yield self.everything(-1)
         yield self.everything(0)
-        if self.notes.values and not self.uses_values and self._is_in_example():
-            self.uses_values = True
-            yield self.everything(0)
-
-    def _is_in_example(self) -> bool:
-        """Whether every definition that the link rests on comes down to the values of an example."""
-        return any(
-            is_value(part) and part.kind is Kind.NUMBER for side in self.sides for part in _terms(side)
-        )
 
     def _growing(self, sides: Sequence[Node], form: int) -> Iterator[Selection]:
         """Unfold the names that only one side has, since those are what a step substitutes."""
@@ -169,6 +160,7 @@ class Selector:
         if self.uses_values:
             chosen |= {key: value for key, value in self.notes.values.items() if key in stems - set(reached)}
         hypotheses = (*self.premises, *plain, *(equations if with_equations else ()))
+        hypotheses = tuple({trees.signature(clause): clause for clause in hypotheses}.values())
         conventions = tuple(form for form in chosen.values() if form in self._conventions.values())
         has_values = any(self.notes.values.get(key) is form for key, form in chosen.items())
         return Selection(chosen, hypotheses, {}, conventions, has_values)

@@ -54,7 +54,8 @@ class Settler:
         is_exponential = base.is_name("e") and scripts[:1] and _is_exponent_of_e(scripts[0])
         if base.is_name("I", r"\pi", *self.bound) and arity is None or is_exponential:
             return self._raised(base, scripts)
-        name, indices, powers = base.name, [], []
+        name, powers = base.name, []
+        indices: list[Node] = []
         for script in (part for whole in scripts for part in _separated(whole)):
             label = self._label(script, name)
             if label is None and script.kind is Kind.SUPER and name.key in self.habits.squares:
@@ -155,6 +156,8 @@ class Settler:
             if later and (
                 binder.kind is Kind.SUM or binder.text in ("nabla", "operator") and self._takes(REACH)
             ):
+                if binder.kind is Kind.SUM and later[-1] < len(node.args) - 1 and self._takes(REACH):
+                    later.append(len(node.args) - 1)
                 body = bracketed(
                     made(Kind.ADD, node, binder.args[0], *node.args[position + 1 : later[-1] + 1])
                 )
@@ -249,15 +252,16 @@ class Settler:
         call = Node(
             Kind.ADJACENT, head.source, head.start, core(bracket).end, (function, arguments), trees.CALL
         )
-        if (
-            head.kind is Kind.PRIME
-            and (name := name_of(head.args[0]))
-            and f"{name.key}(1)" in self.notes.definitions
-        ):
-            if len(arguments.args) == 1 and trees.is_variable(arguments.args[0]):
-                plain = call._replace(args=(self._named(head.args[0], 1), arguments))
-                call = made(Kind.DERIVATIVE, call, plain, *arguments.args, text="operator")
-        return self._raised(call, powers)
+        return self._raised(self._slope(head, call), powers)
+
+    def _slope(self, head: Node, call: Node) -> Node:
+        """f'(x) is a derivative if f is defined."""
+        name, arguments = head.kind is Kind.PRIME and name_of(head.args[0]), call.args[1].args
+        if not name or f"{name.key}(1)" not in self.notes.definitions or arguments[1:]:
+            return call
+        plain = call._replace(args=(self._named(head.args[0], 1), call.args[1]))
+        derivative = made(Kind.DERIVATIVE, call, plain, arguments[0], text="operator")
+        return derivative if trees.is_variable(arguments[0]) else call
 
     def _is_called(self, head: Node, following: Node) -> bool:
         bracket, name = core(following), name_of(head) or core(head).name

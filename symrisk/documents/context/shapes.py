@@ -1,6 +1,6 @@
 """The most general shapes that fit some clauses.
 
-Sizes are found by unification. A name with no sign of being a vector stays open, scales whatever it multiplies,
+Sizes are found by unification. A name with no sign of being a vector stays open, scales what it multiplies,
 and becomes a vector only if it has to match one.
 """
 

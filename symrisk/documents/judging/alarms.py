@@ -55,6 +55,8 @@ def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
         return None
     left, right = sides_of(link.goal(setting.settler()))
     comparable = [trial for trial in trials.refuted if trial.posed.is_whole and _is_comparable(link, trial)]
+    if zero := _zeroed(link, setting, trials.refuted[-1]):
+        return zero
     if not comparable:
         return None
     trial = [trial for trial in comparable if trial.reading == comparable[0].reading][-1]
@@ -64,21 +66,21 @@ def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
     read = _reader(link, setting, trial)
     found = repairs(link.text, read=read, edits_only=True, kinds=_SMALL, work=_WORK_PER_SEARCH)
     repair = next((repair for repair in islice(found, 3) if not _brings_in_a_name(repair, link)), None)
-    if repair is None and (zero := _zeroed(link, read, trial)):
-        return zero
     if not is_arithmetic and (repair is None or _is_a_variant(link, setting, trial, repair)):
         return None
     return None if _holds_locally(link, setting, trial) else refutation(trial.verdict, repair)
 
 
-def _zeroed(link: Link, read: Reader, trial: Trial) -> Ruling | None:
+def _zeroed(link: Link, setting: Setting, trial: Trial) -> Ruling | None:
     """A number that stands alone, as the right side or as an entry of it, and should be 0."""
     right, offset = expression(link.right.text), len(link.text) - len(link.right)
+    read = _reader(link, setting, trial)
     lists = (node for node in walk(right) if node.kind in (Kind.LIST, Kind.GROUP) and node.args[1:])
     for number in (right, *(cell for cells in lists for cell in cells.args)):
         start, end = number.start + offset, number.end + offset
         edited = f"{link.text[:start]}0{link.text[end:]}"
         is_concluded = link.cue is Cue.CONCLUDED or not link.is_first or trial.selection.has_values
+        is_concluded &= link.relation == "="
         with suppress(InputError):
             if (
                 number.kind is Kind.NUMBER
@@ -101,7 +103,7 @@ def _brings_in_a_name(repair: Repair, link: Link) -> bool:
 
 
 def _holds_locally(link: Link, setting: Setting, trial: Trial) -> bool:
-    """Whether it holds once its names are no longer taken for the vectors that other sections make of them."""
+    """Whether it holds if its names are not the vectors that other formulas make of them."""
     poser = replace(setting.poser(), usages=[replace(setting.usages[0], arrays=set())])
     with suppress(InputError):
         problem = poser.posed(
@@ -120,7 +122,7 @@ def _is_comparable(link: Link, trial: Trial) -> bool:
     goal = next(part for part in subterms(problem.goal) if part.op in (Op.RELATION, Op.LAW))
     left, right = _unknowns(goal.args[0]), set().union(*map(_unknowns, goal.args[1:]))
     described = set().union(*map(_unknowns, problem.hypotheses))
-    if link.is_first:
+    if link.is_first and not trial.selection.has_values:
         return left ^ right <= described or bool(right) and right <= left | described
     return right <= left | described or left <= right | described
 

@@ -38,9 +38,9 @@ def ruling_on(
         return ill_formed
     if not own.made and not following.made:
         return Ruling("unknown", (own.errors or following.errors)[-1].cause)
-    fullest = (own.refuted or following.refuted or [None])[-1]
+    refuted = own.refuted or following.refuted
     sides = sides_of(link.goal(setting.settler()))
-    if fullest and (ruling := rounded(link, sides, fullest.posed.problem)):
+    if refuted and (ruling := rounded(link, sides, refuted[-1].posed.problem)):
         return ruling
     is_false = link.sign.meaning != ROUNDED and all(t.always_fails for t in (own, following) if t.made)
     alarm = is_false and (alarms.slip(link, setting, own) or alarms.slip(link, setting, following))

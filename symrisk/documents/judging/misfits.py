@@ -50,9 +50,9 @@ def _toggles(node: Node, setting: Setting) -> Iterator[tuple[Node, str]]:
     inner = node.args[0] if is_transpose(node) else node
     is_tuple = inner.kind is Kind.GROUP and len(inner.args) > 1
     is_member = inner.kind is Kind.SUB and inner.args[1].is_name("i", "j")
-    if inner.kind in (Kind.NAME, Kind.GROUP, Kind.SUB) and not inner.text.isalpha() and not is_member:
-        if not is_tuple or setting.habits.transposes_tuples:
-            yield node, f"{node.written}^T" if inner is node else inner.written
+    is_habit = is_member or is_tuple and not setting.habits.transposes_tuples
+    if inner.kind in (Kind.NAME, Kind.GROUP, Kind.SUB) and not inner.text.isalpha() and not is_habit:
+        yield node, f"{node.written}^T" if inner is node else inner.written
     for part in inner.args[:1] if inner.kind in (Kind.SUB, Kind.SUPER, Kind.SUM) else inner.args:
         if part.args or inner.kind not in (Kind.SUB, Kind.SUPER):
             yield from _toggles(part, setting)

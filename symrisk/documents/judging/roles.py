@@ -33,6 +33,7 @@ class Thread:
         self.last = _DEFINED
         self.last_link: Link | None = None
         self.rows: list[Node] = []  # the latest equations that are no identities
+        self.row_formula = 0  # the formula that the last of them stands in
         self.stated: dict[tuple[str, str], Ruling] = {}
 
     def ruling(self, link: Link) -> Ruling:
@@ -128,51 +129,55 @@ class Thread:
         return _ASSUMED
 
     def _equation(self, link: Link, left: Node, right: Node, is_assumed: bool) -> Ruling:
-        lasting = Lasting.PARAGRAPH if link.cue is Cue.SUPPOSED else Lasting.DOCUMENT
+        equation = Equation(left, right, Lasting.PARAGRAPH if link.cue is Cue.SUPPOSED else Lasting.DOCUMENT)
         is_name = is_definable(left, right) and (link.is_first or self.last.status == "given")
-        earlier = self.stated.get((trees.signature(left), trees.signature(right)))
         if is_name and is_assumed:
-            self.setting.suppose(left, "=", right, lasting)
+            self.setting.define(equation, is_new=True)
             return _DEFINED
+        earlier = self.stated.get((trees.signature(left), trees.signature(right)))
         if earlier and not earlier.is_verified:
             if is_name and not link.is_goal:
-                self.setting.define(Equation(left, right, lasting), is_new=earlier.status == "given")
+                self.setting.define(equation, is_new=earlier.status == "given")
             return replace(earlier, reason="it repeats an earlier equation, which was not proved")
         is_new = is_name and not self._is_known(left)
         premises = self._premises(left, right) if link.is_first and not (is_assumed or link.is_goal) else []
         if is_new and not premises and not self._is_used(left):
             ruling = Ruling("unknown", f"nothing that was read defines {link.left.text}")
         elif is_assumed:
-            ruling = Ruling("proved") if tried(link, self.setting).proof else Ruling("unknown")
+            ruling = Ruling("proved" if tried(link, self.setting).proof else "unknown")
         else:
             ruling = ruling_on(link, self.setting, premises, is_new)
         if ruling.is_verified or ruling.status in FLAGGED or link.is_goal or link.cue is Cue.DENIED:
             return ruling
         if is_name:
-            self.setting.define(Equation(left, right, lasting), is_new=ruling.status != "tested")
-            is_other = bool(ruling.givens) and link.cue is Cue.NONE  # it brings in names of its own
-            return (
-                _DEFINED
-                if is_new or is_other or is_value(right) or link.cue is Cue.LOOSELY_ASSUMED
-                else ruling
-            )
+            return self._as_definition(link, equation, ruling, bool(premises))
+        return self._as_hypothesis(link, equation, ruling, is_assumed)
+
+    def _as_definition(self, link: Link, equation: Equation, ruling: Ruling, has_premises: bool) -> Ruling:
+        """An unproved equation for a name says what it means from now on. Only some are mere definitions."""
+        is_number, is_new = is_value(equation.right), not self._is_known(equation.left)
+        is_next_row = link.statement.formula == self.row_formula and link.statement.chain.lead != ","
+        is_result = link.cue is Cue.CONCLUDED and not is_number or has_premises and is_next_row
+        self.setting.define(equation._replace(is_sound=not is_result), is_new=ruling.status != "tested")
+        has_own_names = bool(ruling.givens) and link.cue is Cue.NONE
+        is_meant = is_new or has_own_names or is_number and link.cue is not Cue.CONCLUDED
+        return _DEFINED if not is_result and (is_meant or link.cue is Cue.LOOSELY_ASSUMED) else ruling
+
+    def _as_hypothesis(self, link: Link, equation: Equation, ruling: Ruling, is_assumed: bool) -> Ruling:
+        left, right, lasting, _ = equation
         if is_definable(right, left) and not self._is_known(right) and not trees.has_moment(left):
-            self.setting.define(Equation(right, left, lasting), is_new=True)
-            return _DEFINED if not self._is_used(right, right) else ruling
-        is_condition = (
-            _is_condition(left, right) and link.is_first or self.last.status == "given" and is_value(right)
+            is_fresh = not self._is_used(right) and link.cue is not Cue.CONCLUDED
+            self.setting.define(Equation(right, left, lasting, is_sound=False), is_new=True)
+            return _DEFINED if is_fresh else ruling
+        is_condition = _is_condition(left, right) if link.is_first else self.last.status == "given"
+        is_condition &= link.is_first or is_value(right)
+        if not (is_assumed or is_condition or link.cue is Cue.LOOSELY_ASSUMED and link.is_alone):
+            return ruling
+        is_passing = is_value(right) and not trees.has_moment(left)
+        self.notes.assume(
+            trees.related(left, "=", right), min(lasting, Lasting.SECTION) if is_passing else lasting
         )
-        if is_assumed or is_condition or link.cue is Cue.LOOSELY_ASSUMED and link.is_alone:
-            self.notes.assume(
-                trees.related(left, "=", right),
-                lasting
-                if trees.has_moment(left)
-                else min(lasting, Lasting.SECTION)
-                if is_value(right)
-                else lasting,
-            )
-            return _ASSUMED if link.cue is not Cue.CONCLUDED else ruling
-        return ruling
+        return ruling if link.cue is Cue.CONCLUDED else _ASSUMED
 
     def _is_known(self, use: Node) -> bool:
         """Whether a name, or the whole that it is a member of, has a definition."""
@@ -181,7 +186,7 @@ class Thread:
         stem = trees.stem(head.name.key) if head else ""
         return bool(self.notes.forms(use)) or is_part and stem in self.notes.definitions
 
-    def _is_used(self, name: Node, defined: Node | None = None) -> bool:
+    def _is_used(self, name: Node) -> bool:
         """Whether some definition mentions a name, which may then be solved for."""
         key = (trees.head_of(name) or name).name.key
         return any(
@@ -220,6 +225,7 @@ class Thread:
         elif start.args and not trees.head_of(start) and not is_value(start):
             self.notes.quotable[trees.signature(start)] = Equation(start, right, is_sound=self.is_sound)
         if not is_definable(start, right) and (is_solved or not ruling.is_verified):
+            self.row_formula = link.statement.formula
             self.rows = [*self.rows[-2:], trees.related(left, "=", right)]
 
 

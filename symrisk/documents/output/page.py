@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from html import escape, unescape
+from html import escape
 from itertools import groupby
-from xml.etree.ElementTree import Element
-
-from latex2mathml.converter import convert_to_element
 
 from symrisk.documents.findings import FLAGGED, UNDECIDED, VERIFIED, Finding, Report
 from symrisk.documents.output.terminal import details, summary
+from symrisk.printing.mathml import mathml
 
 _GROUPS = {"flagged": FLAGGED, "verified": VERIFIED, "undecided": UNDECIDED}
-_ATTRIBUTES = frozenset(
-    {"mathvariant", "stretchy", "accent", "fence", "form", "width", "linethickness", "display"}
-)
-_TAG = re.compile("m[a-z]+")
-_BOLD = re.compile(r"\\(?:bm|boldsymbol|pmb)\s*(?:\{\s*(\\?[A-Za-z]+)\s*\}|(\\[A-Za-z]+|[A-Za-z]))")
 _STYLE = """
-:root { color-scheme: light dark; --flagged: #c62828; --verified: #2e7d32; --undecided: #a86b00; --other: #68727c }
+:root { color-scheme: light dark; --flagged: #c62828; --verified: #2e7d32;
+  --undecided: #a86b00; --other: #68727c }
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { font-size: 1.05rem; margin-top: 2rem; overflow-wrap: anywhere }
 label { margin-right: 1.2rem; white-space: nowrap }
@@ -29,10 +22,12 @@ article b { color: var(--tone) }
 article small { opacity: .7; margin-right: .6rem }
 .formula { overflow-x: auto; overflow-y: hidden; padding: .35rem 0; font-size: 1.15rem }
 math { math-style: normal }
-dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0 .8rem; margin: 0; align-items: baseline }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0 .8rem; margin: 0;
+  align-items: baseline }
 dt { opacity: .7 } dd { margin: 0; overflow-wrap: anywhere }
 """ + "".join(
-    f".{group} {{ --tone: var(--{group}) }} body:has(#{group}:not(:checked)) article.{group} {{ display: none }}\n"
+    f".{group} {{ --tone: var(--{group}) }}\n"
+    f"body:has(#{group}:not(:checked)) article.{group} {{ display: none }}\n"
     for group in (*_GROUPS, "other")
 )
 
@@ -47,8 +42,10 @@ def page(report: Report) -> str:
     )
     notices = "".join(f"<p>{escape(notice)}</p>" for notice in report.notices)
     return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">\n'
+        '<meta http-equiv="Content-Security-Policy" '
+        "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
         f"<title>symrisk check</title><style>{_STYLE}</style>\n<h1>symrisk check</h1>\n"
         f"<p>{escape(summary(report))}</p>{notices}<p>{boxes}</p>\n" + "\n".join(sections) + "\n</html>\n"
     )
@@ -68,22 +65,8 @@ def _article(finding: Finding) -> str:
 
 
 def _formula(latex: str) -> str:
-    plain = _BOLD.sub(
-        lambda bold: rf"\mathbf{{{bold[1] or bold[2]}}}", latex.replace(r"\operatorname*", r"\operatorname")
-    )
     try:
-        markup = _markup(convert_to_element(plain.replace(r"\mathds", r"\mathbb")))
+        markup = mathml(latex)
     except Exception:  # the converter's errors share no narrower base
         markup = f"<code>{escape(latex)}</code>"
     return f'<div class="formula">{markup}</div>'
-
-
-def _markup(element: Element) -> str:
-    """MathML with the author's words escaped, and with no attribute that could link or load anything."""
-    tag = element.tag if _TAG.fullmatch(element.tag) else "mrow"
-    attributes = "".join(
-        f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
-    )
-    return (
-        f"<{tag}{attributes}>{escape(unescape(element.text or ''))}{''.join(map(_markup, element))}</{tag}>"
-    )

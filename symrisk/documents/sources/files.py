@@ -14,7 +14,7 @@ MOST_BYTES = 5_000_000
 MOST_NOTEBOOK_BYTES = 100_000_000  # nearly all of a large notebook is images
 LATEX = (".tex", ".ltx", ".sty", ".rnw")
 SUFFIXES = (".tex", ".ltx", ".rnw", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in this order, if there is no byte-order mark
 _SHARED_MACROS = re.compile(r"_?(\w+[-_])?(macros?|preamble|commands|notation|defs|header)([-_]\w+)?\.\w+")
 
 
@@ -56,7 +56,7 @@ def sources(path: Path) -> list[Source]:
 
 
 def _text(path: Path, most: int) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
     try:
         with path.open("rb") as file:
@@ -65,10 +65,12 @@ def _text(path: Path, most: int) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(data) > most:
         raise LimitError(f"{path}: a file of this kind may have {most // 1_000_000} MB, and this has more")
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError(f"{path}: this is not text in UTF-8, UTF-16 or Latin-1")
-    return str(decoded)
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
+    if decoded is None or "\0" in decoded:
+        raise InputError(
+            f"{path}: this is not text in UTF-8, in Latin-1, or in UTF-16 with a byte-order mark"
+        )
+    return decoded
 
 
 def _with_newlines(text: str) -> str:

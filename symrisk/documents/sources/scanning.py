@@ -66,9 +66,11 @@ _MARKDOWN = re.compile(
     r"|(?<!`)(?P<ticks>`++)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?P=ticks)|\]\([^()\s]*\))"
     r"|(?P<indented>(?<=\n\n)(?:(?:[ ]{4}|\t)[^\n]*\n?)++)"
     r"|\{\{<\s*include\s+(?P<input>\S+)\s*>\}\}"
-    rf"|(?P<theorem>^[#*_> \t]*(?i:{_THEOREMS}(?=[ ]?[\d.]*[*_]*[ ]?[:.(\n*]))|^:::+\s*\{{[#.](?:{_THEOREMS})\b)"
+    rf"|(?P<theorem>^[#*_> \t]*(?i:{_THEOREMS}(?=[ ]?[\d.]*[*_]*[ ]?[:.(\n*]))"
+    rf"|^:::+\s*\{{[#.](?:{_THEOREMS})\b)"
     r"|(?P<proof>^[#*_> \t]*Proof\b|^:::+\s*\{?\.?proof)"
-    r"|(?P<heading>^\#{1,6}[ ]|(?:(?<=\n\n)|\A)(?=[A-Z][\w :,–'’-]{5,80}(?<![:,])\n\n)(?=(?:[a-z]{0,4}[ ]?[A-Z]\S*[ ]?)++\n))"
+    r"|(?P<heading>^\#{1,6}[ ]|(?:(?<=\n\n)|\A)(?=[A-Z][\w :,–'’-]{5,80}(?<![:,])\n\n)"
+    r"(?=(?:[a-z]{0,4}[ ]?[A-Z]\S*[ ]?)++\n))"
     r"|\*\*(?P<bold>[A-Za-z])\*\*(?!\w)"
     rf"|{_MATHEMATICS}|\$(?P<inline>{_WITHIN_PARAGRAPH}{{1,2000}}+)\$|\\.",
     re.DOTALL | re.MULTILINE,

@@ -33,11 +33,12 @@ _LIST = rf"{_FORMULA}(?:\s*(?:,\s*and|,|and)\s*{_FORMULA})*"
 _EARLIER_ITEMS = rf"(?:{_FORMULA}[\s,]*(?:and\s+)?)*"
 _ASSUMES = (
     r"let|suppos\w+|assum\w+|defin(?:e|es|ed|ing)|denot\w+|consider\w*|take|taking|set(?:ting)?|given(?! by)"
-    r"|choos\w+|substitut\w+|pick|put|model|subject to|constraints?|hypothes[ie]s|condition|solve|orthogonal to|requir\w+|of the form"
+    r"|choos\w+|substitut\w+|pick|put|model|subject to|constraints?"
+    r"|hypothes[ie]s|condition|solve|orthogonal to|requir\w+|of the form"
 )
 _CONCLUDES = (
-    r"then|thus|hence|so|therefore|gives?|giving|yields?|we (?:have|get|obtain|find|see)|follows|implies|becomes?"
-    r"|satisfies|shows?|prove|simplif\w+|rewrit\w+|expand\w*|consequently|reduces"
+    r"then|thus|hence|so|therefore|gives?|giving|yields?|we (?:have|get|obtain|find|see)|follows"
+    r"|implies|becomes?|satisfies|shows?|prove|simplif\w+|rewrit\w+|expand\w*|consequently|reduces"
 )
 _DIRECT = [
     (Cue.EXPLAINED, re.compile(rf"\b(?:where|with)[\s:,]*{_EARLIER_ITEMS}$")),
@@ -56,7 +57,7 @@ _DIRECT = [
 ]
 _LOOSE = re.compile(rf"\b(?:(?P<assumes>{_ASSUMES}|if|when|(?P<where>where))|{_CONCLUDES})\b")
 _NOT = r"(?:\b(?:not|never|cannot)|n't)\b"
-_WRONG = r"\b(?:wrong\w*|incorrect\w*|false|mistake\w*|tempt\w+|fallac\w+|contradict\w+|absurd|impossible|erroneous\w*)\b"
+_WRONG = r"\b(?:wrong|incorrect|false|mistake|tempt|fallac|contradict|absurd|impossible|erroneous)"
 _NEGATION = re.compile(_NOT)
 _DENIED_BEFORE = re.compile(rf"{_WRONG}|{_NOT}(?:\s+\w+){{0,5}}[\s:]*$")
 _DENIED_AFTER = re.compile(

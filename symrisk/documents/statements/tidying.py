@@ -11,7 +11,8 @@ from symrisk.reading.vocabulary import GREEK, OPERATORS
 
 _END = r"(?![A-Za-z])"
 _GREEK = rf"\\(?:{'|'.join(sorted(GREEK))}){_END}"
-_WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss|[Cc]ost|median|Risk|Var|Cov|trace|sin|cos"
+_WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss"
+_WORDS += "|[Cc]ost|median|Risk|Var|Cov|trace|sin|cos"
 _UPRIGHT = r"\\(?:text\w*|math\w+|mbox|operatorname\*?)\s*\{[^{}]*\}"
 DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.+|…)"
 _BRACED = r"[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}"

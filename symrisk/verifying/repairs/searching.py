@@ -219,7 +219,11 @@ class _Search:
         with suppress(SymriskError):
             with budget(_WORK_PER_SIFTING):
                 findings = examine(problem, QUICK)
-            if findings.refuted or findings.witness is None or is_trivial(problem, self.problem, pins):
+            if (
+                findings.refuted
+                or (more and findings.witness is None)
+                or is_trivial(problem, self.problem, pins)
+            ):
                 return None
             if theorem(root_goal(problem), work=_WORK_PER_PROOF) and (verdict := decide(problem)):
                 return replace(verdict, source=(claim, (*self.given, *more)))

@@ -1,0 +1,169 @@
+import pytest
+
+MODEL = r"""
+Let $X \in \mathbb{R}^{n \times p}$ be a fixed matrix and $y = X\beta + \varepsilon$, where $\beta$ is a
+constant vector and $\varepsilon \sim N(0, \sigma^2 I_n)$. Define $\hat\beta = (X^TX)^{-1}X^Ty$.
+
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$(y - Xw)^T(y - Xw) = y^Ty - 2w^TX^Ty + w^TX^TXw$",
+        r"$(y - Xw)'(y - Xw) = y'y - 2w'X'y + w'X'Xw$",
+        r"$\mathbf{(A^\top A)^{-1}A^\top A} = I$",
+        r"$\mathrm{Var}(Z) = \mathrm{E}(Z^2) - \mathrm{E}(Z)^2$",
+        r"$E(T - E[T])^2 = \mathrm{Var}(T)$",
+        r"$\sum_i (u_i - c)^2 = \sum_i u_i^2 - 2c u_i + c^2$",
+        r"$\sum_{i=1}^n r_i^2 = r^T r$",
+        r"$\frac1n \sum_{i=1}^n (w^\top x^{(i)})^2 = \frac1n w^\top \sum_{i=1}^n x^{(i)} x^{(i)\top} w$",
+        r"$\nabla_w \|y - Xw\|^2 = -2 (y - Xw)^T X$",
+        r"$\log \frac{p(a \mid b)}{p(a)} + p(a) - p(a) = \log \frac{p(a | b)}{p(a)}$",
+        r"$2/3 = 0.667$",
+        r"$\sqrt{2} \approx 1.41$",
+        r"Let $g(s, t) = s^2 t$. Then $\nabla g(s, t) = \begin{pmatrix} 2st \\ s^2 \end{pmatrix}$.",
+        r"Let $B$ be a symmetric matrix. Then $\nabla_v v^T B v = 2Bv$.",
+        r"Let $U$ and $W$ be independent random variables. Then $E[UW] = E[U]E[W]$.",
+        r"Let $U$ be a random variable with mean $m$ and variance $v$. Then $E[U^2] = v + m^2$.",
+        r"We get $$H^2 = H,$$ where $H = X(X^TX)^{-1}X^T$.",
+        MODEL + r"Then $\mathrm{Cov}(\hat\beta) = \sigma^2 (X^TX)^{-1}$.",
+        MODEL + r"Then $\hat\beta \sim N(\beta, \sigma^2 (X^TX)^{-1})$.",
+    ],
+)
+def test_proved(checked, text):
+    assert [f.status for f in checked(text) if f.status != "given"] == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        (r"$\nabla_v v^T B v = 2Bv$", "B is symmetric"),
+        (r"$\mathrm{Var}(U + W) = \mathrm{Var}(U) + \mathrm{Var}(W)$", "U, W are independent"),
+        (r"$E[cU] = c E[U]$", "c is not random"),
+        (r"$\mathrm{Var}(U) = E[U^2]$", "E[U] = 0"),
+    ],
+)
+def test_a_condition_comes_with_the_comment_that_settles_it(checked, text, condition):
+    (finding,) = checked(text)
+    assert (finding.status, finding.conditions) == ("conditional", (condition,))
+    assert [f.status for f in checked("\n".join([*finding.comments, text]))] == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("text", "repair"),
+    [
+        (r"$\mathrm{Var}(U + W) = \mathrm{Var}(U) + \mathrm{Var}(W) - 2\mathrm{Cov}(U, W)$", "+ 2"),
+        (r"$\mathrm{Var}(U) = E[U^2] + E[U]^2$", "- E[U]^2"),
+        (r"$\mathrm{Var}(3U) = 3\mathrm{Var}(U)$", "9"),
+        (r"$\|u - v\|^2 = \|u\|^2 - 2u^Tv + \|v\|$", r"\|v\|^2"),
+        (r"$2/3 = 0.68$", ""),
+        (r"$1.5 + 2 \cdot 3 = 7.6$", ""),
+        (r"Let $f(t) = t^3$. Then $f'(t) = 2t^2$.", "3 t^2"),
+        (MODEL + r"Then $\hat\beta - \beta = (X^TX)^{-1}X\varepsilon$.", r"X^T\varepsilon"),
+        (MODEL + r"Then $E[\hat\beta - \beta]^T \beta = 1$.", "= 0"),
+    ],
+)
+def test_flagged(checked, text, repair):
+    (finding,) = checked(text).flagged
+    assert repair in finding.repair
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For matrices $A$ and $B$ we have $AB = BA$.",
+        r"$(A + B)^T(A + B) = A^TA + 2A^TB + B^TB$",
+        r"$E[U^2] = E[U]^2$",
+        r"$E[U] = U$",
+        r"$E[UW] = E[U] + E[W]$",
+        r"$\frac{\partial L}{\partial w} = 0$",
+        r"Take $t = 0$. In general, $(1 + t)^2 = 1 + t^2$.",
+        "**Theorem.** We have $r = a + b$.\n\n**Proof.** Clearly $r - a = b$.",
+        "**Theorem.** We have $E[U^3] = 2E[U]$.\n\n**Proof.** Clearly $E[U^3] = E[U] + E[U]$.",
+    ],
+)
+def test_never_verified(checked, text):
+    assert not checked(text).verified
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Setting the gradient to zero, $X^T(y - Xw) = 0$.",
+        r"A projection has $P^2 = P$, and a rotation has $R^TR = I$.",
+        r"It is not true that $(a + b)^2 = a^2 + b^2 - 2ab$.",
+        r"Writing $2 \cdot 3 = 5$ is a mistake.",
+        r"Let $J(w) = (y - w)^2$. Others use $J(w) = \frac12 (y - w)^2$.",
+        r"In bits, $\log 8 = 3$.",
+        r"Roughly, $0.33 + 0.33 + 0.33 = 1.00$.",
+        r"With $X \in R^{n \times p}$, $w \in R^p$ and $b \in R$, $Xw + b = b + Xw$.",
+        "Take $a = 2$, so $a^2 = 4$.\n\n# Another\n\nHence $a^2 + 1 = 10$.",
+    ],
+)
+def test_no_false_alarm(checked, text):
+    assert not checked(text).flagged
+
+
+def test_chains_run_over_rows_remarks_and_displays(statuses):
+    text = r"""
+        \begin{align*}
+        (a + b)^2 &= (a + b)(a + b) && \text{since $x^2 = x x$} \\
+          &\overset{(1)}{=} \underbrace{a^2 + ab}_{= a(a + b)} \\
+          &\qquad + ba + b^2 \tag*{expand}
+        \end{align*}
+        and collecting terms,
+        \[ = a^2 + 2ab + b^2, \qquad (2a)^2 = \]
+        \[ 4a^2. \]
+    """
+    assert statuses(text, "notes.tex") == "proved proved proved proved"
+
+
+SOLVING = r"""
+    Setting the gradient to zero,
+    $$X^T(Xw - y) + \lambda w = 0 \\ X^TXw + \lambda w = X^Ty \\ w = (X^TX @ \lambda I)^{-1}X^Ty$$
+"""
+
+
+def test_each_solving_step_follows_from_the_one_before(statuses):
+    assert statuses(SOLVING.replace("@", "+")) == "given proved proved"
+    assert statuses(SOLVING.replace("@", "-")) == "given proved refuted"
+
+
+def test_one_wrong_side_is_one_error(statuses):
+    assert statuses("$$(a - b)^2 = a^2 + 2ab + b^2 = a(a - 2b) + b^2$$") == "refuted unknown"
+
+
+def test_a_theorem_is_tried_again_with_what_its_proof_defines(statuses):
+    text = "**Theorem.** Always $$K^2 = @K.$$\n\n**Proof.** Let $K = uu^T / (u^Tu)$."
+    assert statuses(text.replace("@", "")) == "proved given"
+    assert statuses(text.replace("@", "-")) == "refuted given"
+
+
+def test_a_worked_example_rebinds_names(checked):
+    example = r"Take $X = (1, 2)^T$ and $\sigma^2 = 10$. So $\mathrm{Var}(\hat\beta) = @$."
+    assert len(checked(MODEL + example.replace("@", "2")).verified) == 1
+    assert len(checked(MODEL + example.replace("@", "3")).flagged) == 1
+
+
+def test_comments(statuses):
+    text = r"""
+        % symrisk: A \in \mathbb{R}^{n \times n}
+        % symrisk: A^2 = 0
+        $(I - A)(I + A) = I$
+        % symrisk: skip
+        $1 + 1 = 3$
+        % symrisk: false
+        \[ (a + b)^2 = a^2 + b^2 \]
+        \begin{align} 2 + 2 &= 5 \\ % symrisk: skip
+          &= 2 + 3 \end{align}
+        % symrisk: false
+        $2 + 2 = 4$
+        % symrisk: reset
+        $(I - A)(I + A) = I$
+    """
+    assert statuses(text, "notes.tex") == "proved skipped expected skipped proved unexpected given"
+
+
+def test_a_comment_does_not_make_other_letters_fixed_scalars(checked):
+    assert not checked("<!-- symrisk: c > 0 -->\n$E[z^2] = E[z]^2$ and $B^T C = C B^T$").verified
