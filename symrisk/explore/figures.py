@@ -51,7 +51,7 @@ def plot(
 
     The minimum of the last curve is marked. `over` is the range (low, high), and `values` fixes every other
     symbol. `simulate` adds estimates with error bars: True draws from a LinearModel's own laws, and a
-    function of the variable's value and a NumPy generator returns one loss. `path` ends in .pdf, .svg or .png.
+    function of the variable's value and a NumPy generator returns one loss. `path` is a PDF, SVG or PNG.
     """
     from symrisk.explore.paper import PaperFigure  # matplotlib takes half a second to import
 
@@ -61,27 +61,19 @@ def plot(
     (symbol,) = study.variables
     _require_values(study, numerics)
     optimum = proved_minimum(subject, variable, given, values, study)
-    marks = best_places(optimum, {})
-    axis = axis_of(symbol, over, log, bounds(symbol, study.constraints), [*marks, *thresholds(study, {})])
-    places = sorted({*axis.samples(), *(x for x in thresholds(study, {}) if _is_on(axis, x))})
-    places = [round(x) if axis.is_whole else x for x in places]
+    marks, joints = best_places(optimum, {}), thresholds(study, {})
+    axis = axis_of(symbol, over, log, bounds(symbol, study.constraints), [*marks, *joints])
+    marks, places = [x for x in marks if axis.low <= x <= axis.high], _places(axis, joints)
     heights = _heights(study, numerics, places)
     figure = PaperFigure(figsize=(5.4, 3.4), layout="constrained")
     axes = figure.add_subplot()
     bottom, top = heights_shown(heights)
-    estimates = []
-    if simulate:
-        shown = [x for x, y in zip(places, heights[-1], strict=True) if y < top]
-        estimates = simulated(_trial(simulate, subject, study), _spread(shown), trials, seed)
-        top = (
-            min(1.25 * top, max([top, *(1.02 * (e.mean + e.margin) for e in estimates)])) if top > 0 else top
-        )
-    _frame(axes, axis, ylim or (bottom, top))
+    shown = _spread([x for x, y in zip(places, heights[-1], strict=True) if y < top])
+    estimates = simulated(_trial(simulate, subject, study), shown, trials, seed) if simulate else []
+    _frame(axes, axis, ylim or (bottom, _with_room(top, estimates)))
     handles = _draw_curves(axes, study, places, heights, axis.is_whole)
     handles += [_draw_estimates(axes, estimates)] if estimates else []
-    handles += _draw_optimum(
-        axes, study, optimum, [x for x in marks if axis.low <= x <= axis.high], places, heights[-1]
-    )
+    handles += _draw_optimum(axes, study, optimum, marks, places, heights[-1])
     axes.set_xlabel(
         text(symbol) if xlabel is None else xlabel, style="normal" if xlabel else "italic", **_PLAIN
     )
@@ -94,8 +86,16 @@ def plot(
     return figure
 
 
-def _is_on(axis: Axis, place: float) -> bool:
-    return axis.low <= place <= axis.high and (not axis.is_whole or place == round(place))
+def _places(axis: Axis, joints: Sequence[float]) -> list[Any]:
+    """A peak at a joint is narrow, so even spacing may step over it."""
+    inside = [round(x) if axis.is_whole else x for x in joints if axis.low <= x <= axis.high]
+    return sorted({*axis.samples(), *inside})
+
+
+def _with_room(top: float, estimates: Sequence[Estimate]) -> float:
+    """Room for the error bars, but not for the wild ones beside a pole."""
+    highest = max((1.02 * (estimate.mean + estimate.margin) for estimate in estimates), default=top)
+    return max(top, min(highest, 1.25 * top))
 
 
 def _require_values(study: Study, numerics: Numerics) -> None:

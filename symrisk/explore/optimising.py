@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from symrisk.algebra.setting import is_random
-from symrisk.api import _require_meaning as require_meaning
+from symrisk.api import _require_meaning
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.errors import BudgetSpent, InputError, Undecided
 from symrisk.explore.counting import best_count
@@ -119,7 +119,7 @@ def within(work: int, wanted: str) -> Iterator[None]:
 
 def _require_domain(study: Study) -> None:
     first, *others = study.curves[-1].pieces
-    require_meaning(study.problem(ZERO if others else first.value).assuming(*study.constraints))
+    _require_meaning(study.problem(ZERO if others else first.value).assuming(*study.constraints))
 
 
 def _searched(study: Study, pieces: Sequence[Piece], kind: str) -> Sequence[Case]:

@@ -20,7 +20,7 @@ from symrisk import (
 )
 from symrisk.errors import IllFormed
 
-a, b, x, y, b1, b2 = sp.symbols("a b x y beta_1 beta_2", real=True)
+a, x, y, b1, b2 = sp.symbols("a x y beta_1 beta_2", real=True)
 lam, sigma, r = sp.symbols("lambda sigma r", positive=True)
 WIDE = [r"X \in \mathbb{R}^{n \times p}", r"\operatorname{rank}(X) = n"]
 RULES = [*WIDE, r"A \in \mathbb{R}^{p \times n}", r"M, \Phi \in \mathbb{R}^{p \times p}", r"M \succ 0"]
@@ -138,6 +138,31 @@ def test_several_variables(objective, constraints):
         [*numerical.x, numerical.fun], abs=1e-5
     )
     assert found.is_unique
+
+
+def test_the_best_weights_that_are_not_negative():
+    weights = sp.Matrix(sp.symbols("w1:5", nonnegative=True))
+    C = np.array([[1, 2, 0, 0], [2, 9, 1, 0], [0, 1, 4, 1], [0, 0, 1, 3]])
+    found = minimize(weights.T * sp.Matrix(C) * weights, weights, subject_to=sp.Eq(sum(weights), 1))
+    unit_sum = {"type": "eq", "fun": lambda w: w.sum() - 1}
+    numerical = optimize.minimize(
+        lambda w: w @ C @ w, np.ones(4), bounds=[(0, 1)] * 4, constraints=unit_sum, tol=1e-12
+    )
+    assert list(map(float, found.argmin)) == pytest.approx(numerical.x, abs=1e-5) and "boundary" in str(found)
+
+
+def test_the_best_linear_rule_for_a_concrete_design():
+    X, beta, A = np.array([[1, 0, 1], [0, 2, 1]]), np.array([1, 1, 2]), sp.MatrixSymbol("A", 3, 2)
+    found = minimize(LinearModel(X, beta, 4).risk(Linear(A), second_moment=sp.eye(3), noiseless=True), A)
+    numerical = optimize.minimize(
+        lambda v: np.sum((v.reshape(3, 2) @ X @ beta - beta) ** 2) + 4 * v @ v, np.zeros(6)
+    )
+    assert_agrees(found, numerical)
+
+
+def test_a_saddle_is_unbounded():
+    found = minimize(x**2 + y**2 - 3 * x * y, [x, y])
+    assert (found.argmin, found.value) == (None, -sp.oo)
 
 
 def test_a_local_minimum_is_passed_over():

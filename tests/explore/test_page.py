@@ -37,7 +37,8 @@ const reports = %s.map((moves) => {
     injected: document.querySelectorAll("img, b").length + Number("hit" in window),
   };
 });
-document.body.replaceChildren(Object.assign(document.createElement("pre"), { textContent: JSON.stringify(reports) }));
+document.body.innerHTML = "<pre></pre>";
+document.querySelector("pre").textContent = JSON.stringify(reports);
 </script>"""
 a, x, b1, b2 = sp.symbols("a x beta_1 beta_2", real=True)
 lam, sigma, eta = sp.symbols("lambda sigma eta", positive=True)

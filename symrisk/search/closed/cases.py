@@ -14,9 +14,10 @@ from symrisk.errors import InputError
 from symrisk.kernel import FALSE, Goal, Proof, Theorem, check
 from symrisk.kernel.goals import negation
 from symrisk.kernel.limits import INFINITIES, is_fixed, unused
-from symrisk.kernel.optima import bounded, is_least, value_at, worse
+from symrisk.kernel.optima import anywhere, bounded, is_least, value_at, worse
 from symrisk.language import ZERO, Op, Term, build, unfold
 from symrisk.search.closed.algebraic import Root, best_root
+from symrisk.search.closed.joint import Joint, best_jointly, jointly
 from symrisk.search.closed.landscape import Landscape, landscape
 from symrisk.search.closed.optima import approaching, attained_at, limits_of, open_question, questions
 from symrisk.search.closed.roots import coefficients
@@ -50,13 +51,40 @@ def optimise(prover: Prover, goal: Goal, optimum: Term) -> Optimum:
     """Solve an OPTIMUM term of any kind. One directly inside it, in the same direction, adds a variable."""
     if optimum.op is not Op.OPTIMUM:
         raise InputError(f"an optimum is needed, not a {optimum.op}")
-    variables, inner = [optimum.args[0]], optimum
-    while nested := _nested(inner):
-        variables.append(nested.args[0])
-        inner = nested
+    nest = [optimum]
+    while nested := _nested(nest[-1]):
+        nest.append(nested)
     goal = goal.asking(FALSE).obligations(optimum)[1]
-    cases = _all_cases(prover, goal, optimum) if is_fixed(optimum) else [Case()]
-    return Optimum(tuple(variables), tuple(_pruned(prover, goal, case) for case in cases))
+    cases = _by_either_method(prover, goal, nest) if is_fixed(optimum) else [Case()]
+    return Optimum(tuple(o.args[0] for o in nest), tuple(_pruned(prover, goal, case) for case in cases))
+
+
+def _by_either_method(prover: Prover, goal: Goal, nest: list[Term]) -> list[Case]:
+    """One variable at a time, or all entries at once. Constraints that join variables call for the second."""
+    joint = jointly(goal, nest)
+    if joint is None or len(joint.scalars) == 1:
+        return _all_cases(prover, goal, nest[0])
+    is_first = bool(nest[1:] and joint.constraints)
+    if is_first and (case := _at_once(prover, goal, joint)):
+        return [case]
+    cases = _all_cases(prover, goal, nest[0])
+    if all(case.value is None for case in cases):
+        case = (None if is_first else _at_once(prover, goal, joint)) or _unbounded(prover, goal, joint)
+        return [case] if case else cases
+    return cases
+
+
+def _at_once(prover: Prover, goal: Goal, joint: Joint) -> Case | None:
+    best = best_jointly(prover, goal, joint)
+    return best and Case((), best.value, (best.point,), best.is_unique, None, best.theorems)
+
+
+def _unbounded(prover: Prover, goal: Goal, joint: Joint) -> Case | None:
+    for line in joint.along_lines():
+        land = landscape(prover, goal, line)
+        if land and (case := _approached(land)) and case.value in INFINITIES:
+            return case
+    return None
 
 
 def _nested(optimum: Term) -> Term | None:
@@ -108,11 +136,18 @@ def _split(prover: Prover, goal: Goal, optimum: Term, conditions: tuple[Term, ..
     land = None if case else landscape(prover, here, optimum)
     case = case or (land and (_attained(land) or _approached(land))) or Case()
     is_settled = case.is_complete or (case.value is not None and not optimum.args[0].is_scalar)
+    is_settled = is_settled or bool(land and case.points and _is_flat(land, case.points[0][0]))
     answers = _answers(land) if land and not is_settled and len(conditions) < _MOST_CONDITIONS else []
     for answer in answers:
         yield from _split(prover, goal, optimum, (*conditions, answer))
     if not answers:
         yield replace(case, conditions=conditions)
+
+
+def _is_flat(land: Landscape, point: Term) -> bool:
+    """If every point is as good as a best one, further cases would say nothing new."""
+    same = build.equation(*(value_at(land.optimum, at) for at in (land.variable, point)))
+    return holds(land.prover, anywhere(land.goal, land.optimum, land.variable), same)
 
 
 def _answers(land: Landscape) -> list[Term]:
