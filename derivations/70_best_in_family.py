@@ -30,7 +30,7 @@ page.text(rf"""
 page.figure(
     "family",
     lambda: symrisk.plot(risk, a, values=ones, simulate=True),
-    "Bias falls and variance rises as $a$ goes from 0 to 1. Each circle is the mean of 2000 simulated errors.",
+    "Bias falls and variance rises as $a$ goes from 0 to 1. A circle is the mean of 2000 simulated losses.",
 )
 least_norm = risk.total.subs(a, 0)
 advantage = symrisk.beats(risk, least_norm, a, given=a > 0)

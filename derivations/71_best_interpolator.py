@@ -48,7 +48,7 @@ page.text("The best linear interpolator is then")
 found = minimum(page, "A", "XA = I_n", value=False)
 page.also(f"A^* := {best(found)}", r"X \Delta = 0")
 page.text(r"""
-    It leans on the prior where the noise is small, and tends to $A_M$ as the noise grows. Call it $A^*$. Again
-    any other interpolator pays a positive definite form:
+    It leans on the prior where the noise is small, and tends to $A_M$ as the noise grows. Call it $A^*$.
+    Again any other interpolator pays a positive definite form:
 """)
 page.prove(rf"R(A^* + \Delta) - R(A^*) = {excess(found)}")

@@ -17,8 +17,8 @@ page.given(
     r"\hat\beta := (X^T X + \lambda I)^{-1} X^T (X\beta + \varepsilon)",
 )
 page.text(r"""
-    Give $\beta$ a prior that favours no direction, with mean square length $r^2$, and let $X$ have independent
-    rows. The error $R(\lambda)$ of the ridge estimate $\hat\beta$ is
+    Give $\beta$ a prior that favours no direction, with mean square length $r^2$, and let $X$ have
+    independent rows. The error $R(\lambda)$ of the ridge estimate $\hat\beta$ is
 """)
 risk = page.derive(r"E[\|\hat\beta - \beta\|^2]")
 page.given(*FIXED, rf"R(\lambda) := {latex(risk.term)}")
@@ -31,9 +31,9 @@ found = symrisk.minimize(concrete, lam)
 page.paragraph(r"For one fixed $\beta$ there is no such formula. Take")
 page.values(concrete)
 page.text(rf"""
-    The risk is a rational function of $\lambda$, so its minimiser is an algebraic number: the positive root of
-    ${sp.latex(found.argmin.poly.as_expr(lam))}$, which is about {float(found.argmin):.4f}. Descartes' rule of
-    signs shows that no other penalty does as well. The risk there is about {float(found.value):.4f}.
+    The risk is a rational function of $\lambda$, so its minimiser is an algebraic number: the positive root
+    of ${sp.latex(found.argmin.poly.as_expr(lam))}$, which is about {float(found.argmin):.4f}. Descartes' rule
+    of signs shows that no other penalty does as well. The risk there is about {float(found.value):.4f}.
 """)
 page.figure(
     "penalty",

@@ -23,8 +23,8 @@ def loss(fitted: int, generator: np.random.Generator) -> float:
 page = Page("The best number of features")
 page.text(rf"""
     Spread a signal of length 1 evenly over {FEATURES} standard normal features, add noise of variance
-    ${sp.latex(NOISE)}$, and fit the first $p$ features to {SAMPLES} observations by the rule of least norm. The
-    risk is infinite where $p$ is within 1 of the sample size. On each side of that peak it is a rational
+    ${sp.latex(NOISE)}$, and fit the first $p$ features to {SAMPLES} observations by the rule of least norm.
+    The risk is infinite where $p$ is within 1 of the sample size. On each side of that peak it is a rational
     function of $p$, so a few exact comparisons find the minimum. Before the peak the best $p$ is
     {before.argmin}, with a risk of about {float(before.value):.3f}. That is only a local minimum: the best of
     all is {found.argmin}, with about {float(found.value):.3f}.

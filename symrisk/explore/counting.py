@@ -15,7 +15,7 @@ from symrisk.budget import spend
 from symrisk.errors import IllFormed, Undecided
 from symrisk.explore.numerics import COMPARISONS, is_comparison
 from symrisk.explore.stopping import as_number
-from symrisk.explore.study import Piece
+from symrisk.explore.study import UNDEFINED, Piece
 from symrisk.kernel.isolation import isolated_roots, rational_function
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
 from symrisk.language import Term, build
@@ -64,7 +64,7 @@ class _Function:
     def turning(self) -> Iterator[Any]:
         for relation in self.relations:
             yield from self.quotient(build.subtract(*relation.args))
-        for piece in (piece for piece in self.pieces if piece.value not in INFINITIES):
+        for piece in (piece for piece in self.pieces if piece.value not in (*INFINITIES, UNDEFINED)):
             yield from (self.slope(piece), self.quotient(piece.value)[1])
 
     def _hold(self, relations: Sequence[Term], place: int) -> bool:

@@ -18,7 +18,7 @@ from symrisk.explore.counting import best_count
 from symrisk.explore.numerics import is_whole
 from symrisk.explore.results import Optimum
 from symrisk.explore.stopping import best_step
-from symrisk.explore.study import Piece, Study, formulas_of, read_study, total_of
+from symrisk.explore.study import UNDEFINED, Piece, Study, formulas_of, read_study, total_of
 from symrisk.explore.telling import polynomial
 from symrisk.kernel import Rejected, root_goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
@@ -154,7 +154,7 @@ def _over_whole_numbers(study: Study, pieces: Sequence[Piece], kind: str) -> tup
 
 
 def _signed(term: Term, kind: str) -> Term:
-    if kind == "min":
+    if kind == "min" or term is UNDEFINED:
         return term
     if term in INFINITIES:
         return MINUS_INFINITY if term is build.INFINITY else build.INFINITY

@@ -23,7 +23,7 @@ from symrisk.explore.program import Program
 from symrisk.explore.ranges import axis_of, bounds, thresholds
 from symrisk.explore.results import Optimum
 from symrisk.explore.sliders import Slider, sliders_for
-from symrisk.explore.study import PARTS, Curve, Piece, Study
+from symrisk.explore.study import PARTS, UNDEFINED, Curve, Piece, Study
 from symrisk.files import write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.language import Term, build
@@ -117,6 +117,8 @@ def _running(parts: Prose) -> str:
 
 
 def _typeset(term: Term) -> str:
+    if term is UNDEFINED:
+        return "undefined"
     return mathml(latex(term)) if length(term) <= _LONGEST_FORMULA else "(a long formula)"
 
 

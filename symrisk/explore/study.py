@@ -15,13 +15,14 @@ from symrisk.bridge.vocabulary import Statement
 from symrisk.code import problem_from
 from symrisk.code.functions import is_function
 from symrisk.errors import InputError, ShapeError
-from symrisk.language import Given, Op, Problem, Term, build, substitute, subterms
+from symrisk.language import ZERO, Given, Op, Problem, Term, build, substitute, subterms
 from symrisk.language.problem import conjuncts
 from symrisk.language.shapes import describe
 from symrisk.language.term import STATEMENTS
 from symrisk.models import Risk, theory
 from symrisk.printing import text
 
+UNDEFINED = build.divide(ZERO, ZERO)  # the value of a piece that SymPy gives as NaN
 PARTS = {"squared bias": "squared_bias", "variance": "variance", "noise": "noise", "total": "total"}
 
 
@@ -140,7 +141,7 @@ def _branches(formula: Any) -> Iterator[tuple[Any, list[Any]]]:
     folded = sp.piecewise_fold(formula)
     for value, condition in folded.args if isinstance(folded, sp.Piecewise) else [(folded, sp.true)]:
         for way in sp.Or.make_args(sp.to_dnf(sp.to_nnf(condition))):
-            yield value, _relations(way)
+            yield UNDEFINED if value is sp.nan else value, _relations(way)
 
 
 def _relations(condition: Any) -> list[Any]:

@@ -67,7 +67,7 @@ def test_simulated_points_lie_on_the_curve(model, estimator, variable, point):
 
 
 def test_an_infinite_peak_is_marked_and_does_not_flatten_the_rest():
-    risk = GaussianDesign.subset(20, p, 100, 1, sp.Rational(1, 25)).risk()
+    risk = GaussianDesign.subset(20, p, 100, 1, sp.Rational(1, 25)).risk(bias="mean predictor")
     (axes,) = plot(risk, p, given=p <= 100).axes
     assert [words.get_text() for words in axes.texts] == ["∞"] and axes.get_ylim()[1] < 10
     assert list(axes.lines[3].get_xdata()[np.isinf(axes.lines[3].get_ydata())]) == [19, 20, 21]

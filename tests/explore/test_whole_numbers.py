@@ -121,6 +121,10 @@ def test_the_best_number_of_features_lies_beyond_the_peak():
     )
 
 
+def test_a_piece_without_a_value_is_outside_the_domain():
+    assert minimize(sp.Piecewise((sp.nan, t < 3), (t**2, True)), t).argmin == 3
+
+
 def test_refusals():
     with pytest.raises(IllFormed, match="no whole number"):
         minimize(k, k, subject_to=[k > 0, k < 1])
