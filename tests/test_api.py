@@ -95,3 +95,36 @@ def test_the_mean_of_vectors_is_derived():
     given = [r"x_1, \dots, x_n \in \mathbb{R}^p", r"m \in \mathbb{R}^p"]
     mean = symrisk.derive(r"\arg\min_m \sum_{i=1}^n \|x_i - m\|^2", given).latex()
     assert r"\frac{1}{n} \sum_{i=1}^n x_i" in mean
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("f^{(2)}(x) = 6x", ["f(x) := x^3"]),
+        (r"\Gamma(3) = 2", []),
+        ("1,000 = 10^3", []),
+        ("3!=6", []),
+        ("V[2X] = 4V[X]", [r"X \text{ is random}"]),
+        (r"(x)^+ \ge 0", []),
+        ("(A^t)^t = A", [SQUARES]),
+        (r"A^* A \succeq 0", [SQUARES]),
+        (r"u \cdot v = v^T u", [r"u, v \in \mathbb{R}^n"]),
+    ],
+)
+def test_notation_with_another_usual_meaning_is_not_read(claim, given):
+    verdict = symrisk.prove(claim, given)
+    assert verdict.status == "unknown" and verdict.place
+
+
+def test_a_square_can_be_defined():
+    given = [
+        r"x_1, \dots, x_n \overset{iid}{\sim} (\mu, \sigma^2)",
+        r"\bar x := \frac1n \sum_{i=1}^n x_i",
+        r"s^2 := \frac{1}{n - 1} \sum_{i=1}^n (x_i - \bar x)^2",
+    ]
+    assert symrisk.prove(r"E[s^2] = \sigma^2", given)
+    assert symrisk.prove(r"E[s^4] = \sigma^4", given).status == "refuted"
+
+
+def test_a_repair_does_not_divide_its_way_to_the_claim():
+    assert symrisk.prove("x = y").repair is None

@@ -51,6 +51,25 @@ class Randomness:
             poly, lambda atom: not atom.randoms <= given, lambda term: self._of_monomial(term, given)
         )
 
+    def mean(self, poly: Poly, given: Variables) -> Poly:
+        """The expectation, if there is one: averaging one variable at a time can hide that there is not."""
+        result = self.expect(poly, given)
+        if not any(atom.kind is Kind.INFINITE for atom in result.atoms()):
+            still = {v: law.mean for v in poly.randoms - given if (law := self.law(v)) and not law.covariance}
+            for term in substitute(poly, still).summands():
+                self._require_integrable(term, given)
+        return result
+
+    def _require_integrable(self, term: Poly, given: Variables) -> None:
+        risky = [(atom, v) for atom, v in self._unbounded(term, given) if not _is_tilt(atom)]
+        for variable in dict.fromkeys(variable for _, variable in risky):
+            law = self.law(variable)
+            is_centred = law is not None and law.entry is not None and not law.entry[0]
+            if is_centred and wishart.is_integrable(term, variable, self.entails):
+                continue
+            if law is None or self._by_radius(term, variable, law) is None:
+                raise Undecided(f"the mean of this function of {variable.data.name} may not exist")
+
     def are_normal(self, variables: Variables) -> bool:
         """Whether the variables are independent and each is normal, so that they are jointly normal."""
         laws = [self.law(variable) for variable in variables]
@@ -84,7 +103,9 @@ class Randomness:
                 result = method(term, variable, law)
                 if result is not None:
                     return self.expect(result, given)
-        self._refuse_if_it_may_diverge(term, given)
+        for _, variable in self._unbounded(term, given):
+            # Moments are taken to be finite only where no law settles the matter.
+            raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
         functions = _arguments_of_functions(term)
         for block in _joined(blocks, [arguments - given for arguments in functions]):
             # A given variable that is independent of the block still matters inside a function of both.
@@ -131,13 +152,11 @@ class Randomness:
             return None
         return rest * product(reciprocal(spread * (size + order - 2 * k)) for k in range(1, times + 1))
 
-    def _refuse_if_it_may_diverge(self, term: Poly, given: Variables) -> None:
-        """Moments are taken to be finite only where no law settles the matter."""
-        unbounded = [a for a in nested_atoms(term) if a.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)]
-        for atom in (*needs(term), *unbounded):
-            for variable in sorted(atom.randoms - given):
-                if (law := self.law(variable)) and law.is_normal:
-                    raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
+    def _unbounded(self, term: Poly, given: Variables) -> list[tuple[Atom, Atom]]:
+        """The atoms that may outgrow every polynomial, each beside a normal variable in it."""
+        steep = [a for a in nested_atoms(term) if a.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)]
+        pairs = ((atom, v) for atom in (*needs(term), *steep) for v in sorted(atom.randoms - given))
+        return [(atom, v) for atom, v in pairs if (law := self.law(v)) and law.is_normal]
 
 
 def _arguments_of_functions(term: Poly) -> list[Variables]:
@@ -157,6 +176,10 @@ def _joined(blocks: list[Variables], functions: list[Variables]) -> list[Variabl
         if len(met) > 1:
             blocks = [frozenset().union(*met), *(block for block in blocks if block not in met)]
     return blocks
+
+
+def _is_tilt(atom: Atom) -> bool:
+    return atom.kind is Kind.EXP and is_affine(atom.args[0])
 
 
 def is_affine(poly: Poly) -> bool:

@@ -130,7 +130,7 @@ class Translator:
         parts = [part for term in terms for part in (term.args if term.op is Op.GROUP else [term])]
         parts = [part for part in parts if is_random(part)]
         if all(part.op in VARIABLES for part in parts):
-            return partial(self.randomness.expect, given=frozenset(map(self.setting.atom, parts)))
+            return partial(self.randomness.mean, given=frozenset(map(self.setting.atom, parts)))
         if len(parts) > 1 or not parts[0].is_column:
             raise Undecided("only variables, or one affine function of normal ones, can be conditioned on")
         return partial(self.randomness.regress, observed=self(parts[0]))
@@ -151,7 +151,7 @@ _ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
 
 def _constant(_: Translator, term: Term) -> Poly:
     if term is build.INFINITY:
-        raise Undecided("∞ is not a number")
+        raise Undecided("no rule gives the value of this limit, series or infinite quantity")
     return scalars.exp(constant(1)) if term is build.E else of(scalars.PI)
 
 

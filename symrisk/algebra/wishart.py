@@ -7,6 +7,7 @@ U and V are uniform and independent of D, and the mean of an inverse Wishart mat
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import groupby
 
 from symrisk.algebra.atoms import Atom, Kind, Word, make_atom
 from symrisk.algebra.fractions import is_evidently_nonzero, reciprocal
@@ -47,13 +48,32 @@ def integrate(term: Poly, design: Atom, variance: Poly, entails: Entails) -> Pol
         or any(design in a.randoms for a in word)
     ):
         return None
-    turn = (
-        holder.data
-        if holder.data[0].is_row
-        else min(rotations(holder.data), key=lambda w: design in w[0].randoms)
-    )
-    mean = _mean_of_word(turn, design, variance, entails, is_traced=True)
+    mean = _mean_of_word(_unbroken(holder.data, design), design, variance, entails, is_traced=True)
     return None if mean is None else rest * trace(mean) * of_word(word, term.shape.rows)
+
+
+def is_integrable(term: Poly, design: Atom, entails: Entails) -> bool:
+    """A negative power k of the least singular value has a mean if k is at most the gap between the sizes."""
+    ((scalars, word),) = term.terms
+    holders = [(atom, power) for atom, power in scalars if design in atom.randoms and power > 0]
+    if len(holders) < sum(design in atom.randoms for atom, _ in scalars):
+        return False
+    if any(atom.kind is not Kind.TRACE for atom, _ in holders):
+        return False
+    lowest = 0
+    for letters in (word, *(_unbroken(atom.data, design) for atom, power in holders for _ in range(power))):
+        for is_own, stretch in groupby(letters, lambda letter: design in letter.randoms):
+            spectral = _spectral_of_word(tuple(stretch), design) if is_own else (0, 0, 0)
+            if spectral is None:
+                return False
+            lowest += min(0, spectral[1])
+    rows, columns = map(of_size, design.shape)
+    return not lowest or entails(rows - columns + lowest) or entails(columns - rows + lowest)
+
+
+def _unbroken(word: Word, design: Atom) -> Word:
+    """The word of a trace, turned so that its ends do not cut a stretch of X."""
+    return word if word[0].is_row else min(rotations(word), key=lambda turn: design in turn[0].randoms)
 
 
 def _spectral(letter: Atom, design: Atom) -> Spectral | None:

@@ -18,7 +18,19 @@ from symrisk.algebra.poly import of
 from symrisk.algebra.setting import Setting, is_random
 from symrisk.algebra.translate import Translator
 from symrisk.kernel.facts import Context, context_of, finite, require
-from symrisk.language import ONE, ZERO, Domain, Op, Problem, Term, build, rebuild, substitute, subterms
+from symrisk.language import (
+    ONE,
+    ZERO,
+    Domain,
+    Op,
+    Problem,
+    Term,
+    build,
+    rebuild,
+    substitute,
+    subterms,
+    unfold,
+)
 from symrisk.language.conditions import conditions, invertible, is_integer
 from symrisk.language.problem import conjuncts
 from symrisk.language.term import BINDERS, STATEMENTS
@@ -299,6 +311,9 @@ def divergence(goal: Goal, weight: Term) -> list[Goal]:
     require(goal.claim.op is Op.RELATION and goal.claim.data == "=", "the claim is not an equation")
     mean, value = goal.claim.args
     require(mean.op is Op.EXPECTATION and value is build.INFINITY, "the claim is not that a mean is ∞")
+    body = unfold(mean.args[0])
+    is_square = body.op is Op.POWER and body.args[1] is build.TWO and body.is_scalar
+    require(is_square or len(goal.context().read(body).terms) == 1, "the mean may be ∞ - ∞")
     goals, known = goal.obligations(weight)
     read = known.context().read
     infinite = [atom for atom in read(mean).atoms() if atom.kind is Kind.INFINITE]

@@ -354,7 +354,9 @@ _RULES: dict[Op, Callable[[Printer, Term], Piece]] = {
     Op.DIVIDE: lambda p, t: p._quotient(*t.args),
     Op.POWER: Printer._power,
     Op.TRANSPOSE: lambda p, t: p._raised(t.args[0], p.spell("transposed")),
-    Op.PSEUDOINVERSE: lambda p, t: p._raised(t.args[0], p.spell("pseudoinverted"), Level.ATOM),
+    Op.PSEUDOINVERSE: lambda p, t: p._raised(
+        t.args[0], p.spell("dagger" if t.is_scalar else "pseudoinverted"), Level.ATOM
+    ),
     **dict.fromkeys(_OPERATORS, lambda p, t: p._call(p.spell(_OPERATORS[t.op]), p._list(t.args))),
     Op.NORM: Printer._norm,
     Op.INNER: lambda p, t: p._call("", p._list(t.args), Level.ATOM, "angle"),

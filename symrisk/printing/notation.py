@@ -38,6 +38,7 @@ _SPELLINGS = {
     "dots": (r"\dots", "…"),
     "transposed": (r"^\top", "ᵀ"),
     "pseudoinverted": ("^+", "⁺"),
+    "dagger": (r"^\dagger", "†"),  # for a scalar, where + would be the positive part
     "ones": (r"\mathbf{1}", "𝟏"),
     "normal": (r"\mathcal{N}", "N"),
     "any": ("", ""),

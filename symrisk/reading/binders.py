@@ -8,7 +8,18 @@ from dataclasses import dataclass, field
 from symrisk.language import ONE, Domain, Op, Term, build, substitute, subterms
 from symrisk.reading import calls, references, statements
 from symrisk.reading.context import Context, Macro, index_variable, is_integer, is_random
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, spanning, untransposed
+from symrisk.reading.syntax import (
+    Kind,
+    Name,
+    Node,
+    indexed,
+    items,
+    mentions,
+    name_of,
+    spanning,
+    untransposed,
+    walk,
+)
 
 _MOST_VARIABLES = 6
 
@@ -258,9 +269,19 @@ def _implicit_call(context: Context, body: Node) -> Term | None:
     return calls.apply(context, function, function.template.args[1:]) if isinstance(function, Macro) else None
 
 
+# As exponents that tend to ∞ these count, so that a base may be negative.
+_COUNTERS = frozenset("kmntNT")
+
+
 def limit(context: Context, node: Node) -> Term:
     body, below, target = node.args
     name, variable = _variable(context, below)
+    exponents = [
+        node.args[1] for node in walk(body) if node.kind is Kind.SUPER and not node.args[0].is_name("e")
+    ]
+    is_counter = name.key in _COUNTERS and target.is_mark(r"\infty") and name.key in mentions(*exponents)
+    if is_counter and context.peek(name) is None and variable.domain is Domain.REAL:
+        variable = build.symbol(variable.name, domain=Domain.NATURAL)
     return build.limit(variable, _body(context, body, {name: variable}), context.term(target), node.text)
 
 

@@ -33,6 +33,16 @@ def _check_neighbours(context: Context, left: Node, right: Node) -> None:
         digits = right.args if right.kind is Kind.FRACTION else [right]
         if all(part.kind is Kind.NUMBER and not part.name.bold for part in digits):
             raise spanning(Kind.LIST, left, right).refused(r"two numbers side by side: a product needs \cdot")
+    stem = _core(left)
+    is_new = stem.kind is Kind.NAME and name_of(left) and not references.is_declared(context, left)
+    if is_new and _core(right).text in _CALL_BRACKETS and not _is_applied(context, left):
+        if stem is not left and _function(context, stem) and left.kind is not Kind.PRIME:
+            raise left.refused(
+                f"no given defines {left.written}; write a derivative with a prime or as a fraction"
+            )
+        is_variance = left.is_name("V") and "V" not in context.domains and context.random
+        if is_variance or (right.text == "()" and [arg.kind for arg in right.args] == [Kind.NUMBER]):
+            raise left.refused(f"no given declares or defines {left.written} as a function")
     if right.text != "()" or left.end != right.start or _is_applied(context, left):
         return
     callee = left.args[0] if left.kind is Kind.SUPER and left.args[0].kind is Kind.SUB else left

@@ -39,7 +39,9 @@ def _times(context: Context, node: Node) -> Term:
     factors: list[Term] = []
     for part in node.args:
         if part.kind is not Kind.OVER:
-            factors += calls.factors(context, part)
+            following = calls.factors(context, part)
+            _check_dot(node, factors, following)
+            factors += following
             continue
         if factors and factors[-1] is _LOG_OF_ONE:
             raise node.refused("the logarithm may be of the whole quotient: add brackets")
@@ -50,6 +52,13 @@ def _times(context: Context, node: Node) -> Term:
             below, after = context.sizes.product([below, *after]), []
         factors = [build.divide(context.sizes.product(factors), below), *after]
     return context.sizes.product(factors)
+
+
+def _check_dot(node: Node, before: list[Term], after: list[Term]) -> None:
+    sides = [side[at] for side, at in ((before, -1), (after, 0)) if side]
+    are_vectors = len(sides) == 2 and all(side.is_column and not side.is_scalar for side in sides)
+    if are_vectors and len(before) == len(after) == 1 and sides[0].shape == sides[1].shape:
+        raise node.refused(r"a dot between vectors is not read: write u^T v or \langle u, v \rangle")
 
 
 def _root(context: Context, node: Node) -> Term:
@@ -104,6 +113,11 @@ def _superscript(context: Context, node: Node) -> Term:
             return references.variable(context, node)
     base = context.term(lower)
     if script.is_mark("+"):
+        is_plus = "+" in script.written or "⁺" in script.written
+        if is_plus and base.is_scalar and lower.kind is Kind.GROUP and not _involves_matrices(base):
+            raise node.refused(
+                r"this may be a positive part or a pseudoinverse: write \max(0, ·) or ^\dagger"
+            )
         return build.pseudoinverse(base)
     negated = script.kind is Kind.NEGATE
     if _is_transpose(context, base, script.args[0] if negated else script):
@@ -112,11 +126,21 @@ def _superscript(context: Context, node: Node) -> Term:
     exponent = context.term(script)
     if base is build.E:
         return calls.scalar_function("exp", exponent)
-    if script.is_name("t") and not base.is_square and not is_integer(exponent):
-        raise node.refused("^t is a power: a transpose is ^T")
+    if script.is_name("t", "H") and not base.is_scalar and not is_integer(exponent):
+        raise node.refused(f"^{script.written} is a power, and is not declared an integer: a transpose is ^T")
+    if base.op is Op.NAMED and exponent.op is Op.NUMBER and exponent.data % 2 == 0 and _is_root_of_name(base):
+        square, times = base.args[0].args[0], exponent.data / 2
+        return square if times == 1 else build.power(square, build.number(times))
     if lower.kind is Kind.SUB and exponent is build.node(Op.NEGATE, ONE):
         _check_entry_or_whole(node, base)
     return build.power(context.sizes.square(base), _exponent(exponent))
+
+
+def _is_root_of_name(named: Term) -> bool:
+    """Whether this is s, where the givens define s^2."""
+    value = named.args[0]
+    is_root = value.op is Op.FUNCTION and value.data == "sqrt" and value.args[0].op is Op.NAMED
+    return is_root and value.args[0].name.endswith("^{2}")
 
 
 def _exponent(term: Term) -> Term:

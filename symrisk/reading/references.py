@@ -9,7 +9,7 @@ from symrisk.language import ONE, Op, Shape, Term, build, substitute, subterms
 from symrisk.language.shapes import describe, size_sum
 from symrisk.reading.context import Binding, Context, FreeIndex, Macro, Previous, is_integer
 from symrisk.reading.sizes import as_size
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, shifted, walk
+from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, shifted, square_of, walk
 from symrisk.reading.vocabulary import OPERATORS
 
 MOST_EXPANDED = 100_000
@@ -26,6 +26,8 @@ def variable(context: Context, node: Node) -> Term:
     binding = context.lookup(name)
     if isinstance(binding, Term):
         return context.sizes.refreshed(binding) if binding.op is Op.NAMED else binding
+    if binding is None and isinstance(square := context.lookup(square_of(name)), Term):
+        return build.named(name.latex, build.function("sqrt", context.sizes.refreshed(square)))
     if name.key not in context.domains and (name.key, name.bold) not in context.random:
         if name.key in _CONSTANTS:
             return _CONSTANTS[name.key]
@@ -38,6 +40,9 @@ def variable(context: Context, node: Node) -> Term:
 def _check_undeclared(context: Context, node: Node, name: Name) -> None:
     if context.peek(name.role("()")) or name.key in OPERATORS.keys() - {"E"}:
         raise node.refused(f"{node.written} is a function, and needs an argument")
+    whole = context.peek(name._replace(key=name.key.removesuffix("^{*}")))
+    if isinstance(whole, Term) and not whole.is_scalar:
+        raise node.refused(f"no given declares {node.written}; a transpose is ^T")
     if name.latex.startswith((r"\operatorname", r"\mathbb")) or r"{\operatorname" in name.latex:
         raise node.refused(f"{node.written} is outside the language, and no given defines it")
     if name.key in context.guessed_families:

@@ -11,7 +11,18 @@ from enum import Enum, auto
 
 from symrisk.language import Domain
 from symrisk.reading.statements import index_span, set_parts, subscript_keys
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, shifted, walk
+from symrisk.reading.syntax import (
+    Kind,
+    Name,
+    Node,
+    indexed,
+    items,
+    mentions,
+    name_of,
+    shifted,
+    square_of,
+    walk,
+)
 from symrisk.reading.vocabulary import OPERATORS
 
 _INDEX_LETTERS = frozenset({"i", "j", "k", "l", r"\ell"})
@@ -150,6 +161,16 @@ class Survey:
             if (name := name_of(left)) and name.key in self.domains:
                 return
         found = self._definition(left, right)
+        if found is None and left.kind is Kind.SUPER and left.args[1].text == "2":
+            root = name_of(left.args[0])
+            is_statistic = any(node.kind in (Kind.SUM, Kind.BARS) for node in walk(right))
+            if (
+                root
+                and root.key not in self.declared | mentions(right)
+                and (explicit or is_statistic and root.key not in used)
+            ):
+                clause.role, clause.name = Role.NAME, square_of(root)
+                return
         if found is None:
             if explicit:
                 raise left.refused("the left side of := must be a name, a function of names, or a member")

@@ -140,6 +140,11 @@ def name_of(node: Node) -> Name | None:
     return None
 
 
+def square_of(name: Name) -> Name:
+    """The name that s^2 := ... defines."""
+    return name.labelled("^", Name("2", "2"))
+
+
 def indexed(node: Node) -> tuple[Name, str, Node] | None:
     """The name, the mark and the index of x_i or x^{(i)}."""
     if node.kind is Kind.SUB:

@@ -43,6 +43,8 @@ _PATTERN = re.compile(
     r"|(?P<sign>\\[A-Za-z]+|\\.|:=|=:|<=|>=|!=|\.\.\.|.)",
     re.DOTALL | re.ASCII,
 )
+# Not inside a list such as (1,200) or (1,200,3).
+_THOUSANDS = re.compile(r",0[0-9]{2}(?![0-9])|(?:,[0-9]{3})+(?![0-9]|\s*(?:[]),]|\\right))")
 _CONTINUING = {*known.RELATIONS, *known.CLOSING, "+", ",", ";", ".", "&", "\\\\"}
 _CONTINUING |= {r"\cdot", r"\times", r"\sim", r"\in", r"\forall", r"\overset", *known.OUTSIDE}
 _BOLD_ONE = [("sign", "{"), ("sign", r"\mathbf"), ("number", "1"), ("sign", "}")]
@@ -69,6 +71,12 @@ def _scan(source: str, words: Collection[str]) -> Iterator[Token]:
         if group == "number":
             if len(text) > MOST_DIGITS:
                 raise LimitError(f"a number may have {MOST_DIGITS} digits", Place(source, start, end))
+            if source.startswith("!=", end):
+                raise ReadError(r"this may be a factorial or ≠: write \neq", Place(source, end, end + 2))
+            if _THOUSANDS.match(source, end):
+                raise ReadError(
+                    "a comma does not group digits here: leave it out", Place(source, start, end + 4)
+                )
             yield Token("number", text, start, end)
         elif group == "letters":
             yield from _letters(match, words)

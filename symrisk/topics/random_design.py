@@ -41,7 +41,8 @@ _MODEL = Theory(
 # Each meaning of bias holds these fixed, beside the test point, while it takes the mean prediction.
 _HELD = {"given design": ("X", "Z"), "mean predictor": ()}
 _BELOW, _ABOVE = (r"p \le n - 2",), (r"p \ge n + 2",)
-_JUST_BELOW, _JUST_ABOVE = (r"p \le n", r"n \le p + 1"), (r"n \le p", r"p \le n + 1")
+_JUST_BELOW, _JUST_ABOVE = (r"p < n", r"n \le p + 1"), (r"n < p", r"p \le n + 1")
+_SQUARE = (r"p \le n", r"n \le p")
 
 # The results depend on the coefficients and the noise through three squares only.
 _SCALARS = Theory((r"n, p, a, b, s \in \mathbb{R}", "n > 0", "p > 0"))
@@ -149,20 +150,34 @@ class GaussianDesign:
         A value is a Piecewise while the symbols leave open which side of p = n they are on.
         """
         gap = self.p - self.n
-        cases = [(_BELOW, gap <= -2), (_ABOVE, gap >= 2), (_JUST_BELOW, gap <= 0), (_JUST_ABOVE, sp.true)]
+        cases = [
+            (_BELOW, gap <= -2),
+            (_ABOVE, gap >= 2),
+            (_JUST_BELOW, gap < 0),
+            (_JUST_ABOVE, gap > 0),
+            (_SQUARE, sp.true),
+        ]
         value, branches, theorems = _SCALARS.at(self._values), [], []
         for regime, condition in cases:
             if condition is not sp.false:
-                formulas = _formulas(bias, regime)
-                branches.append([(self._value(value, formula), condition) for formula in formulas])
+                # With noise a square design has no mean predictor; without, the design is of no account.
+                has_no_mean = regime is _SQUARE and bias == "mean predictor"
+                formulas = _formulas("given design" if has_no_mean else bias, regime)
+                parts = [self._value(value, formula) for formula in formulas]
+                if has_no_mean:
+                    is_noisy = self._sources(formulas[-1]) > 0
+                    parts[:2] = [sp.Piecewise((sp.nan, is_noisy), (part, True)) for part in parts[:2]]
+                branches.append([(part, condition) for part in parts])
                 theorems += [theorem for formula in formulas for theorem in formula.theorems]
             if condition is sp.true:
                 break
         return _piecewise(branches, theorems)
 
+    def _sources(self, formula: _Formula) -> Any:
+        return sp.Add(*(self._values[name].value for name in formula.sources))
+
     def _value(self, value: Values, formula: _Formula) -> Any:
-        sources = sp.Add(*(self._values[name].value for name in formula.sources))
-        return sp.Piecewise((sp.oo, sources > 0), (value.as_written(formula.finite), True))
+        return sp.Piecewise((sp.oo, self._sources(formula) > 0), (value.as_written(formula.finite), True))
 
     def trend(self, bias: str = "given design", given: Any = ()) -> Trend:
         """What one more feature does, at every p ≥ n + 2 that the givens allow. It needs a symbol for p."""

@@ -23,6 +23,8 @@ def is_trivial(repaired: Problem, original: Problem | None, pins: frozenset[Term
     links = [link for link in subterms(repaired.goal) if link.op is Op.RELATION]
     if any(_outline(link.args[0]) == _outline(link.args[1]) for link in links):
         return True
+    if _cancelling(repaired.goal) > (_cancelling(original.goal) if original else 0):
+        return True
     if {_outline(link) for link in conjuncts(repaired.goal)} <= set(map(_outline, repaired.hypotheses)):
         return True
     scopes = _where_defined(repaired)
@@ -32,6 +34,15 @@ def is_trivial(repaired: Problem, original: Problem | None, pins: frozenset[Term
         return False
     lost = _degenerate(repaired, scopes) - _degenerate(original, _where_defined(original))
     return any(not _causes(term) <= pins for term in lost)
+
+
+def _cancelling(root: Term) -> int:
+    """How many products divide by one of their own factors, as (x/y) y does."""
+    products = (factors(term) for term in subterms(root) if term.op is Op.MULTIPLY)
+    return sum(
+        any(part.op is Op.DIVIDE and part.args[1].free and part.args[1] in parts for part in parts)
+        for parts in products
+    )
 
 
 def _causes(term: Term) -> frozenset[Term]:
