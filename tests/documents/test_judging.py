@@ -20,6 +20,7 @@ constant vector and $\varepsilon \sim N(0, \sigma^2 I_n)$. Define $\hat\beta = (
         r"$\frac1n \sum_{i=1}^n (w^\top x^{(i)})^2 = \frac1n w^\top \sum_{i=1}^n x^{(i)} x^{(i)\top} w$",
         r"$\nabla_w \|y - Xw\|^2 = -2 (y - Xw)^T X$",
         r"$\log \frac{p(a \mid b)}{p(a)} + p(a) - p(a) = \log \frac{p(a | b)}{p(a)}$",
+        r"$\|u\|^2 = u_1^2 + u_2^2 + \dots + u_n^2$",
         r"$2/3 = 0.667$",
         r"$\sqrt{2} \approx 1.41$",
         r"Let $g(s, t) = s^2 t$. Then $\nabla g(s, t) = \begin{pmatrix} 2st \\ s^2 \end{pmatrix}$.",
@@ -76,6 +77,9 @@ def test_flagged(checked, text, repair):
         r"$(A + B)^T(A + B) = A^TA + 2A^TB + B^TB$",
         r"$E[U^2] = E[U]^2$",
         r"$E[U] = U$",
+        r"$2/3 = 0.66$",
+        r"$u^Tu = u_1^2 + u_3^2 + \dots + u_n^2$",
+        r"$X(XX)^{-1}X^T = X(X^TX)^{-1}X^T$",
         r"$E[UW] = E[U] + E[W]$",
         r"$\frac{\partial L}{\partial w} = 0$",
         r"Take $t = 0$. In general, $(1 + t)^2 = 1 + t^2$.",
@@ -95,6 +99,11 @@ def test_never_verified(checked, text):
         r"It is not true that $(a + b)^2 = a^2 + b^2 - 2ab$.",
         r"Writing $2 \cdot 3 = 5$ is a mistake.",
         r"Let $J(w) = (y - w)^2$. Others use $J(w) = \frac12 (y - w)^2$.",
+        r"The margins are $$w^Tx + b = 1$$ and $$w^Tx + b = -1$$",
+        r"Consider $$s + t = 3 \\ 2s + t = 4$$",
+        r"The hat matrix has $$(I - H)^2 = I - 2H + H^2 = I - H$$",
+        r"A coin has $q = 0.5$. A bent one has $1 - q = 0.7$.",
+        r"That is $45/60 = 75$ percent, and shapes go $(2 \times 3)(3 \times 4) = 2 \times 4$.",
         r"In bits, $\log 8 = 3$.",
         r"Roughly, $0.33 + 0.33 + 0.33 = 1.00$.",
         r"With $X \in R^{n \times p}$, $w \in R^p$ and $b \in R$, $Xw + b = b + Xw$.",
@@ -134,6 +143,11 @@ def test_one_wrong_side_is_one_error(statuses):
     assert statuses("$$(a - b)^2 = a^2 + 2ab + b^2 = a(a - 2b) + b^2$$") == "refuted unknown"
 
 
+def test_a_side_that_equals_neither_neighbour_is_flagged_without_a_small_edit(checked):
+    (finding,) = checked("$$(a + b)^3\n= a^3 + b^3\n= (b + a)(a + b)^2$$").flagged
+    assert finding.line == 2
+
+
 def test_a_theorem_is_tried_again_with_what_its_proof_defines(statuses):
     text = "**Theorem.** Always $$K^2 = @K.$$\n\n**Proof.** Let $K = uu^T / (u^Tu)$."
     assert statuses(text.replace("@", "")) == "proved given"
@@ -144,6 +158,10 @@ def test_a_worked_example_rebinds_names(checked):
     example = r"Take $X = (1, 2)^T$ and $\sigma^2 = 10$. So $\mathrm{Var}(\hat\beta) = @$."
     assert len(checked(MODEL + example.replace("@", "2")).verified) == 1
     assert len(checked(MODEL + example.replace("@", "3")).flagged) == 1
+
+
+def test_a_chain_with_an_unjudged_link_does_not_continue_the_one_before(checked):
+    assert len(checked(r"Let $u = a$. Update $w \leftarrow b + b = 2b$. Is $u = 2b$?").verified) == 1
 
 
 def test_comments(statuses):

@@ -17,7 +17,7 @@ def conventional(name: Node, habits: Habits, sides: Sequence[Node]) -> Node | No
     """A bar is the mean of a sample. μ_X and σ_X are the mean and deviation of a random variable."""
     key = trees.stem(name.name.key)
     if mean := _SAMPLE_MEAN.fullmatch(key):
-        count = habits.counts.get(mean["sample"])
+        count = habits.counts.get(mean["sample"]) or trees.keys(*sides).get("n")
         fits = count and count.kind is Kind.NAME and mean["count"] in (None, count.name.key)
         return _sample_mean(name, mean["sample"], count) if count and fits else None
     moment = _MOMENT.fullmatch(key)

@@ -22,6 +22,7 @@ class Habits:
     namesakes: set[str] = field(default_factory=set)  # letters whose bold form is another thing
     squares: set[str] = field(default_factory=set)  # names, such as s², that are defined as a square
     indexed: set[tuple[str, str]] = field(default_factory=set)  # a name, and a letter that it is summed over
+    designs: set[str] = field(default_factory=set)  # the X of (XᵀX)⁻¹, in LaTeX
     from_zero: set[str] = field(default_factory=set)  # names that have a subscript 0
     counts: dict[str, Node] = field(default_factory=dict)  # the upper limit of sums over a name
 
@@ -40,9 +41,15 @@ class Habits:
         bare = {name.key for n in nodes if id(n) not in covered and (name := name_of(n))}
         defined = (name_of(side.args[0]) for side in left_sides if _is_square(side))
         habits.squares = {
-            name.key for name in defined if name and name.key.startswith((r"\hat{\s", "s"))
+            name.key for name in defined if name and name.key.startswith((r"\hat{\s", "s", "S"))
         } - bare
         return habits
+
+    @property
+    def usual_count(self) -> Node | None:
+        """How far a sum with no limits runs, if all the others agree."""
+        counts = {count.written.strip("{}"): count for count in self.counts.values()}
+        return next(iter(counts.values())) if len(counts) == 1 else None
 
     def _observe(self, node: Node) -> None:
         if (parts := indexed(node)) and parts[2].text == "0":
@@ -51,6 +58,8 @@ class Habits:
             self.counts.setdefault(parts[0].key, parts[2])
         if is_transpose(node) and node.args[0].kind is Kind.GROUP and len(node.args[0].args) > 1:
             self.transposes_tuples = True
+        if node.kind is Kind.SUPER and node.args[1].kind is Kind.NEGATE and node.args[0].kind is Kind.GROUP:
+            self.designs |= _squared_up(items(node.args[0].args[0], Kind.ADD)[0])
         if node.kind is Kind.SUM:
             self._observe_sum(node)
         for left, right in pairwise(node.args if node.kind is Kind.ADJACENT else ()):
@@ -105,6 +114,15 @@ def bound_letters(binder: Node) -> set[str]:
         else:
             found |= mentions(clause.args[0] if clause.kind is Kind.IN else clause)
     return found
+
+
+def _squared_up(product: Node) -> set[str]:
+    """The X of XᵀX or XXᵀ."""
+    factors = items(product, Kind.ADJACENT)
+    names = {core(factor).name.latex for factor in factors}
+    return (
+        names if len(factors) == 2 and len(names) == 1 and any(factor.args for factor in factors) else set()
+    )
 
 
 def _is_square(node: Node) -> bool:

@@ -22,6 +22,7 @@ class Selection:
     quotes: Mapping[str, Equation] = field(default_factory=dict)  # earlier equations, used from left to right
     conventions: tuple[Equation, ...] = ()  # definitions that the text does not state
     has_values: bool = False
+    premises: tuple[Node, ...] = ()  # the rows before, which are among the hypotheses
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -163,7 +164,7 @@ class Selector:
         hypotheses = tuple({trees.signature(clause): clause for clause in hypotheses}.values())
         conventions = tuple(form for form in chosen.values() if form in self._conventions.values())
         has_values = any(self.notes.values.get(key) is form for key, form in chosen.items())
-        return Selection(chosen, hypotheses, {}, conventions, has_values)
+        return Selection(chosen, hypotheses, {}, conventions, has_values, self.premises)
 
 
 def _varied(sides: Sequence[Node]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,10 +10,10 @@ from itertools import islice
 from typing import Any
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.notes import is_value
+from symrisk.documents.context.notes import Equation, is_value
 from symrisk.documents.context.setting import Setting, clauses_of, expression
 from symrisk.documents.judging.links import Link, Ruling, goal_of, sides_of
-from symrisk.documents.judging.trials import Trial, Trials, decided
+from symrisk.documents.judging.trials import Trial, Trials, decided, tried
 from symrisk.documents.statements.prose import Cue
 from symrisk.errors import InputError, ReadError
 from symrisk.language import Domain, Op, Problem, Term, subterms
@@ -36,6 +37,8 @@ _SMALL = frozenset(
         "a fraction upside down",
     }
 )
+_UP_TO_A_CONSTANT = re.compile(r"absorb|proportional|up to|ignor|drop|omit|rescal")
+_ODD_FRACTION = re.compile(r"\\frac\{(?:\d\d+\}|[^{}]*\}\{\d\d)|\d\s+\d")
 _COUNTS = frozenset("nNmMpd")
 Reader = Callable[[str, Any], Problem]
 
@@ -54,6 +57,10 @@ def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
     if link.cue is Cue.DENIED or not trials.always_fails:
         return None
     left, right = sides_of(link.goal(setting.settler()))
+    if _is_a_figure_of_speech(link, left, right):
+        return None
+    if any(is_value(form.right) and not form.is_sound for form in _used(trials.refuted[-1])):
+        return None  # a number that was only mentioned may belong to another example
     comparable = [trial for trial in trials.refuted if trial.posed.is_whole and _is_comparable(link, trial)]
     if zero := _zeroed(link, setting, trials.refuted[-1]):
         return zero
@@ -65,10 +72,33 @@ def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
         return None
     read = _reader(link, setting, trial)
     found = repairs(link.text, read=read, edits_only=True, kinds=_SMALL, work=_WORK_PER_SEARCH)
-    repair = next((repair for repair in islice(found, 3) if not _brings_in_a_name(repair, link)), None)
+    repair = next((repair for repair in islice(found, 3) if _is_plausible(repair, link, trial)), None)
     if not is_arithmetic and (repair is None or _is_a_variant(link, setting, trial, repair)):
         return None
     return None if _holds_locally(link, setting, trial) else refutation(trial.verdict, repair)
+
+
+def detour(before: Link, link: Link, setting: Setting) -> Ruling | None:
+    """A refutation of B in A = B = C, where both links fail and yet A = C is proved."""
+    if link.cue is Cue.DENIED or not before.relation == link.relation == "=":
+        return None
+    direct = replace(link, left=before.left)
+    first, last = sides_of(direct.goal(setting.settler()))
+    middle = sides_of(link.goal(setting.settler()))[0]
+    is_foreign = not trees.keys(middle).keys() <= trees.keys(first, last).keys()
+    if is_foreign or trees.head_of(first) or trees.signature(first) == trees.signature(last):
+        return None
+    proof, trials = tried(direct, setting).proof, tried(link, setting)
+    if not proof or proof.selection.quotes or not trials.always_fails or not trials.made[-1].posed.is_whole:
+        return None
+    reason = "this side equals neither of its neighbours, which equal each other"
+    return replace(
+        refutation(trials.made[-1].verdict), reason=reason, repair=direct.text, edited=(0, len(link.left))
+    )
+
+
+def _used(trial: Trial) -> list[Equation]:
+    return [*trial.selection.definitions.values(), *trial.selection.quotes.values()]
 
 
 def _zeroed(link: Link, setting: Setting, trial: Trial) -> Ruling | None:
@@ -93,13 +123,31 @@ def _zeroed(link: Link, setting: Setting, trial: Trial) -> Ruling | None:
     return None
 
 
-def _brings_in_a_name(repair: Repair, link: Link) -> bool:
-    """A factor is a small edit only if it is a number or a count."""
-    before, after = (
-        sum(node.kind is Kind.NAME and node.name.key not in _COUNTS for node in walk(*clauses_of(text)))
-        for text in (link.text, repair.claim)
+def _is_plausible(repair: Repair, link: Link, trial: Trial) -> bool:
+    """Whether an edit looks like a slip undone, not like chance or a property that the step uses."""
+    is_left = repair.start < len(link.left)
+    if is_left and (
+        link.is_left_sound or link.is_first and repair.kind in ("a power", "a factor", "every sign")
+    ):
+        return False
+    if trial.selection.premises and repair.kind in ("a factor", "every sign", "a fraction upside down"):
+        return False  # these would turn one equation of a system into another
+    if repair.kind != "a factor":
+        return True
+    before, after = (list(walk(*clauses_of(text))) for text in (link.text, repair.claim))
+    names = (
+        sum(n.kind is Kind.NAME and n.name.key not in _COUNTS for n in nodes) for nodes in (after, before)
     )
-    return repair.kind == "a factor" and after > before
+    is_loose = _UP_TO_A_CONSTANT.search(link.statement.sentence) or link.statement.chain.sides[-1].text == "0"
+    return next(names) <= next(names) and not is_loose and not _ODD_FRACTION.search(repair.replacement)
+
+
+def _is_a_figure_of_speech(link: Link, left: Node, right: Node) -> bool:
+    """Percentages, and shapes such as 2 × 3, look like arithmetic."""
+    is_shape = all(
+        side.kind is Kind.TIMES and is_value(side) and r"\times" in side.written for side in (left, right)
+    )
+    return is_shape or "/100)" in link.text
 
 
 def _holds_locally(link: Link, setting: Setting, trial: Trial) -> bool:
@@ -131,14 +179,15 @@ def _is_arithmetic(link: Link, trial: Trial, left: Node, right: Node) -> bool:
     """Whether nothing is left to misunderstand: every name has a value. A logarithm may have any base."""
     goal = trial.posed.problem.goal
     has_logarithm = any(part.op is Op.FUNCTION and part.data == "log" for part in subterms(goal))
-    if goal.free or has_logarithm or left.kind is right.kind is Kind.NUMBER or "/100)" in link.text:
+    if goal.free or trial.selection.quotes or has_logarithm or left.kind is right.kind is Kind.NUMBER:
         return False
+    is_to_be_solved = trees.head_of(left) or right.text == "0" or link.cue is Cue.LOOSELY_ASSUMED
     return (
         is_value(left)
         and is_value(right)
         or not link.is_alone
         or link.cue is Cue.CONCLUDED
-        or not trees.head_of(left)
+        or not is_to_be_solved
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symrisk.documents.context import trees
 from symrisk.documents.context.setting import Setting
@@ -13,6 +14,7 @@ from symrisk.documents.judging.misfits import misfit
 from symrisk.documents.judging.rounding import rounded
 from symrisk.documents.judging.trials import Trial, Trials, tried
 from symrisk.documents.statements.chains import ROUNDED
+from symrisk.errors import ShapeError
 from symrisk.language import build
 from symrisk.printing import latex, text
 from symrisk.reading import Node, walk
@@ -37,23 +39,25 @@ def ruling_on(
     if ill_formed := misfit(link, setting, own):
         return ill_formed
     if not own.made and not following.made:
-        return Ruling("unknown", (own.errors or following.errors)[-1].cause)
+        error = (own.errors or following.errors)[-1]
+        return Ruling("unknown", "as the names were read, " * isinstance(error, ShapeError) + error.cause)
     refuted = own.refuted or following.refuted
     sides = sides_of(link.goal(setting.settler()))
     if refuted and (ruling := rounded(link, sides, refuted[-1].posed.problem)):
         return ruling
     is_false = link.sign.meaning != ROUNDED and all(t.always_fails for t in (own, following) if t.made)
     alarm = is_false and (alarms.slip(link, setting, own) or alarms.slip(link, setting, following))
-    conditional = _conditional(own.made or following.made)
+    conditional = _conditional(own.made or following.made, setting)
     if alarm and not (conditional and _may_be_implicit(alarm, link, sides, setting)):
         return alarm
-    return conditional or _open(own.made or following.made, sides, setting)
+    return conditional or replace(_open(own.made or following.made, sides, setting), always_fails=is_false)
 
 
 def _may_be_implicit(alarm: Ruling, link: Link, sides: tuple[Node, Node], setting: Setting) -> bool:
     """Whether a hypothesis explains a link better than a slip does, where either would."""
     if not alarm.reason.startswith("a transpose"):
-        return alarm.reason.startswith("a factor")
+        replaced = link.text[slice(*alarm.edited)] if alarm.edited else ""
+        return alarm.reason.startswith("a factor") and not replaced.strip("+- ")[:1].isdigit()
     transposed = trees.keys(*(node.args[0] for node in walk(*sides) if trees.is_transposed(node)))
     matrices = {key for key in trees.keys(*sides) if trees.is_capital(key) and "(" not in key}
     is_forgotten = matrices <= setting.usages[-1].arrays and matrices.isdisjoint(transposed)
@@ -75,9 +79,9 @@ def _verified(trial: Trial, added: Sequence[Ordinary] = (), reason: str = "") ->
     return Ruling("conditional" if conditions else "proved", reason, tuple(conditions), givens=tuple(givens))
 
 
-def _conditional(trials: list[Trial]) -> Ruling | None:
+def _conditional(trials: list[Trial], setting: Setting) -> Ruling | None:
     for trial in trials[:1] + trials[1:][-1:]:
-        if added := sufficient(trial.posed.problem):
+        if added := sufficient(trial.posed.problem, setting.habits.designs):
             return _verified(trial, added)
     return None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from symrisk.budget import budget
@@ -22,9 +22,12 @@ class Ordinary(NamedTuple):
     statement: Term
 
 
-def sufficient(problem: Problem) -> list[Ordinary]:
-    """Hypotheses that prove the goal, none of them spare. The list is empty if there are none."""
-    needed = list(_candidates(problem))[:_MOST_CANDIDATES]
+def sufficient(problem: Problem, designs: Collection[str]) -> list[Ordinary]:
+    """Hypotheses that prove the goal, none of them spare. The list is empty if there are none.
+
+    `designs` are matrices that are square only by a slip, if at all, and so are not taken as symmetric.
+    """
+    needed = list(_candidates(problem, designs))[:_MOST_CANDIDATES]
     if not needed or not _holds(problem, needed):
         return []
     for candidate in needed[::-1]:
@@ -44,7 +47,7 @@ def _holds(problem: Problem, added: list[Ordinary]) -> bool:
     return findings.witness is not None and not findings.refuted
 
 
-def _candidates(problem: Problem) -> Iterator[Ordinary]:
+def _candidates(problem: Problem, designs: Collection[str]) -> Iterator[Ordinary]:
     variables = [variable for variable in problem.variables if variable in problem.goal.free]
     random = [variable for variable in variables if variable.domain is Domain.RANDOM]
     yield from _of_chance(problem, random)
@@ -58,7 +61,7 @@ def _candidates(problem: Problem) -> Iterator[Ordinary]:
     for variable in (v for v in variables if v.op is Op.SYMBOL and v.domain is Domain.REAL):
         if variable.is_scalar and (is_bound or any(variable in root.free for root in roots)):
             yield _said(variable, "is positive", build.relation(variable, ">", ZERO))
-        elif not variable.is_scalar and variable.is_square:
+        elif not variable.is_scalar and variable.is_square and variable.name not in designs:
             yield _said(variable, "is symmetric", build.equation(variable, build.transpose(variable)))
             if is_bound:
                 yield _said(

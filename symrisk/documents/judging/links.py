@@ -36,6 +36,7 @@ class Ruling:
     repair: str = ""
     edited: tuple[int, int] | None = None  # the part of the link's text that the repair changes
     givens: tuple[str, ...] = ()  # that would settle it
+    always_fails: bool = False  # it is open, although it was refuted in every way tried
 
     @property
     def is_verified(self) -> bool:
@@ -50,6 +51,7 @@ class Link:
     statement: Statement
     is_first: bool  # in its chain, which may have begun in an earlier display
     is_goal: bool = False  # of a theorem
+    is_left_sound: bool = False  # the link before it is verified, so a slip can only be on the right
 
     @property
     def cue(self) -> Cue:

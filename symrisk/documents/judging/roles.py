@@ -37,9 +37,14 @@ class Thread:
         self.stated: dict[tuple[str, str], Ruling] = {}
 
     def ruling(self, link: Link) -> Ruling:
-        if link.is_first:
+        if link.is_first or self.last_link is None or self.last_link.right is not link.left:
             self.start, self.weakest, self.is_sound = None, Ruling("proved"), True
+            self.last = Ruling("unknown")
+        elif self.last.is_verified:
+            link = replace(link, is_left_sound=True)
         ruling = self._after_a_slip(link) or self._ruling(link)
+        if self.last_link and self.last.always_fails and ruling.always_fails:
+            ruling = alarms.detour(self.last_link, link, self.setting) or ruling
         self.last, self.last_link = ruling, link
         return ruling
 
@@ -132,7 +137,10 @@ class Thread:
         equation = Equation(left, right, Lasting.PARAGRAPH if link.cue is Cue.SUPPOSED else Lasting.DOCUMENT)
         is_name = is_definable(left, right) and (link.is_first or self.last.status == "given")
         if is_name and is_assumed:
-            self.setting.define(equation, is_new=True)
+            is_aside = (
+                is_value(right) and link.cue is Cue.EXPLAINED and link.is_alone and right.kind is Kind.NUMBER
+            )
+            self.setting.define(equation._replace(is_sound=not is_aside), is_new=True)
             return _DEFINED
         earlier = self.stated.get((trees.signature(left), trees.signature(right)))
         if earlier and not earlier.is_verified:
@@ -158,7 +166,10 @@ class Thread:
         is_number, is_new = is_value(equation.right), not self._is_known(equation.left)
         is_next_row = link.statement.formula == self.row_formula and link.statement.chain.lead != ","
         is_result = link.cue is Cue.CONCLUDED and not is_number or has_premises and is_next_row
-        self.setting.define(equation._replace(is_sound=not is_result), is_new=ruling.status != "tested")
+        is_aside = is_number and link.cue is not Cue.LOOSELY_ASSUMED and not _is_explicit(equation.right)
+        self.setting.define(
+            equation._replace(is_sound=not (is_result or is_aside)), is_new=ruling.status != "tested"
+        )
         has_own_names = bool(ruling.givens) and link.cue is Cue.NONE
         is_meant = is_new or has_own_names or is_number and link.cue is not Cue.CONCLUDED
         return _DEFINED if not is_result and (is_meant or link.cue is Cue.LOOSELY_ASSUMED) else ruling
@@ -171,6 +182,9 @@ class Thread:
             return _DEFINED if is_fresh else ruling
         is_condition = _is_condition(left, right) if link.is_first else self.last.status == "given"
         is_condition &= link.is_first or is_value(right)
+        is_condition |= (
+            trees.word_of(left) in trees.MOMENTS and trees.is_variable(right) and _is_condition(left, right)
+        )
         if not (is_assumed or is_condition or link.cue is Cue.LOOSELY_ASSUMED and link.is_alone):
             return ruling
         is_passing = is_value(right) and not trees.has_moment(left)

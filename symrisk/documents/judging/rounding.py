@@ -10,6 +10,7 @@ from symrisk.documents.statements.chains import ROUNDED
 from symrisk.language import Op, Problem, Term, build, subterms
 from symrisk.reading import Kind, Node, walk
 
+_FLOAT_ERROR = Fraction(1, 10**12)
 _CARRIED_ERROR = Fraction(1, 50)  # of the value, when rounded numbers are worked with
 
 
@@ -24,6 +25,12 @@ def rounded(link: Link, sides: tuple[Node, Node], problem: Problem) -> Ruling | 
         return Ruling("proved", f"rounded to {digits} decimal place{'s' * (digits != 1)}")
     if link.sign.meaning == ROUNDED:
         return Ruling("unknown", "an approximation is checked only as a correct rounding")
+    if digits is not None and _within(
+        problem, build.number(max(Fraction(99, 10 ** (digits + 2)), _FLOAT_ERROR))
+    ):
+        return Ruling("unknown", "it is not correctly rounded, but is off only in the last digit")
+    if left.is_scalar and not problem.goal.free and _is_percentage(problem):
+        return Ruling("unknown", "it holds if one side is a percentage")
     inputs = [
         _places(node) or 0
         for side, own in zip(sides, places, strict=True)
@@ -43,6 +50,12 @@ def rounded(link: Link, sides: tuple[Node, Node], problem: Problem) -> Ruling | 
     ):
         return Ruling("unknown", "it holds if the right side is rounded to a whole number")
     return None
+
+
+def _is_percentage(problem: Problem) -> bool:
+    left, right = problem.goal.args
+    hundredfold = problem.asking(build.equation(build.multiply(build.number(100), left), right))
+    return _within(hundredfold, build.number(Fraction(1, 20)))
 
 
 def _places(node: Node) -> int | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symrisk.documents.sources.text import Excerpt, argument
 from symrisk.errors import LimitError
+from symrisk.reading.vocabulary import GREEK
 
 MOST_DEPTH = 30
 MOST_EXPANDED = 100_000
@@ -18,6 +19,8 @@ _COMMAND = re.compile(rf"(?P<definer>{DEFINER})|\\[A-Za-z]+|\\.", re.DOTALL)
 _OPTION = re.compile(r"\s*\[([^\]]*)\]")
 _PARAMETERS = re.compile(r"(?:\s*#\d)*\s*=?")
 _STAR = re.compile(r"\*|\[\\[Bb]igg?\]")
+_BOLD_LETTER = re.compile(rf"\\(?:bf?|v|m(?=[A-Z]))(?:([A-Za-z])|({'|'.join(sorted(GREEK))}))")
+_TAKEN = (r"\bf", r"\bm", r"\beta")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 
 
@@ -37,6 +40,8 @@ _USUAL = {
     r"\T": Macro(r"\top"),
     r"\RR": Macro(r"\mathbb{R}"),
     r"\eps": Macro(r"\varepsilon"),
+    r"\pdv": Macro(r"\frac{\partial #1}{\partial #2}", 2),
+    r"\dv": Macro(r"\frac{d #1}{d #2}", 2),
     r"\norm": Macro(r"\lVert #1\rVert", 1),
     r"\abs": Macro(r"\lvert #1\rvert", 1),
 }
@@ -80,7 +85,7 @@ class Macros:
             if command["definer"]:
                 parts.append(formula[done : command.start()])
                 done = position = self.define(command[0], formula.text, position)
-            elif macro := self.table.get(command[0]):
+            elif macro := self.table.get(command[0]) or _bold_letter(command[0]):
                 body, position = _substituted(macro, formula, command)
                 self._room -= len(body)
                 if len(within) >= MOST_DEPTH:
@@ -91,6 +96,14 @@ class Macros:
                 parts += [formula[done : command.start()], inner]
                 done = position
         return formula.joined([*parts, formula[done:]]) if parts else formula
+
+
+def _bold_letter(command: str) -> Macro | None:
+    """\\bX, \\bfx or \\bbeta, where the preamble that defines them is not at hand."""
+    found = _BOLD_LETTER.fullmatch(command)
+    if found is None or command in _TAKEN:
+        return None
+    return Macro(r"\boldsymbol{" + (found[1] or "\\" + found[2]) + "}")
 
 
 def _substituted(macro: Macro, formula: Excerpt, command: re.Match[str]) -> tuple[Excerpt, int]:

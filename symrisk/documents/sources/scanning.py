@@ -42,6 +42,7 @@ _MATHEMATICS = (
     r"|\$\$(?P<display>(?:[^$\\\n]|\\.|\$(?!\$)|\n(?!\s*\n\#+[ ])){1,20000}+)\$\$"
     r"|\\\[(?P<display2>(?:(?!\\[\[\]])(?:[^\\]|\\.)){1,20000}+)\\\]"
     rf"|\\begin\{{(?P<environment>{DISPLAYS})\}}(?P<display3>.{{0,20000}}?)\\end\{{(?P=environment)\}}"
+    r"|\\{2}\((?P<inline4>[^\n]{1,2000}?)\\{2}\)(?#escaped for Markdown)"
     r"|\\\((?P<inline2>.{1,2000}?)\\\)"
 )
 _LATEX = re.compile(

@@ -146,6 +146,8 @@ class _Cutter:
         return bool(side or self.parts) and not _OPEN_ENDED.search(side)
 
     def _new_row(self, token: re.Match[str]) -> None:
+        if self.text.startswith("\\\\", self._next()):
+            return  # an empty row
         self.row_has_sign, following = False, self._next()
         if self._sign_at(following) or not self._has_side(token.start()) or not self.found[-1].signs:
             return

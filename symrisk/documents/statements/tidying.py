@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from symrisk.documents.sources.scanning import DISPLAYS
 from symrisk.documents.sources.text import Excerpt, argument
+from symrisk.documents.statements.ellipses import DOTS, with_indices
 from symrisk.reading.vocabulary import GREEK, OPERATORS
 
 _END = r"(?![A-Za-z])"
@@ -14,14 +15,13 @@ _GREEK = rf"\\(?:{'|'.join(sorted(GREEK))}){_END}"
 _WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss"
 _WORDS += "|[Cc]ost|median|Risk|Var|Cov|trace|sin|cos"
 _UPRIGHT = r"\\(?:text\w*|math\w+|mbox|operatorname\*?)\s*\{[^{}]*\}"
-DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.+|…)"
 _BRACED = r"[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}"
 _REMARKS = re.compile(
     rf"\\(?:label|tag\*?|color|[hv]space\*?|[hv]?phantom|(?:short)?intertext|footnote|cancelto|textcolor|colorbox){_END}"
     r"(?:\[\w+\])?"
 )
 _WRAPPERS = re.compile(
-    rf"\\(?:(?P<brace>underbrace|overbrace|underbracket)|(?P<bold>mathbf|boldsymbol|bm|pmb|mathbb(?!\s*\{{?\s*[RNZEPVIS1]\b))"
+    rf"\\(?:(?P<brace>underbrace|overbrace|underbracket)|(?P<bold>mathbf|boldsymbol|bm|pmb|mathbb(?!\s*\{{?\s*(?:[RNZEPVIS1]|Var|Cov)\b))"
     rf"|(?:only|onslide|uncover|visible|alert)<[^<>]*>|boxed|ensuremath|smash|lefteqn|cancel|mathop|mathclap|alert){_END}"
     r"|(?<![\w}^_\]*\\])(?=\{)"
 )
@@ -44,7 +44,9 @@ _SPELLINGS: list[_Spelling] = [
             r"|(?<!\\)~|[\u00a0\u2009\u200b]",
             " ",
         ),
-        (r"\\_", "_"),
+        (r"(?<!\\)\\([_^*])", r"\1"),  # escaped for Markdown
+        (r"\\{4}", r"\\\\"),
+        (r"(?<![A-Za-z\\{])V(?=\s*\[)", r"\\mathbb{V}"),
         (rf"(?<=_\{{)((?:(?!\\sim)(?:{_BRACED}))*+)\\sim(?:{_BRACED})*+(?=\}})", r"\1"),  # E_{x ~ P} is E_x
         (r"\\bold(?![A-Za-z])", r"\\mathbf"),
         (r"\(\s*(?:\*|\\ast|\\star)\s*\)", r"\\mathrm{starred}"),
@@ -85,6 +87,7 @@ def tidied(formula: Excerpt) -> Excerpt:
         formula = _unwrapped(_without_remarks(formula), 0)
     for pattern, new in _SPELLINGS:
         formula = formula.sub(pattern, new)
+    formula = with_indices(formula)
     layout = _LAYOUT_ARRAY.fullmatch(formula.text)
     return formula[layout.start(1) : layout.end(1)] if layout and "{array}" not in layout[1] else formula
 
