@@ -11,7 +11,7 @@ _EXPORTS = {
     "deriving": "Derivation StepError",
     "documents": "check",
     "errors": "InputError SymriskError Undecided",
-    "explore": "Advantage Optimum beats explore maximize minimize plot",
+    "exploring": "Advantage Optimum beats explore maximize minimize plot",
     "models": "Ensemble GradientDescent LeastSquares Linear LinearModel LinearPredictor MinNorm OnFeatures "
     "Ridge Risk",
     "topics": "GaussianDesign Overparameterised ambiguity bias_variance ensemble_risk ensemble_variance "

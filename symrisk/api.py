@@ -46,7 +46,7 @@ def derive(expression: Any, given: Any = (), *, work: int = DEFAULT_WORK) -> Der
     with _within(work):
         found = derivation(posed.problem, posed.to_sympy)
     if found.conditions:
-        _require_meaning(posed.problem.assuming(*found.conditions))
+        require_meaning(posed.problem.assuming(*found.conditions))
     return found
 
 
@@ -83,11 +83,11 @@ def _pose_expression(expression: Any, given: Any) -> Posed:
     posed = problem_from(expression, given)
     if posed.problem.goal.op in STATEMENTS:
         raise InputError("this is a statement and has no value; `prove` decides it")
-    _require_meaning(posed.problem)
+    require_meaning(posed.problem)
     return posed
 
 
-def _require_meaning(problem: Problem) -> None:
+def require_meaning(problem: Problem) -> None:
     """Anything follows from givens that conflict, so there must be values that satisfy them."""
     if has_witness(problem, QUICK):
         return

@@ -24,8 +24,8 @@ def integers(rows, columns, seed):
     return [[draw.randint(-9, 9) for _ in range(columns)] for _ in range(rows)]
 
 
-def design(n, p):
-    return integers(n, p, "X"), integers(p, 1, "beta"), integers(p, 1, "x")
+def design(n, p, seed=""):
+    return integers(n, p, "X"), integers(p, 1, "beta"), integers(p, 1, f"x{seed}")
 
 
 # Each job does its imports and makes its input, and then returns what is to be timed.
@@ -52,30 +52,30 @@ def min_norm_by_sympy(n, p):
     return risk
 
 
-def ridge(n, p):
+def ridge(n, p, seed):
     import sympy as sp
 
     from symrisk import LinearModel, Ridge, minimize
 
-    (X, beta, x), lam = design(n, p), sp.Symbol("lambda", nonnegative=True)
-    return lambda: minimize(LinearModel(X, beta, 2000).risk(Ridge(lam + 1), at=x), lam).argmin
+    (X, beta, x), lam = design(n, p, seed), sp.Symbol("lambda", positive=True)
+    return lambda: minimize(LinearModel(X, beta, 2000).risk(Ridge(lam), at=x), lam).argmin
 
 
-def ridge_by_sympy(n, p):
+def ridge_by_sympy(n, p, seed):
     import sympy as sp
     from sympy.polys.matrices import DomainMatrix
 
     def stationary_points():
         ring = sp.ZZ[lam]
         X, beta, x = (DomainMatrix.from_list(rows, sp.ZZ).convert_to(ring) for rows in data)
-        adjugate, bottom = (X * X.transpose() + DomainMatrix.eye(n, ring) * ring(lam + 1)).inv_den()
+        adjugate, bottom = (X * X.transpose() + DomainMatrix.eye(n, ring) * ring(lam)).inv_den()
         h = adjugate * (X * x)
         bias = (h.transpose() * (X * beta) - x.transpose() * beta * bottom)[0, 0].element
         top = bias**2 + 2000 * (h.transpose() * h)[0, 0].element
         top, bottom = (sp.Poly.from_list(part.to_dense(), lam) for part in (top, bottom))
         return (top.diff() * bottom - 2 * top * bottom.diff()).intervals(inf=0)
 
-    data, lam = design(n, p), sp.Symbol("lambda")
+    data, lam = design(n, p, seed), sp.Symbol("lambda")
     return stationary_points
 
 
@@ -172,7 +172,8 @@ def timed(work):
 
 SECTIONS = (
     r"""Let $X \in \mathbb{R}^{n \times p}$, $y \in \mathbb{R}^n$ and $b \in \mathbb{R}^p$. Then
-    \begin{align*} \|y - #Xb\|^2 &= (y - #Xb)^T (y - #Xb) \\ &= y^T y - 2 \cdot #b^T X^T y + #^2 b^T X^T X b \end{align*}
+    \begin{align*} \|y - #Xb\|^2 &= (y - #Xb)^T (y - #Xb) \\
+    &= y^T y - 2 \cdot #b^T X^T y + #^2 b^T X^T X b \end{align*}
     \[ \nabla_b \|y - #Xb\|^2 = 2 \cdot #X^T (#Xb - y). \]
     \[ (X^T X + #I)^{-1} X^T = X^T (XX^T + #I)^{-1}. \]""",
     r"""Let $u$ and $v$ be independent random variables. Then
@@ -232,13 +233,10 @@ def rows(folder):
             "`DomainMatrix.inv`",
             call(min_norm_by_sympy, n, p),
         )
-    yield (
-        "ridge risk and its minimiser, 20×40",
-        call(ridge, 20, 40),
-        "`inv_den`, `intervals`",
-        call(ridge_by_sympy, 20, 40),
-    )
-    yield "ridge risk and its minimiser, 60×120", call(ridge, 60, 120, runs=1), "", None
+    for seed, outcome in enumerate(("its minimiser", "its infimum at an edge")):
+        other = call(ridge_by_sympy, 20, 40, seed)
+        yield f"ridge risk and {outcome}, 20×40", call(ridge, 20, 40, seed), "`inv_den`, `intervals`", other
+    yield "ridge risk and its minimiser, 60×120", call(ridge, 60, 120, 0, runs=1), "", None
     yield "risk in β and σ, 8×12", call(symbolic, 8, 12), "`stats.E`", call(symbolic_by_sympy, 8, 12)
     yield (
         "mean of 6 quadratic forms",
@@ -253,7 +251,7 @@ def rows(folder):
             "`stats.E`",
             call(moment_by_sympy, order),
         )
-    for degree in (4, 30):
+    for degree in (4, 12):
         other = call(interval_minimum_by_sympy, degree)
         yield (
             f"minimize a polynomial of degree {degree}",

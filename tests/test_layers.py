@@ -7,7 +7,7 @@ import symrisk
 
 LAYERS = (
     "errors budget files language printing reading bridge code instances algebra kernel search deriving "
-    "verifying api models topics explore documents cli __main__"
+    "verifying api models topics exploring documents cli __main__"
 ).split()  # noqa: SIM905
 ROOT = Path(symrisk.__file__).parent
 

@@ -23,21 +23,21 @@ def directional(poly: Poly, variable: Atom, direction: Poly) -> Poly:
             if atom.flipped:
                 known[atom] = of_atom(atom.T).T
             elif atom.kind is Kind.TRACE:
-                known[atom] = total(map(trace, of_word(atom.data)))
+                known[atom] = total(map(trace, changes(atom.data)))
             elif atom.kind in _RULES:
                 known[atom] = _RULES[atom.kind](atom, along)
             else:
                 raise Undecided(f"there is no rule for the derivative of this {atom.kind.name.lower()}")
         return known[atom]
 
-    def of_word(word: Word) -> list[Poly]:
+    def changes(word: Word) -> list[Poly]:
         moving = [at for at, letter in enumerate(word) if variable in letter.symbols]
         return [product([*map(of, word[:at]), of_atom(word[at]), *map(of, word[at + 1 :])]) for at in moving]
 
     def along(inner: Poly) -> Poly:
         parts = []
         for (scalars, word), number in inner.terms.items():
-            parts += [Poly({(scalars, ()): number}) * change for change in of_word(word)]
+            parts += [Poly({(scalars, ()): number}) * change for change in changes(word)]
             for atom, exponent in scalars:
                 if variable in atom.symbols:
                     lowered = of_scalars({**dict(scalars), atom: exponent - 1}.items())

@@ -8,12 +8,12 @@ from fractions import Fraction
 from math import comb, factorial
 
 from symrisk.algebra import wishart
-from symrisk.algebra.atoms import Atom, Kind
+from symrisk.algebra.atoms import Atom, Kind, transposed
 from symrisk.algebra.calculus import directional
 from symrisk.algebra.fractions import cancel, is_evidently_nonzero, reciprocal
 from symrisk.algebra.matrices import pseudoinverse
 from symrisk.algebra.moments import Variables, degree, moment, pull, termwise
-from symrisk.algebra.poly import Poly, constant, of, of_scalars, of_size, product, total, trace, unit
+from symrisk.algebra.poly import Poly, constant, of, of_scalars, of_size, of_word, product, total, trace, unit
 from symrisk.algebra.poly import variable as make_variable
 from symrisk.algebra.scalars import PI, abs_power, exp
 from symrisk.algebra.substitution import needs, nested_atoms, substitute
@@ -206,6 +206,8 @@ def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
     def lowered(monomial: Poly) -> Poly:
         if variable not in monomial.randoms:
             return monomial
+        if not cumulants and (paired := _paired_in_form(monomial, variable, law)) is not None:
+            return paired
         at = pull(monomial, variable)
         (row, rows), (column, columns) = fresh_unit(variable.shape.rows), fresh_unit(variable.shape.columns)
         basis = row * column.T
@@ -219,6 +221,27 @@ def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
     while variable in term.randoms:
         term = termwise(term, lambda atom: variable in atom.randoms, lowered)
     return term
+
+
+def _paired_in_form(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """The same step with no index, when a factor is vᵀw: the derivative is then along Σw."""
+    (((scalars, word), number),) = term.terms.items()
+    for atom, power in scalars if variable.is_column else ():
+        form = (
+            next((w for w in (atom.data, transposed(atom.data)) if w[0] == variable.T), None)
+            if atom.kind is Kind.TRACE
+            else None
+        )
+        if form:
+            rest = of_scalars({**dict(scalars), atom: power - 1}.items()) * Poly(
+                {((), word): number}, term.shape
+            )
+            column, size = of_word(form[1:]), variable.shape.rows
+            own = law.mean.T * column
+            if form[-1] == variable:
+                own += trace(law.covariance * of_word(form[1:-1], size))
+            return own * rest + directional(rest, variable, law.covariance * column)
+    return None
 
 
 def _higher_cumulants(variable: Atom, mean: Poly, variance: Poly, order: int) -> list[Poly]:

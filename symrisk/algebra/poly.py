@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from symrisk.algebra.atoms import Atom, Kind, Sign, Word, make_atom, transposed
@@ -21,6 +22,7 @@ Number = int | Fraction
 Scalars = tuple[tuple[Atom, Any], ...]  # sorted atoms with their non-zero exponents
 Monomial = tuple[Scalars, Word]
 MOST_BITS = 200_000
+_UNIT = {((), ()): 1}
 _CHARACTERS_PER_UNIT = 100
 
 
@@ -52,7 +54,7 @@ class Poly:
         )
         return " + ".join(parts) + ("" if self.is_scalar else f" [{describe(self.shape)}]")
 
-    @property
+    @cached_property
     def _length(self) -> int:
         """Of a typical monomial."""
         scalars, word = next(iter(self.terms), ((), ()))
@@ -122,6 +124,10 @@ class Poly:
     def __mul__(self, other: Poly | Number) -> Poly:
         if not isinstance(other, Poly):
             return Poly({m: number * other for m, number in self.terms.items()} if other else {}, self.shape)
+        if other.terms == _UNIT and other.shape == SCALAR:
+            return self
+        if self.terms == _UNIT and self.shape == SCALAR:
+            return other
         shape = product_shape(self.shape, other.shape)
         spend(2 + len(self.terms) * len(other.terms) * (2 + (self._length + other._length) // 2))
         terms: dict[Monomial, Number] = {}
@@ -163,6 +169,7 @@ def zeros(shape: Shape) -> Poly:
     return Poly({}, shape)
 
 
+@lru_cache(maxsize=1 << 14)
 def of(atom: Atom) -> Poly:
     if atom.shape != SCALAR:
         return Poly({((), (atom,)): 1}, atom.shape)
@@ -173,6 +180,11 @@ def of_word(word: Word, size: Term = ONE) -> Poly:
     """The product of letters; the identity of that size if there are none."""
     if not word:
         return identity(size)
+    if all(
+        a.shape.columns is b.shape.rows and not b.is_row and _cancel(a, b) is None for a, b in pairwise(word)
+    ):
+        shape = Shape(word[0].shape.rows, word[-1].shape.columns)
+        return Poly({((), word): 1}, shape) if shape != SCALAR else _form(word) if word[1:] else of(word[0])
     return product(map(of, word))
 
 
@@ -322,6 +334,7 @@ def _join(left: Word, right: Word) -> tuple[Word, Poly | None]:
     return left[:row] + right[column + 1 :], _form(left[row:] + right[: column + 1])
 
 
+@lru_cache(maxsize=1 << 14)
 def _form(word: Word) -> Poly:
     """The value of a word that runs from a row to a column."""
     if len(word) == 2 and {word[0].kind, word[1].kind} <= {Kind.UNIT, Kind.ONES}:

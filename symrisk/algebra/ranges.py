@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from symrisk.algebra.atoms import Kind, Sign
+from symrisk.algebra.atoms import Atom, Kind, Sign
 from symrisk.algebra.matrices import power
 from symrisk.algebra.poly import Poly, constant, evident_sign, of, of_size, product, total
 from symrisk.algebra.scalars import exp, log_abs
-from symrisk.algebra.substitution import needs, substitute
+from symrisk.algebra.substitution import needs, nested_atoms, substitute
 from symrisk.algebra.sums import fresh_index, is_after, sum_over
 from symrisk.errors import Undecided
 from symrisk.language import ONE, Term, rebuild, subterms
@@ -50,8 +50,23 @@ def summed(read: Translator, term: Term, summand: Callable[[Translator], Poly]) 
         int(extra) if 0 < extra <= _MOST_WRITTEN_OUT and not is_whole and read.entails(count - extra) else 0
     )
     position = fresh_index(count - extra)
-    main = sum_over(summand(read.binding(variable, first + of(position) - 1)), [position])
+    value = summand(read.binding(variable, first + of(position) - 1))
+    main = total((_shifted_sum(read, part, position) for part in value.summands()), body.shape)
     return total([main, *(summand(read.binding(variable, last - at)) for at in range(extra))], body.shape)
+
+
+def _shifted_sum(read: Translator, term: Poly, position: Atom) -> Poly:
+    """If a monomial only picks the entry i + c, sum over the entries themselves, so that sums telescope."""
+    units = [a for a in nested_atoms(term) if a.kind is Kind.UNIT and position in a.symbols]
+    shift = (units[0].args[0] - of(position)).number if len(units) == 1 else None
+    if shift is not None and not any(position in atom.symbols for atom in needs(term)):
+        axis = units[0].shape.rows
+        entry = of(fresh_index(of_size(axis)))
+        moved = substitute(term, {position: entry - shift})
+        trimmed = _part_of_axis(read, moved, entry, constant(shift + 1), position.args[0] + shift, axis)
+        if trimmed is not None:
+            return trimmed
+    return sum_over(term, [position])
 
 
 def _part_of_axis(

@@ -229,6 +229,8 @@ def _power(read: Translator, term: Term) -> Poly:
             return scalars.abs_power(read(base), number)
         return scalars.exp(exponent * scalars.log_abs(read(base)))
     if number is not None and number.denominator == 2:
+        if read.entrywise and matrices.is_explicit(read(base)):
+            raise Undecided("the square root of a matrix is not worked out entry by entry")
         return matrices.power(matrices.letter_of(Kind.ROOT, read(base)), exponent * 2)
     raise Undecided("a matrix is raised only to integers and halves")
 

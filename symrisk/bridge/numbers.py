@@ -18,7 +18,7 @@ MOST_EXPONENT = 5000
 
 
 def is_sympy(value: object) -> bool:
-    return any(kind.__module__.startswith("sympy.") for kind in type(value).__mro__)
+    return any(str(kind.__module__).startswith("sympy.") for kind in type(value).__mro__)
 
 
 def exact(value: Any, place: str = "the value") -> Fraction:
@@ -77,6 +77,8 @@ def from_numbers(value: Any, name: str = "the value", symbolic: Callable[[Any], 
 
 def _items(value: Any, place: str) -> list[Any] | None:
     """The items of a list or an array, or None for anything else."""
+    if hasattr(value, "recordmask") and value.mask.any():
+        raise InputError(f"{place} has masked entries; fill them in or leave them out")
     if hasattr(value, "__array__") and getattr(value, "ndim", 0) > 0:
         value = list(value.__array__())  # not tolist(), which widens a float32 and changes how it prints
     if not isinstance(value, list | tuple):

@@ -59,7 +59,7 @@ def _slider(word: str) -> tuple[str, list[Fraction]]:
 
 
 def _explore(options: argparse.Namespace) -> int:
-    from symrisk.explore import explore
+    from symrisk.exploring import explore
 
     curves = [*options.curve, ("objective", options.formula)]
     if len(dict(curves)) < len(curves):

@@ -18,6 +18,7 @@ from symrisk.algebra.scalars import exp, is_counting, least_value
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.facts import Context, Fact, Is, require, rule
+from symrisk.kernel.univariate import holds_on_interval
 from symrisk.language import build
 
 _SOLVER_STEPS = 1_200_000
@@ -186,7 +187,7 @@ def is_evident(goal: Fact) -> bool:
 
 def follows(goal: Fact, facts: Sequence[Fact], exponents: Sequence[Poly] = ()) -> bool:
     """For each u of `exponents` it uses that exp(u) - 1 has the sign of u, and exceeds u unless u = 0."""
-    if is_evident(goal):
+    if is_evident(goal) or holds_on_interval(goal, facts):
         return True
     curves = [(exponent, exp(exponent) - 1, exp(exponent) - 1 - exponent) for exponent in exponents]
     polys = [goal.poly, *(fact.poly for fact in facts), *(poly for curve in curves for poly in curve)]

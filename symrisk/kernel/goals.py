@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -37,6 +38,7 @@ from symrisk.language.term import BINDERS, STATEMENTS
 from symrisk.language.traverse import fresh
 
 FALSE = build.equation(ONE, ZERO)
+_HALVES = (build.divide(ONE, build.TWO), build.number(Fraction(1, 2)))
 _NEGATIONS = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -335,3 +337,13 @@ def under_the_mean(goal: Goal) -> list[Goal]:
     inside = rebuild(claim, [side.args[0] if side in means else side for side in claim.args])
     goals, known = goal.obligations(inside)
     return [*goals, known.asking(inside)]
+
+
+@splitting("a positive semidefinite matrix has a unique such square root")
+def square_root(goal: Goal) -> list[Goal]:
+    require(goal.claim.op is Op.RELATION and goal.claim.data == "=", "the claim is not an equation")
+    root, value = goal.claim.args
+    is_root = root.op is Op.POWER and not root.is_scalar and root.args[1] in _HALVES
+    require(is_root, "the left side is not the square root of a matrix")
+    sign = build.relation(value, "succeq", build.zeros(value.shape))
+    return [goal.asking(sign), goal.asking(build.equation(build.power(value, 2), root.args[0]))]

@@ -2,52 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
-from flint import fmpq, fmpq_poly
-
-from symrisk.algebra.atoms import Atom, Kind
-from symrisk.algebra.fractions import together
-from symrisk.algebra.poly import Poly, of
 from symrisk.algebra.setting import upward
-from symrisk.budget import spend
 from symrisk.kernel.facts import require
 from symrisk.kernel.goals import FALSE, Goal, splitting
 from symrisk.kernel.limits import sides, unused
 from symrisk.kernel.optima import feasibility, is_least
+from symrisk.kernel.univariate import End, exact, isolated_roots, quotient
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
-
-End = Any  # an fmpq, or None for no end
-_X = fmpq_poly([0, 1])
-
-
-def exact(number: int | Fraction) -> Any:
-    return fmpq(number.numerator, number.denominator)
-
-
-def _dense(poly: Poly, unknown: Atom) -> Any:
-    result = fmpq_poly()
-    for (scalars, _), number in poly.terms.items():
-        require(all(atom == unknown for atom, _ in scalars), "a coefficient is not a number")
-        degree = sum(power for _, power in scalars)
-        spend(5 + degree)
-        result += fmpq_poly([exact(number)]).left_shift(degree)
-    return result
 
 
 def rational_function(term: Term, variable: Term) -> tuple[Any, Any]:
     """A numerator and a denominator with no common factor."""
     read = Goal((), FALSE).context(True).read
-    unknown = read.setting.atom(variable)
-    numerator, denominator = together(read(term))
-    top, bottom = _dense(numerator, unknown), fmpq_poly([1])
-    for atom, power in denominator:
-        bottom *= _dense(atom.args[0] if atom.kind is Kind.FACTOR else of(atom), unknown) ** -power
-    common = top.gcd(bottom)
-    return top // common, bottom // common
+    return quotient(read(term), read.setting.atom(variable))
 
 
 def hull(optimum: Term) -> tuple[End, End]:
@@ -59,39 +29,6 @@ def hull(optimum: Term) -> tuple[End, End]:
     highs = [read(above).number for above, below in pairs if below is variable]
     low = max((exact(number) for number in lows if number is not None), default=None)
     return low, min((exact(number) for number in highs if number is not None), default=None)
-
-
-def _variations(poly: Any, low: End, high: End) -> int:
-    """Descartes' bound on the roots strictly between two ends. It is exact when it is 0 or 1."""
-    spend(50 + poly.degree() ** 2 // 4)
-    if low is None:
-        return 2 if high is None else _variations(poly(-_X), -high, None)
-    moved = poly(_X + low)
-    if high is not None:
-        moved = fmpq_poly(moved(_X * (high - low)).coeffs()[::-1])(_X + 1)
-    signs = [number > 0 for number in moved.numer().coeffs() if number]
-    return sum(one != other for one, other in pairwise(signs))
-
-
-def isolated_roots(poly: Any, low: End, high: End) -> Iterator[tuple[End, End]]:
-    """An open interval or a point for each distinct root strictly between two ends."""
-    require(not poly.is_zero(), "every point is a root")
-    simple, pending = poly // poly.gcd(poly.derivative()), [(low, high)]
-    while pending:
-        low, high = pending.pop()
-        count = _variations(simple, low, high)
-        if count == 1 and low is not None and high is not None:
-            yield low, high
-        elif count:
-            middle = _middle(low, high)
-            yield from [] if simple(middle) else [(middle, middle)]
-            pending += [(low, middle), (middle, high)]
-
-
-def _middle(low: End, high: End) -> Any:
-    if low is None:
-        return fmpq(0) if high is None else high - 1 - abs(high)
-    return low + 1 + abs(low) if high is None else (low + high) / 2
 
 
 @splitting("Descartes' rule of signs, and that an inner optimum is stationary")

@@ -66,7 +66,7 @@ def substitute(root: Term, values: Mapping[Term, Term]) -> Term:
             if term.op is Op.NAMED and not _only_arguments_change(term, values):
                 done[term] = args[0]
             else:
-                shape = Shape(*(size_sum([visit(size)]) for size in term.shape))
+                shape = Shape(*(size_sum([visit(size)]) if size.free else size for size in term.shape))
                 done[term] = node(term.op, *args, data=term.data, shape=shape)
         return done[term]
 

@@ -77,6 +77,8 @@ def by_form(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     )
     if rule:
         yield prover.by(goal, rule)
+    elif goal.claim.op is Op.RELATION and goal.claim.args[0].op is Op.POWER:
+        yield prover.by(goal, "square_root")
 
 
 def by_monotone_mean(prover: Prover, goal: Goal) -> Iterator[Proof | None]:

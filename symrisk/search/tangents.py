@@ -54,7 +54,7 @@ def exponent_hints(goal: Poly, related: list[Poly]) -> Iterator[list[Poly]]:
             terms = list(together(poly)[0].summands())
             if len(terms) == 2 and all(evident_sign(term**2) for term in terms):
                 singles.append(log_abs(terms[0]) - log_abs(terms[1]))
-        singles += [poly] if poly is not goal and weighted_logs(poly) else []
+        singles += [poly] if weighted_logs(poly) else []
         singles += [logs * scale for logs in weighted_logs(poly).values() for scale in (1, -1, 2, -2)]
     for exponent in dict.fromkeys(filter(None, singles)):
         yield [exponent]

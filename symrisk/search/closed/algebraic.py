@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from symrisk.budget import spend
-from symrisk.kernel.isolation import hull, isolated_roots, rational_function
+from symrisk.kernel.isolation import hull, rational_function
+from symrisk.kernel.univariate import isolated_roots
 from symrisk.kernel.optima import is_least
 from symrisk.language import ZERO, Term, build
 

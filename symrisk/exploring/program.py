@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from symrisk.errors import InputError
-from symrisk.explore.numerics import Numerics
+from symrisk.exploring.numerics import Numerics
 from symrisk.language import Op, Term
 from symrisk.printing import text
 

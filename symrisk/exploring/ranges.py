@@ -11,8 +11,8 @@ import numpy as np
 from symrisk.algebra.setting import upward
 from symrisk.bridge import exact
 from symrisk.errors import InputError
-from symrisk.explore.numerics import Numerics, is_comparison, is_whole
-from symrisk.explore.study import Study
+from symrisk.exploring.numerics import Numerics, is_comparison, is_whole
+from symrisk.exploring.study import Study
 from symrisk.language import Domain, Term, build
 from symrisk.printing import text
 

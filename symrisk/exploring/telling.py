@@ -16,10 +16,11 @@ from symrisk.deriving.reasons import listed, named
 from symrisk.deriving.record import in_words
 from symrisk.deriving.shortening import FAILURES, MOMENTS, contains
 from symrisk.errors import BudgetSpent
-from symrisk.explore.study import Study
+from symrisk.exploring.study import Study
 from symrisk.kernel import root_goal
-from symrisk.kernel.isolation import exact, rational_function
+from symrisk.kernel.isolation import rational_function
 from symrisk.kernel.limits import INFINITIES
+from symrisk.kernel.univariate import exact
 from symrisk.language import Op, Problem, Term, build, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.printing import Line, Prose
@@ -29,7 +30,7 @@ from symrisk.search.closed.support import context_for, holds, reduced, written
 from symrisk.search.tactics import new_prover
 
 if TYPE_CHECKING:
-    from symrisk.explore.results import Outcome
+    from symrisk.exploring.results import Outcome
 
 _DIGITS, _LONGEST_NUMBER, _HIGHEST_DEGREE_SHOWN = 6, 40, 6  # the longest in bits
 _LONGEST_EXCESS = 600

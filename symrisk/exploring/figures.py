@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symrisk.errors import InputError
-from symrisk.explore.drawing import best_places, curves_study, drawable, proved_minimum, styles
-from symrisk.explore.numerics import Numerics
-from symrisk.explore.ranges import Axis, axis_of, bounds, heights_shown, thresholds
-from symrisk.explore.results import Optimum
-from symrisk.explore.simulation import STANDARD_ERRORS, Estimate, ModelTrial, Trial, simulated
-from symrisk.explore.study import Study, is_risk
+from symrisk.exploring.drawing import best_places, curves_study, drawable, proved_minimum, styles
+from symrisk.exploring.numerics import Numerics
+from symrisk.exploring.ranges import Axis, axis_of, bounds, heights_shown, thresholds
+from symrisk.exploring.results import Optimum
+from symrisk.exploring.simulation import STANDARD_ERRORS, Estimate, ModelTrial, Trial, simulated
+from symrisk.exploring.study import Study, is_risk
 from symrisk.files import write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.models import Risk
 from symrisk.printing import text
 
 if TYPE_CHECKING:
-    from symrisk.explore.paper import PaperFigure
+    from symrisk.exploring.paper import PaperFigure
 
 FORMATS = ("pdf", "svg", "png")
 _SIMULATED_PLACES = 13
@@ -53,7 +53,7 @@ def plot(
     symbol. `simulate` adds estimates with error bars: True draws from a LinearModel's own laws, and a
     function of the variable's value and a NumPy generator returns one loss. `path` is a PDF, SVG or PNG.
     """
-    from symrisk.explore.paper import PaperFigure  # matplotlib takes half a second to import
+    from symrisk.exploring.paper import PaperFigure  # matplotlib takes half a second to import
 
     if path is not None and Path(path).suffix[1:].lower() not in FORMATS:
         raise InputError(f"the name of a figure ends in .pdf, .svg or .png, and {path} does not")

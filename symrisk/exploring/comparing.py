@@ -10,13 +10,13 @@ from typing import Any
 import sympy as sp
 
 from symrisk.algebra.fractions import factorise
-from symrisk.api import _require_meaning
+from symrisk.api import require_meaning
 from symrisk.deriving import Derivation, Explanation, shortest
 from symrisk.deriving.certifying import certify
 from symrisk.deriving.record import Typeset
 from symrisk.errors import Undecided
-from symrisk.explore.optimising import WORK, formula_of, within
-from symrisk.explore.study import Study, read_study
+from symrisk.exploring.optimising import WORK, formula_of, within
+from symrisk.exploring.study import Study, read_study
 from symrisk.kernel import Goal, Theorem, root_goal
 from symrisk.kernel.goals import negation
 from symrisk.language import ONE, ZERO, Term, build
@@ -80,7 +80,7 @@ def beats(
         raise Undecided("a Piecewise cannot be compared; compare one piece at a time, under its condition")
     lower, higher = (curve.pieces[0].value for curve in study.curves)
     problem = study.problem(build.subtract(higher, lower)).assuming(*study.constraints)
-    _require_meaning(problem)
+    require_meaning(problem)
     with within(work, "condition"):
         prover, goal = new_prover(), root_goal(problem)
         context = context_for(goal, problem.goal)

@@ -11,7 +11,7 @@ import numpy as np
 
 from symrisk.code import to_numpy
 from symrisk.errors import LimitError
-from symrisk.explore.study import Curve, free_symbols
+from symrisk.exploring.study import Curve, free_symbols
 from symrisk.language import Domain, Op, Term, build, substitute, transform, unfold
 from symrisk.language.term import STATEMENTS
 from symrisk.printing.numpy_code import dimensions

@@ -14,11 +14,11 @@ from symrisk.budget import budget
 from symrisk.deriving import Explanation, shortest
 from symrisk.deriving.record import Typeset
 from symrisk.errors import BudgetSpent, Undecided
-from symrisk.explore import telling
-from symrisk.explore.study import Study
+from symrisk.exploring import telling
+from symrisk.exploring.study import Study
 from symrisk.kernel import Theorem, root_goal
-from symrisk.kernel.isolation import exact, isolated_roots
 from symrisk.kernel.limits import INFINITIES
+from symrisk.kernel.univariate import exact, isolated_roots
 from symrisk.language import Op, Term
 from symrisk.printing import prose
 from symrisk.search.closed import Case, Root

@@ -13,11 +13,12 @@ from typing import Any
 
 from symrisk.budget import spend
 from symrisk.errors import IllFormed, Undecided
-from symrisk.explore.numerics import COMPARISONS, is_comparison
-from symrisk.explore.stopping import as_number
-from symrisk.explore.study import UNDEFINED, Piece
-from symrisk.kernel.isolation import isolated_roots, rational_function
+from symrisk.exploring.numerics import COMPARISONS, is_comparison
+from symrisk.exploring.stopping import as_number
+from symrisk.exploring.study import UNDEFINED, Piece
+from symrisk.kernel.isolation import rational_function
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
+from symrisk.kernel.univariate import isolated_roots
 from symrisk.language import Term, build
 from symrisk.language.conditions import conditions
 from symrisk.search.closed import Case

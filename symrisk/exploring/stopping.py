@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
-from symrisk.explore.exponentials import ExponentialSum
+from symrisk.exploring.exponentials import ExponentialSum
 from symrisk.kernel.limits import MINUS_INFINITY
 from symrisk.language import Term, build
 from symrisk.search.closed import Case

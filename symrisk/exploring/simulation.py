@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symrisk.errors import InputError, LimitError
-from symrisk.explore.numerics import Numerics, compiled
-from symrisk.explore.study import free_symbols
+from symrisk.exploring.numerics import Numerics, compiled
+from symrisk.exploring.study import free_symbols
 from symrisk.language import Op, Term, build, substitute, unfold
 from symrisk.models import Risk
 

@@ -16,14 +16,14 @@ from symrisk.deriving import length
 from symrisk.deriving.chain import has_explicit_matrix
 from symrisk.deriving.reasons import named
 from symrisk.errors import InputError
-from symrisk.explore import telling
-from symrisk.explore.drawing import best_places, curves_study, drawable, proved_minimum, styles
-from symrisk.explore.numerics import Numerics, is_whole
-from symrisk.explore.program import Program
-from symrisk.explore.ranges import axis_of, bounds, thresholds
-from symrisk.explore.results import Optimum
-from symrisk.explore.sliders import Slider, sliders_for
-from symrisk.explore.study import PARTS, UNDEFINED, Curve, Piece, Study
+from symrisk.exploring import telling
+from symrisk.exploring.drawing import best_places, curves_study, drawable, proved_minimum, styles
+from symrisk.exploring.numerics import Numerics, is_whole
+from symrisk.exploring.program import Program
+from symrisk.exploring.ranges import axis_of, bounds, thresholds
+from symrisk.exploring.results import Optimum
+from symrisk.exploring.sliders import Slider, sliders_for
+from symrisk.exploring.study import PARTS, UNDEFINED, Curve, Piece, Study
 from symrisk.files import write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.language import Term, build
@@ -85,7 +85,7 @@ def explore(
 
 
 def _asset(name: str) -> str:
-    return files("symrisk.explore").joinpath(name).read_text(encoding="utf-8")
+    return files("symrisk.exploring").joinpath(name).read_text(encoding="utf-8")
 
 
 def _pieces(curve: Curve, program: Program) -> list[dict[str, Any]]:

@@ -8,9 +8,9 @@ from itertools import islice, product
 from typing import Any, NamedTuple
 
 from symrisk.errors import InputError, LimitError
-from symrisk.explore.numerics import Numerics, is_whole
-from symrisk.explore.ranges import Bounds, bounds, interval
-from symrisk.explore.study import Study, lookup
+from symrisk.exploring.numerics import Numerics, is_whole
+from symrisk.exploring.ranges import Bounds, bounds, interval
+from symrisk.exploring.study import Study, lookup
 from symrisk.language import Term
 
 MOST_SLIDERS = 12

@@ -11,15 +11,15 @@ from typing import Any
 import sympy as sp
 
 from symrisk.algebra.setting import is_random
-from symrisk.api import _require_meaning
+from symrisk.api import require_meaning
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.errors import BudgetSpent, InputError, Undecided
-from symrisk.explore.counting import best_count
-from symrisk.explore.numerics import is_whole
-from symrisk.explore.results import Optimum
-from symrisk.explore.stopping import best_step
-from symrisk.explore.study import UNDEFINED, Piece, Study, formulas_of, read_study, total_of
-from symrisk.explore.telling import polynomial
+from symrisk.exploring.counting import best_count
+from symrisk.exploring.numerics import is_whole
+from symrisk.exploring.results import Optimum
+from symrisk.exploring.stopping import best_step
+from symrisk.exploring.study import UNDEFINED, Piece, Study, formulas_of, read_study, total_of
+from symrisk.exploring.telling import polynomial
 from symrisk.kernel import Rejected, root_goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, subterms
@@ -119,7 +119,7 @@ def within(work: int, wanted: str) -> Iterator[None]:
 
 def _require_domain(study: Study) -> None:
     first, *others = study.curves[-1].pieces
-    _require_meaning(study.problem(ZERO if others else first.value).assuming(*study.constraints))
+    require_meaning(study.problem(ZERO if others else first.value).assuming(*study.constraints))
 
 
 def _searched(study: Study, pieces: Sequence[Piece], kind: str) -> Sequence[Case]:

@@ -11,11 +11,11 @@ from symrisk.budget import DEFAULT_WORK
 from symrisk.deriving import derivation
 from symrisk.deriving.shortening import contains
 from symrisk.errors import InputError, LimitError, Undecided
-from symrisk.explore.numerics import Numerics, is_comparison
-from symrisk.explore.optimising import objective_study, optimum_of, within
-from symrisk.explore.results import Optimum, Outcome
-from symrisk.explore.study import Curve, Piece, Study, formulas_of, read_study
-from symrisk.explore.telling import near
+from symrisk.exploring.numerics import Numerics, is_comparison
+from symrisk.exploring.optimising import objective_study, optimum_of, within
+from symrisk.exploring.results import Optimum, Outcome
+from symrisk.exploring.study import Curve, Piece, Study, formulas_of, read_study
+from symrisk.exploring.telling import near
 from symrisk.language import Domain, Op, Term, build, subterms
 from symrisk.models import Risk
 from symrisk.printing import text
