@@ -67,7 +67,10 @@ def _declared(link: Link, setting: Setting, error: Misfit) -> Ruling | None:
     declared = [
         (name, traits) for key, name in trees.keys(goal).items() if (traits := setting.notes.of(key)).sizes
     ]
-    if len(declared) < 2 or any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal)):
+    is_established = (
+        len(declared) > 1 or declared and trees.keys(goal).keys() & setting.notes.definitions.keys()
+    )
+    if not is_established or any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal)):
         return None
     shapes = tuple(
         f"{name.name.latex} is {' × '.join(s.written for s in traits.sizes)}" for name, traits in declared

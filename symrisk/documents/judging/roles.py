@@ -170,6 +170,8 @@ class Thread:
         self.setting.define(
             equation._replace(is_sound=not (is_result or is_aside)), is_new=ruling.status != "tested"
         )
+        if is_new and not has_premises:
+            return _DEFINED
         has_own_names = bool(ruling.givens) and link.cue is Cue.NONE
         is_meant = is_new or has_own_names or is_number and link.cue is not Cue.CONCLUDED
         return _DEFINED if not is_result and (is_meant or link.cue is Cue.LOOSELY_ASSUMED) else ruling

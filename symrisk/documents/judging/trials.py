@@ -35,6 +35,13 @@ class Trials:
     made: list[Trial] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)
 
+    def add(self, trial: Trial) -> None:
+        """A counterexample in which more names are fixed also settles the case in which they are random."""
+        is_special_case = trial.by_custom and self.made and self.made[-1].selection is trial.selection
+        if is_special_case and trial.verdict.status == "refuted":
+            self.made.pop()
+        self.made.append(trial)
+
     @property
     def proof(self) -> Trial | None:
         return self.made[-1] if self.made and self.made[-1].verdict else None
@@ -73,7 +80,7 @@ def tried(link: Link, setting: Setting, premises: Sequence[Node] = ()) -> Trials
                     break
                 if (key := (posed.problem.goal, posed.problem.hypotheses)) not in seen:
                     seen.add(key)
-                    trials.made.append(Trial(reading, selection, by_custom, posed, decided(posed.problem)))
+                    trials.add(Trial(reading, selection, by_custom, posed, decided(posed.problem)))
                     if trials.proof or len(trials.made) - len(trials.refuted) >= _MOST_OPEN:
                         return trials
     return trials

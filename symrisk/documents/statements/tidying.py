@@ -74,7 +74,8 @@ _SPELLINGS: list[_Spelling] = [
         (r"\\in\s*\\math(?:cal|rm|bf)\{R\}", r"\\in \\mathbb{R}"),
         (r"\^\s*\{\s*\\(?:math(?:sf|rm)|text)\s*\{?\s*t\s*\}?\s*\}", r"^\\top "),
         (
-            rf",?\s*(?:\\(?:q?quad|[,; ])\s*)*(?<![\w{{\\])[a-z]\s*=\s*1\s*,(?:\s*2\s*,)?\s*{DOTS}\s*,?\s*[A-Za-z]\b",
+            rf",?\s*(?:\\(?:q?quad|[,; ])\s*)*(?<![\w{{\\])[a-z]\s*=\s*1"
+            rf"\s*,(?:\s*2\s*,)?\s*{DOTS}\s*,?\s*[A-Za-z]\b",
             " ",
         ),
     ]
