@@ -88,7 +88,9 @@ def holds_on_interval(goal: Fact, facts: Sequence[Fact]) -> bool:
         if unknown.sign
         else []
     )
-    lows, highs, holes = [], [], []
+    lows: list[End] = []
+    highs: list[End] = []
+    holes: list[End] = []
     for fact in (*own, *facts):
         if set(fact.poly.terms) - {((), ())} == set(of(unknown).terms):
             line = _dense(fact.poly, unknown)
@@ -98,7 +100,7 @@ def holds_on_interval(goal: Fact, facts: Sequence[Fact]) -> bool:
                 (lows if line[1] > 0 else highs).append(end)
     low, high = max(lows, default=None), min(highs, default=None)
     top, bottom = quotient(goal.poly, unknown)
-    if top.is_zero() or (lows and highs and low >= high):
+    if top.is_zero() or (lows and highs and max(lows) >= min(highs)):
         return False
     if any(isolated_roots(top, low, high)) or any(isolated_roots(bottom, low, high)):
         return False

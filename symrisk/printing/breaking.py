@@ -6,29 +6,11 @@ import re
 from typing import NamedTuple
 
 from symrisk.budget import spend
-from symrisk.printing.widths import text_width, width
+from symrisk.printing.widths import COMPARISONS, text_width, width
 
 _DELIMITER = r"(?:\\[a-z]+|\\\||.)"
 _TOKEN = re.compile(rf"\\(?:left|right){_DELIMITER}|\\[A-Za-z]+|\\.|\d{{1,20}}|.", re.DOTALL)
-_SIGNS = frozenset(
-    [
-        r"+",
-        r"-",
-        r"=",
-        r"<",
-        r">",
-        r"\le",
-        r"\ge",
-        r"\neq",
-        r"\prec",
-        r"\preceq",
-        r"\succ",
-        r"\succeq",
-        r"\sim",
-        r"\mid",
-        r"\text",
-    ]
-)
+_SIGNS = frozenset([*COMPARISONS, "+", "-", r"\text"])
 _WORD = re.compile(r"(?:\\.|\$(?:\\.|[^$\\])*\$|[^ $\\]){1,30}")
 _BETWEEN_FACTORS, _WITHIN_NUMBER = 1.5, 100.0
 _LEAST_FILL = 0.3

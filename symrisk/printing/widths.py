@@ -10,24 +10,8 @@ from symrisk.printing.names import ACCENTS, LETTERS
 _TOKEN = re.compile(
     r"\\begin\{array\}\{c*\}|\\(?:begin|end)\{\w+\}|\\\\(?:\[\w+\])?|\\[A-Za-z]+|\\.|.", re.DOTALL
 )
-_RELATIONS = [
-    r"=",
-    r"<",
-    r">",
-    r":",
-    r"\le",
-    r"\ge",
-    r"\neq",
-    r"\prec",
-    r"\preceq",
-    r"\succ",
-    r"\succeq",
-    r"\sim",
-    r"\in",
-    r"\to",
-    r"\perp",
-    r"\mid",
-]
+COMPARISONS = r"= < > \le \ge \neq \prec \preceq \succ \succeq \sim \mid".split()  # noqa: SIM905
+_RELATIONS = [*COMPARISONS, ":", r"\in", r"\to", r"\perp"]
 _GLYPHS = {
     token: points
     for points, tokens in (
