@@ -53,6 +53,7 @@ def check(
         found.append(finding)
         if progress:
             progress(len(found), total)
+    found = list(dict.fromkeys(found))  # two documents may include the same file
     names = list(dict.fromkeys([*(f.file for f in found), *map(str, read)]))
     order = {name: position for position, name in enumerate(names)}
     found.sort(key=lambda finding: (order[finding.file], finding.cell or 0, finding.line, finding.column))

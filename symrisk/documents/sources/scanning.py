@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -183,7 +184,9 @@ class Scanner:
         folders = dict.fromkeys([self._open[0].parent, self._open[-1].parent])
         for name in map(str.strip, names.text.split(",") if is_package else [names.text]):
             endings = [".sty"] if is_package else [".tex", ""]
-            candidates = (folder / (name + ending) for folder in folders for ending in endings)
+            candidates = (
+                Path(normpath(folder / (name + ending))) for folder in folders for ending in endings
+            )
             path = next((path for path in candidates if len(name) < 200 and path.is_file()), None)
             if path is None and not is_package:
                 self.notices.append(f"{names.source.path}:{names.line}: cannot find {name}; going on without")

@@ -34,7 +34,7 @@ _EARLIER_ITEMS = rf"(?:{_FORMULA}[\s,]*(?:and\s+)?)*"
 _ASSUMES = (
     r"let|suppos\w+|assum\w+|defin(?:e|es|ed|ing)|denot\w+|consider\w*|take|taking|set(?:ting)?|given(?! by)"
     r"|choos\w+|substitut\w+|pick|put|model|subject to|constraints?"
-    r"|hypothes[ie]s|condition|solve|orthogonal to|requir\w+|of the form"
+    r"|hypothes[ie]s|condition|solve|solutions? (?:of|to)|orthogonal to|requir\w+|of the form"
 )
 _CONCLUDES = (
     r"then|thus|hence|so|therefore|gives?|giving|yields?|we (?:have|get|obtain|find|see)|follows"
