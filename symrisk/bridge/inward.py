@@ -240,6 +240,13 @@ def _member(convert: Converter, member: Any) -> Term:
     return b.member(convert.symbols.term(member.base), convert(member.indices[0]))
 
 
+def _entry(convert: Converter, entry: Any) -> Term:
+    """SymPy counts from 0, and a negative number counts from the end."""
+    pairs = zip((entry.i, entry.j), entry.parent.shape, strict=True)
+    places = (index + 1 + (size if index.is_Integer and index < 0 else 0) for index, size in pairs)
+    return b.entry(*convert.each((entry.parent, *places)))
+
+
 def _shape(convert: Converter, matrix: Any) -> Shape:
     return Shape(*map(convert.symbols.size, matrix.shape))
 
@@ -306,7 +313,7 @@ _RULES: dict[Any, Callable[[Converter, Any], Term]] = {
     sp.ZeroMatrix: lambda c, v: b.zeros(_shape(c, v)),
     sp.OneMatrix: _ones,
     sp.BlockMatrix: lambda c, v: b.matrix([c.each(row) for row in v.blocks.tolist()]),
-    MatrixElement: lambda c, v: b.entry(*c.each((v.parent, v.i + 1, v.j + 1))),
+    MatrixElement: _entry,
     Relational: lambda c, v: c.relation(v.lhs, v.rel_op.replace("==", "="), v.rhs),
     sp.And: lambda c, v: b.all_of(*map(c, v.args)),
     sp.AppliedPredicate: _predicate,

@@ -6,7 +6,7 @@ import re
 
 from symrisk.printing.names import LETTERS
 
-_SPELT = {"lamda": "lambda", **{letter: name for name, letter in LETTERS.items()}}
+_SPELT = {"lamda": "lambda", "lam": "lambda", **{letter: name for name, letter in LETTERS.items()}}
 _ACCENT = "hat|bar|tilde"
 _LETTER = "|".join([*sorted([*LETTERS, *_SPELT], key=len, reverse=True), "[A-Za-z]"])
 _NAME = re.compile(

@@ -7,6 +7,7 @@ term's variables. Substitution changes the values, and the node works itself out
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -15,13 +16,17 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.tensor.array.array_derivatives import ArrayDerivative
 
 from symrisk.bridge.explicit import Evaluator, NotExplicit
-from symrisk.bridge.names import plain_name
+from symrisk.bridge.names import latex_name, plain_name
+from symrisk.bridge.numbers import exact
 from symrisk.errors import ShapeError
 from symrisk.language import Op, Term, build, subterms, unfold
+from symrisk.language.conditions import is_integer
 from symrisk.language.term import VARIABLES
 from symrisk.printing.formula import Level, Piece, Printer
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.numpy_code import NumpyWriter, dimensions, identifier
+
+_INVERSE = "__import__('importlib').import_module('symrisk.printing.inverse').inverse"
 
 
 class Template(sp.Atom):
@@ -69,7 +74,7 @@ class Templated:
     func: Any
 
     def __new__(cls, template: Template, *values: Any) -> Any:
-        node = sp.Basic.__new__(cls, template, *map(_as_matrix_if_explicit, values))
+        node = sp.Basic.__new__(cls, template, *(_as_matrix_if_explicit(_exact(v)) for v in values))
         settled = node.settled_sizes()
         values = tuple(_as_matrix_if_explicit(_keeping_shapes(value, settled)) for value in node.args[1:])
         node = sp.Basic.__new__(cls, template, *values)
@@ -154,7 +159,8 @@ class Templated:
     def _printed(self, printer: Any, notation: Notation) -> str:
         written = {}
         for variable, value in self.values().items():
-            if getattr(value, "name", None) not in (variable.name, plain_name(variable.name)):
+            name = getattr(value, "name", "")
+            if name != plain_name(variable.name) and variable.name not in (name, latex_name(name)):
                 holds = isinstance(value, sp.Symbol | sp.MatrixSymbol | sp.MatrixBase)
                 holds = holds or (value.is_Integer and value >= 0)
                 written[variable] = Piece(printer._print(value), Level.ATOM if holds else Level.SUM)
@@ -173,6 +179,7 @@ class Templated:
         """Code for lambdify. A vector may come flat or as a column, and a matrix result has two axes."""
         names: dict[Term, str] = {}
         arguments = []
+        arrays: list[int] = []
         for parameter, value in self._slots().items():
             sizes = {
                 size: axis for axis, size in enumerate(dimensions(parameter.shape)) if size.op is Op.SYMBOL
@@ -182,11 +189,15 @@ class Templated:
             name = names[parameter] = identifier(parameter.name, [*names.values()])
             names |= {size: f"{name}.shape[{axis}]" for size, axis in sizes.items()}
             arguments.append((name, _as_array(printer, value, parameter)))
+            arrays += [] if parameter.is_scalar else [len(arguments) - 1]
         body = NumpyWriter(names).code(self.term)
         if not self.term.is_scalar and len(dimensions(self.term.shape)) == 1:
             body = f"np.reshape({body}, {'(-1, 1)' if self.term.is_column else '(1, -1)'})"
-        heads, tails = zip(("np", "__import__('numpy')"), *arguments, strict=True)
-        return f"(lambda {', '.join(heads)}: {body})({', '.join(tails)})"
+        function = f"(lambda {', '.join(name for name, _ in arguments)}: {body})"
+        if self.term.is_scalar and len(arrays) < len(arguments):  # a scalar may come as an array of values
+            function = f"(lambda *values: np.vectorize({function}, [float], excluded={arrays})(*values)[()])"
+        function = f"(lambda np, inverse: {function})(__import__('numpy'), {_INVERSE})"
+        return f"{function}({', '.join(code for _, code in arguments)})"
 
 
 class Formula(Templated, sp.Expr):
@@ -226,9 +237,17 @@ def templated(term: Term, values: Mapping[Term, Any]) -> Any:
 def _as_array(printer: Any, value: Any, parameter: Term) -> str:
     code, axes = printer._print(value), len(dimensions(parameter.shape))
     if axes == 0:
-        return f"{printer._module_format('numpy.squeeze')}({code})" if value.is_Matrix else code
+        code = f"{printer._module_format('numpy.squeeze')}({code})" if value.is_Matrix else code
+        return code if is_integer(parameter) else f"({code}) * 1.0"
     array = f"{printer._module_format('numpy.asarray')}({code}, dtype=float)"
     return f"{array}.ravel()" if axes == 1 else array
+
+
+def _exact(value: Any) -> Any:
+    """A float is the decimal that it prints as. In floating point a singular matrix has an inverse."""
+    if isinstance(value, sp.NDimArray):
+        return value.applyfunc(_exact)
+    return value.xreplace({f: sp.Rational(exact(Decimal(str(f)))) for f in value.atoms(sp.Float)})
 
 
 def _as_matrix_if_explicit(value: Any) -> Any:

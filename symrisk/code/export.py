@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import linecache
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,8 +11,9 @@ from zlib import crc32
 from symrisk import bridge
 from symrisk.errors import InputError
 from symrisk.language import Op, Term, subterms
+from symrisk.language.conditions import is_integer
 from symrisk.language.term import BINDERS, VARIABLES
-from symrisk.printing.numpy_code import NumpyWriter, dimensions, identifier
+from symrisk.printing.numpy_code import NumpyWriter, dimensions, identifier, single_valued
 
 
 def to_numpy(
@@ -22,6 +24,9 @@ def to_numpy(
     Vectors are 1-D arrays, and sizes are read off the arrays. The arguments come in sorted order,
     unless `arguments` lists their Python names in another.
     """
+    for part in ("total", "result"):
+        if hasattr(type(result), part):
+            raise InputError(f"a {type(result).__name__} is not one formula; pass its .{part}")
     term = result if isinstance(result, Term) else bridge.from_sympy(result)
     name = identifier(name)
     source = _source(term, name, arguments)
@@ -47,7 +52,11 @@ def _source(term: Term, name: str, arguments: Sequence[str] | None) -> str:
         size for part in parts if part.op in (Op.IDENTITY, Op.ZEROS, Op.ONES, Op.SUM) for size in part.shape
     }
     used = {*subterms(*used), *(arg for part in parts if part.op not in VARIABLES for arg in part.args)}
-    lines = [f"{names[size]} = {code}" for size, code in measured.items() if size in used]
+    single = single_valued(term)
+    lines = [
+        f"{word} = {_converted(word, variable, variable in single)}" for word, variable in passed.items()
+    ]
+    lines += [f"{names[size]} = {code}" for size, code in measured.items() if size in used]
     writer = NumpyWriter(names)
     for named in _definitions(parts):
         local = identifier(named.name, [name, *writer.names.values()])
@@ -56,7 +65,20 @@ def _source(term: Term, name: str, arguments: Sequence[str] | None) -> str:
     shapes = [f"{word}: {_axes(variable, names)}" for word, variable in passed.items() if _lengths(variable)]
     summary = [f'"""Shapes: {"; ".join(shapes)}."""'] if shapes else []
     body = "".join(f"    {line}\n" for line in (*summary, *lines, f"return {writer.code(term)}"))
-    return f"import numpy as np\n\n\ndef {name}({', '.join(passed)}):\n{body}"
+    return f"import numpy as np\n\n\n{_helpers(body)}def {name}({', '.join(passed)}):\n{body}"
+
+
+def _converted(word: str, variable: Term, is_single: bool) -> str:
+    """Machine integers overflow without a word. A count becomes a Python integer, and the rest floats."""
+    if is_single and is_integer(variable):
+        return f"np.asarray({word}).item()"
+    return f"np.asarray({word}, dtype=float){'.item()' * is_single}"
+
+
+def _helpers(body: str) -> str:
+    from symrisk.printing.inverse import inverse  # it imports NumPy
+
+    return f"{inspect.getsource(inverse)}\n\n" if "inverse(" in body else ""
 
 
 def _lengths(variable: Term) -> list[Term]:

@@ -27,6 +27,7 @@ def formula(function: Function, given: Any = ()) -> str:
 def typeset(function: Function, given: Any = None) -> str:
     """The function as an equation, for math mode. Without givens, each assignment is set as it is written."""
     tree = _definition(function)
+    from symrisk.code.conventions import Columns
     from symrisk.code.generator import MatrixCodegen, heading
     from symrisk.code.source import refusal
 
@@ -34,7 +35,7 @@ def typeset(function: Function, given: Any = None) -> str:
     if given is not None:
         return f"{head} = {formula(function, given)}"
     show, rows = MatrixCodegen().visit, []
-    for statement in tree.body:
+    for statement in Columns().visit(tree).body:
         if isinstance(statement, ast.Return) and statement.value is not None:
             rows.append((head, show(statement.value)))
             break
@@ -51,9 +52,10 @@ def typeset(function: Function, given: Any = None) -> str:
 def algorithm(function: Function, algorithmic: bool = False) -> str:
     """The function's steps, loops included, as an array for math mode or in algpseudocode's environment."""
     tree = _definition(function)
+    from symrisk.code.conventions import Columns
     from symrisk.code.generator import Algorithmic, PlainAlgorithm
 
-    return (Algorithmic() if algorithmic else PlainAlgorithm()).visit(tree)
+    return (Algorithmic() if algorithmic else PlainAlgorithm()).visit(Columns().visit(tree))
 
 
 def problem_from(claim: Any, given: Any = ()) -> bridge.Posed:
@@ -138,6 +140,9 @@ def _definition(function: Function) -> ast.FunctionDef:
             "reading a Python function needs latexify-py, which is not installed (it does not support "
             "Python 3.14); write the formula in LaTeX or SymPy instead"
         )
-    from symrisk.code.source import definition_of
+    from symrisk.code.lowering import require_distinct
+    from symrisk.code.source import definition_of, parameters
 
-    return definition_of(function)
+    tree = definition_of(function)
+    require_distinct(parameters(tree))
+    return tree

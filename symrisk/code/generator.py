@@ -12,7 +12,7 @@ from symrisk.code.source import parameters, refusal
 from symrisk.printing import escape_text
 from symrisk.printing.notation import Latex
 
-SHORT_FOR = {"lam": "lambda", "lambda_": "lambda", "lmbda": "lambda", "eps": "varepsilon"}
+SHORT_FOR = {"lambda_": "lambda", "lmbda": "lambda", "eps": "varepsilon"}
 # {0} is an argument as it is, and {tight0} is the same in brackets unless it is a single thing.
 _CALLS = {
     ("transpose", 1): r"{tight0}^\top",

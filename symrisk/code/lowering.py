@@ -19,6 +19,7 @@ from symrisk.errors import LimitError, ReadError
 from symrisk.language import ONE, Domain, Op, Term, build
 
 _METHODS = ("dot", "sum", "mean", "trace", "transpose", "copy")
+_CONSTANTS = ("e", r"\pi", "I")
 _MOST_DEPTH = 80
 
 
@@ -33,6 +34,8 @@ class Lowering:
     def symbol(self, identifier: str) -> Term:
         """What an argument stands for. As in LaTeX, a name that no given declares is a real scalar."""
         name = symbol_name(identifier)
+        if name_key(name) not in self.known and name in _CONSTANTS:
+            raise ReadError(f"the argument {identifier} would be read as a constant; declare or rename it")
         return self.known.get(name_key(name)) or build.symbol(name)
 
     def body(self, tree: ast.FunctionDef) -> ast.expr:
@@ -88,7 +91,10 @@ class Lowering:
             case ast.BinOp(left, operator, right) if type(operator) in arrays.OPERATORS:
                 return self._binary(left, operator, right)
             case ast.Attribute(owner, "T"):
-                return arrays.transpose(self.value(owner))
+                array = self.value(owner)
+                if isinstance(owner, ast.Name) and not array.axes:
+                    raise Unfaithful(f"{owner.id} is a scalar; drop the .T, or declare its shape")
+                return arrays.transpose(array)
             case ast.Name() | ast.Attribute():
                 return self._outside(node)
             case ast.Subscript(ast.Attribute(_, "shape") as shape, index):
@@ -176,7 +182,8 @@ class Lowering:
             axis = options.get("axis") or (arguments[1] if arguments[1:] else None)
             return self._reduced(arguments[0], None if axis is None else _integer(axis), name == "mean")
         if name is not None and options:
-            raise Unfaithful(f"the keyword {next(iter(options))} has no translation")
+            blamed = min(options, key=lambda keyword: keyword == "axis")
+            raise Unfaithful(f"the keyword {blamed} has no translation")
         if name in ("ones", "zeros") and len(arguments) == 1:
             return arrays.filled(name == "ones", *self._several(arguments[0]))
         if name == "builtin sum" and len(arguments) == 1 and isinstance(arguments[0], ast.GeneratorExp):
@@ -234,6 +241,13 @@ class Lowering:
 def name_key(name: str) -> str:
     """The same for the spellings of a name that Python cannot tell apart."""
     return plain_name(name).replace("varepsilon", "epsilon")
+
+
+def require_distinct(arguments: list[str]) -> None:
+    seen: dict[str, str] = {}
+    for argument in arguments:
+        if (other := seen.setdefault(name_key(symbol_name(argument)), argument)) != argument:
+            raise ReadError(f"the arguments {other} and {argument} would be one symbol; rename one of them")
 
 
 def _integer(node: ast.expr) -> int:

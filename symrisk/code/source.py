@@ -7,6 +7,7 @@ import builtins
 import inspect
 import math
 from collections.abc import Callable
+from numbers import Real
 from types import ModuleType
 from typing import Any
 
@@ -67,6 +68,14 @@ def outside_value(function: Callable[..., Any], node: ast.expr) -> Any:
         if isinstance(owner, ModuleType) and isinstance(node, ast.Attribute)
         else None
     )
+
+
+def outside_numbers(function: Callable[..., Any]) -> dict[str, Any]:
+    """The global numbers that a function uses, by name."""
+    own = {*function.__code__.co_varnames, *function.__code__.co_cellvars}
+    used = (node for node in ast.walk(definition_of(function)) if isinstance(node, ast.Name))
+    values = {node.id: outside_value(function, node) for node in used if node.id not in own}
+    return {name: value for name, value in values.items() if isinstance(value, Real)}
 
 
 def library_name(value: Any) -> str | None:

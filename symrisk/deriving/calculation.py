@@ -65,8 +65,8 @@ class Calculation(Typeset):
 
     @property
     def conditions(self) -> tuple[Term, ...]:
-        """What the lines in between need in order to be defined, beyond what the conclusion does."""
-        known = {*conditions(self.conclusion, *self._problem.hypotheses), *self._problem.hypotheses}
+        """What the lines need in order to be defined, beyond what the start and the givens do."""
+        known = {*conditions(self.start, *self._problem.hypotheses), *self._problem.hypotheses}
         more = (c for c in conditions(*(line.term for line in self.lines)) if c not in known)
         return tuple(c for c in more if self._decide(self._problem.asking(c)).status != "proved")
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from symrisk.budget import budget, spend
+from symrisk.deriving.shortening import MOMENTS, contains
 from symrisk.errors import BudgetSpent, Undecided
 from symrisk.instances import examine
 from symrisk.kernel import FALSE, Goal, Proof, Rejected, Theorem, check
@@ -41,6 +42,16 @@ def certify(
     if proof is None:
         return None
     return Certified(check(claim, proof), known, unproved)
+
+
+def without_idle_moments(theorem: Theorem) -> Theorem:
+    """The normal form applies a given moment to both sides, even of a step that holds without it."""
+    goal = theorem.goal
+    lean = Goal(
+        tuple(h for h in goal.hypotheses if h.op is not Op.RELATION or not contains(h, *MOMENTS)), goal.claim
+    )
+    proof = _on_letters(lean) if lean.hypotheses != goal.hypotheses else None
+    return theorem if proof is None else check(lean, proof)
 
 
 def can_hold(prover: Prover, goal: Goal, narrower: Goal) -> bool:

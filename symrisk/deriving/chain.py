@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from symrisk.budget import budget, spend
 from symrisk.deriving import algebra, reasons
-from symrisk.deriving.certifying import certify
+from symrisk.deriving.certifying import certify, without_idle_moments
 from symrisk.deriving.record import Converter, Derivation
 from symrisk.deriving.rewrites import Rewrite
 from symrisk.deriving.shortening import FAILURES, OPERATORS, Shortener
@@ -80,6 +80,7 @@ class Chain:
 
     def _reason(self, why: Sequence[Prose], theorem: Theorem) -> Prose:
         """Adds the givens that the certificate cites, and the laws of inverses if no formula is cited."""
+        theorem = without_idle_moments(theorem)
         said = {text(part) for clause in why for part in clause if isinstance(part, Term)}
         facts = [f for f in self.facts(theorem) if isinstance(f[0], str) or text(f[0]) not in said]
         if ("by induction",) in why:

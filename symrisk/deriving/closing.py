@@ -14,12 +14,12 @@ from symrisk.deriving.shortening import FAILURES, Shortener, contains
 from symrisk.deriving.writing import with_sum_turned
 from symrisk.kernel import Goal, Proof, Split, Theorem
 from symrisk.kernel.goals import replaced
-from symrisk.language import Op, Term, build, substitute, subterms, transform
-from symrisk.language.conditions import conditions
+from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, transform
+from symrisk.language.conditions import conditions, invertible
 from symrisk.printing import Prose
-from symrisk.search.closed import closed_form, resolve
+from symrisk.search.closed import closed_form, optimise, resolve
 from symrisk.search.closed.landscape import core, landscape
-from symrisk.search.closed.support import holds
+from symrisk.search.closed.support import holds, is_open
 
 _LONGEST_IN_A_REASON = 120
 _LIMIT_RULES = {
@@ -31,7 +31,44 @@ _LIMIT_RULES = {
 }
 
 
-def closed_forms(chain: Chain) -> Rewrite:
+def close_sequences(chain: Chain) -> None:
+    """What stays open is tried again where no ratio is 1."""
+    chain.apply(_closed_forms(chain), is_tidied=True)
+    goal, needed = chain.goal, []
+    with suppress(*FAILURES):
+        ratios = [r for term in subterms(chain.current) if is_open(term) for r in _ratios(chain.short, term)]
+        generic = (_not_one(ratio) for ratio in ratios if ratio.free and ratio.free <= chain.current.free)
+        needed = [c for c in dict.fromkeys(generic) if not holds(chain.prover, goal, c)]
+    if needed and can_hold(chain.prover, goal, goal.assuming(*needed)):
+        chain.goal = goal.assuming(*needed)
+        if chain.apply(_closed_forms(chain), is_tidied=True):
+            chain.conditions += needed
+        else:
+            chain.goal = goal
+
+
+def _ratios(short: Shortener, term: Term) -> Iterator[Term]:
+    """By what a scalar recurrence, or a power in a finite sum, is multiplied at each step."""
+    variable = term.args[0]
+
+    def rise(of: Term) -> Term:
+        return short.evaluated(build.subtract(*(substitute(of, {variable: at}) for at in (ONE, ZERO))))
+
+    if term.op is Op.ITERATE and term.is_scalar:
+        yield rise(term.args[2])
+    elif term.op is Op.SUM and term.args[3] is not build.INFINITY:
+        for power in (t for t in subterms(term) if t.op is Op.POWER and variable in t.args[1].free):
+            step = rise(power.args[1])
+            yield power.args[0] if step is ONE else build.power(power.args[0], step)
+
+
+def _not_one(ratio: Term) -> Term:
+    if ratio.is_scalar:
+        return build.relation(ratio, "!=", ONE)
+    return invertible(build.subtract(build.identity(ratio.shape.rows), ratio))
+
+
+def _closed_forms(chain: Chain) -> Rewrite:
     def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
         for old, new in resolve(chain.prover, chain.goal.asking(term)):
             term = replaced(term, old, new)
@@ -106,7 +143,7 @@ def close_if_infinite(chain: Chain) -> None:
 
 
 def _settings(chain: Chain, term: Term) -> Iterator[tuple[Goal, list[Term]]]:
-    """The goal as it stands, and then with what it takes for each stationary point to exist."""
+    """The goal as it stands; where each stationary point exists; and in the generic case."""
     yield chain.goal, []
     land = landscape(chain.prover, chain.goal, term) if term.op is Op.OPTIMUM else None
     for point in land.candidates if land else ():
@@ -115,6 +152,10 @@ def _settings(chain: Chain, term: Term) -> Iterator[tuple[Goal, list[Term]]]:
         narrower = chain.goal.assuming(*needed)
         if needed and can_hold(chain.prover, chain.goal, narrower):
             yield narrower, needed
+    cases = optimise(chain.prover, chain.goal, term).cases if land and term.args[0].is_scalar else ()
+    generic = [c.conditions for c in cases if c.points and all(each.data != "=" for each in c.conditions)]
+    if len(generic) == 1 and generic[0]:  # among several such cases, none is the answer
+        yield chain.goal.assuming(*generic[0]), list(generic[0])
 
 
 def _splits(proof: Proof) -> Iterator[Split]:

@@ -39,7 +39,7 @@ def work_out(chain: Chain) -> None:
     if contains(chain.current, *MOMENTS) and not contains(chain.current, Op.OPTIMUM, Op.LIMIT):
         _work_out_moments(chain)
     if any(map(is_open, subterms(chain.current))) and chain.current.op not in (Op.OPTIMUM, Op.LIMIT):
-        chain.apply(closing.closed_forms(chain), is_tidied=True)
+        closing.close_sequences(chain)
     if contains(chain.current, Op.DERIVATIVE):
         chain.apply(calculus.first_of_two, may_assume=True)
         chain.apply(calculus.differentiate, may_assume=True)

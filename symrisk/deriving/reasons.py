@@ -10,12 +10,12 @@ from symrisk.algebra.matrices import inverse
 from symrisk.algebra.moments import degree
 from symrisk.algebra.poly import Poly
 from symrisk.deriving.length import MARK, length
-from symrisk.deriving.rewrites import unsigned
+from symrisk.deriving.rewrites import factors_of, unsigned
 from symrisk.deriving.shortening import FAILURES, Shortener, contains
 from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
 from symrisk.kernel.check import in_order
 from symrisk.language import Domain, Op, Term, build, subterms, transform
-from symrisk.printing import Prose
+from symrisk.printing import Prose, summands
 
 _LONGEST_FORMULA = 9 * MARK
 _RULES = {
@@ -63,7 +63,7 @@ def givens_used(theorem: Theorem, stated: Sequence[Term]) -> list[Prose]:
 def facts_used(theorem: Theorem, stated: Sequence[Term], short: Shortener) -> list[Prose]:
     """The givens that a certificate cites, and then the laws of inverses and determinants."""
     steps = [step for _, leaf in leaves(theorem.goal, theorem.proof) for step in in_order(leaf.last)]
-    laws = [_inverse_law(step, short) for step in steps if step.rule == "inverse_law"]
+    laws = [_inverse_law(step, short, theorem.goal.claim) for step in steps if step.rule == "inverse_law"]
     laws += [(_RULES[step.rule],) for step in steps if step.rule in _RULES]
     return [clause for clause in dict.fromkeys([*givens_used(theorem, stated), *laws]) if clause]
 
@@ -76,14 +76,26 @@ def _without_ranges(statement: Term) -> Prose:
     return (*_without_ranges(statement.args[1]), *((" for ", *guards) if guards else ()))
 
 
-def _inverse_law(step: Step, short: Shortener) -> Prose:
+def _inverse_law(step: Step, short: Shortener, claim: Term) -> Prose:
     with suppress(*FAILURES):
         written = short.written(inverse(step.premises[0].poly))
         for power in (part for part in subterms(written) if part.op is Op.POWER and not part.is_scalar):
             power = build.inverse(unsigned(power.args[0])[1])
+            if power in subterms(*claim.args[1:]) and (law := _shifted_law(power)):
+                return (law,)
             law = build.equation(build.multiply(power, power.args[0]), build.identity(power.shape.rows))
             return (law,) if length(law) < 1.6 * _LONGEST_FORMULA else ("an inverse cancels",)
     return ()
+
+
+def _shifted_law(power: Term) -> Term | None:
+    """(G + λI)⁻¹G - I = -λ(G + λI)⁻¹: the law of an inverse that stays in the line."""
+    *rest, shift = summands(power.args[0])
+    *scales, unit = factors_of(shift)
+    if not rest or unit.op is not Op.IDENTITY:
+        return None
+    gap = build.subtract(build.multiply(power, build.add(*rest)), unit)
+    return build.equation(gap, build.negate(build.multiply(*scales, power)))
 
 
 def projections(short: Shortener, old: Term, new: Term) -> list[Prose]:
@@ -158,6 +170,11 @@ def _of_gaussian_matrix(variable: Term, mean: Term) -> Prose:
     return ("inverse-Wishart mean",) if is_wishart else ("rotation invariance of ", variable)
 
 
+def _has_exponential(terms: Sequence[Term], variable: Term) -> bool:
+    powers = (t for t in subterms(*terms) if t.op is Op.POWER or (t.op is Op.FUNCTION and t.data == "exp"))
+    return any(variable in power.args[-1].free for power in powers)
+
+
 def laws_used(short: Shortener, moment: Term, value: Term) -> list[Prose]:
     """Which property of each variable's law gives a mean or a covariance."""
     sides = moment.args[: 2 if moment.op is Op.COVARIANCE else 1]
@@ -171,8 +188,10 @@ def laws_used(short: Shortener, moment: Term, value: Term) -> list[Prose]:
                 plain.append(variable)
             elif None not in degrees:
                 found.append(("Isserlis' theorem for the normal ", variable))
-            elif variable.is_column:
+            elif variable.is_column and _has_exponential(sides, variable):
                 found.append(("the normal moment generating function",))
+            elif variable.is_column:
+                found.append(("the normal law of ", variable))
             elif contains(moment, Op.POWER, Op.PSEUDOINVERSE):
                 found.append(_of_gaussian_matrix(variable, value))
     opening = [("the mean and variance of ", *named(plain))] if plain else []

@@ -28,7 +28,7 @@ MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 OPERATORS = (*MOMENTS, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
 _FEW_TERMS = 3
 _NEGLIGIBLE = 2  # a transpose
-_WORK_TO_COMPLETE, _WORK_TO_FOLD = 150_000, 250_000
+_WORK_TO_COMPLETE, _WORK_TO_RESUME, _WORK_TO_FOLD = 150_000, 3_000, 250_000
 
 
 def contains(term: Term, *ops: Op) -> bool:
@@ -55,6 +55,7 @@ class Shortener:
         self._known = Knowledge(
             Goal((*goal.hypotheses, *_squared_norms(goal)), goal.claim).context(), goal.claim
         )
+        self._work_to_complete = _WORK_TO_COMPLETE
         self._reduced: dict[Poly, Poly] = {}
         self._inner: dict[tuple[Term, ...], Shortener] = {}
 
@@ -78,11 +79,18 @@ class Shortener:
         """A poly modulo the hypotheses and the laws of its inverses."""
         if poly not in self._reduced:
             self._reduced[poly] = poly
-            with suppress(*FAILURES, BudgetSpent), budget(_WORK_TO_COMPLETE):
-                prepare(self._known, poly)
+            self._complete(poly)
             with suppress(*FAILURES):
                 self._reduced[poly] = _upright_projections(self._known.normal(poly))
         return self._reduced[poly]
+
+    def _complete(self, poly: Poly) -> None:
+        """Equations that could not be completed once seldom can be later, so later tries are brief."""
+        try:
+            with suppress(*FAILURES), budget(self._work_to_complete):
+                prepare(self._known, poly)
+        except BudgetSpent:
+            self._work_to_complete = _WORK_TO_RESUME
 
     def written(self, poly: Poly) -> Term:
         """Folded up, with no use of the equations among the hypotheses."""

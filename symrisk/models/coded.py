@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,23 +16,23 @@ from symrisk.language import (
     Given,
     Op,
     Problem,
-    Shape,
     Term,
     build,
     substitute,
     subterms,
-    transform,
     unfold,
 )
 from symrisk.language.conditions import conditions
 from symrisk.models.estimators import Estimator, Rule
 from symrisk.models.letters import Letters
+from symrisk.models.linearity import slope
 from symrisk.models.quantities import Quantity
-from symrisk.printing import summands, text
+from symrisk.printing import text
 from symrisk.search.express import express
 from symrisk.search.theorems import theorem
 
 _SIZES = build.size("n"), build.size("p")
+_AXES = "rows", "columns"
 
 
 class Coded(Estimator):
@@ -50,7 +51,10 @@ class Coded(Estimator):
             raise InputError(f"{self.function.__name__} must take the design and the responses")
         if unset := [each.name for each in parameters[2:] if each.default is each.empty]:
             raise InputError(f"{self.function.__name__} needs a value for {unset[0]}: use functools.partial")
-        self.values = [Quantity.read(each.default, each.name).expect(1, 1) for each in parameters[2:]]
+        because = "only scalars can be fixed; for a fixed matrix, use Linear(A) or LeastSquares(weights=)"
+        self.values = [Quantity.read(e.default, e.name).expect(1, 1, because) for e in parameters[2:]]
+        if taken := [each.name for each in parameters if build.size(each.name) in _SIZES]:
+            raise InputError(f"{taken[0]} is a size of the design; give that argument another name")
         self._arguments, self._rule, self._formula = self._read([each.name for each in parameters])
 
     def __repr__(self) -> str:
@@ -77,7 +81,20 @@ class Coded(Estimator):
             )
         return arguments, rule, formula
 
+    def _require_true_sizes(self, letters: Letters, design: Term) -> None:
+        """A global n or p was read as a size of the design, so it must not be another number."""
+        from symrisk.code.source import outside_numbers  # it imports latexify too
+
+        numbers = outside_numbers(self.function)
+        for size, length, axis in zip(_SIZES, map(letters.length, design.shape), _AXES, strict=True):
+            if size.name in numbers and numbers[size.name] != length and str(length) != size.name:
+                raise InputError(
+                    f"{self.function.__name__} uses the global {size.name} = {numbers[size.name]}, and the "
+                    f"design has {length} {axis}; read the size off .shape, or rename the global"
+                )
+
     def rule(self, letters: Letters, design: Term) -> Rule:
+        self._require_true_sizes(letters, design)
         own_design, responses, *scalars = self._arguments
         values = {own_design: design, **dict(zip(_SIZES, design.shape, strict=True))}
         values |= {s: letters.letter(s.name, value) for s, value in zip(scalars, self.values, strict=True)}
@@ -101,26 +118,13 @@ def _inverted(formula: Term) -> Iterator[Term]:
 
 
 def _linear_rule(formula: Term, responses: Term) -> Rule | None:
-    """Put the identity in place of the responses, and have the kernel confirm the outcome."""
+    """Read off the matrix, and have the kernel confirm it."""
     goal = root_goal(Problem((Given(""),), formula))
-    unit = build.identity(responses.shape.rows)
+    offsets = (None, substitute(formula, {responses: build.zeros(responses.shape)}))
     for written in (lambda: formula, lambda: express(goal.context().read(formula))):
-        try:
-            parts = summands(written())
-            moving = [substitute(part, {responses: unit}) for part in parts if responses in part.free]
-            fixed = [part for part in parts if responses not in part.free]
-            matrix = build.add(*moving or [build.zeros(Shape(formula.shape.rows, unit.shape.rows))])
-            rule = Rule(_without_units(matrix), build.add(*fixed) if fixed else None)
-            if theorem(goal.asking(build.equation(formula, rule.applied(responses)))):
-                return rule
-        except (ShapeError, Undecided):
-            continue
+        with suppress(ShapeError, Undecided):
+            matrix = slope(written(), responses)
+            for rule in (Rule(matrix, offset) for offset in offsets):
+                if theorem(goal.asking(build.equation(formula, rule.applied(responses)))):
+                    return rule
     return None
-
-
-def _without_units(matrix: Term) -> Term:
-    def tidied(term: Term) -> Term:
-        is_idle = term.op is Op.MULTIPLY and term.args[-1].op is Op.IDENTITY and not term.args[-2].is_scalar
-        return build.multiply(*term.args[:-1]) if is_idle else term
-
-    return transform(matrix, tidied)

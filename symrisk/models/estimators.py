@@ -23,7 +23,8 @@ from symrisk.language.build import (
     transpose,
 )
 from symrisk.models.letters import Letters
-from symrisk.models.quantities import Quantity, as_real, nonnegative, semidefinite
+from symrisk.models.quantities import Quantity, nonnegative, semidefinite
+from symrisk.models.vanishing import as_real
 from symrisk.printing import text
 
 

@@ -20,7 +20,7 @@ from symrisk.models.quantities import Quantity
 from symrisk.printing import text
 
 MOST_BIT_OPERATIONS = 10**12
-MOST_BITS_IN_A_POWER = 400_000_000
+MOST_BITS_IN_A_POWER, MOST_BITS_IN_AN_ENTRY = 400_000_000, 100_000
 
 
 class Rank(NamedTuple):
@@ -70,6 +70,30 @@ class Evaluation:
 
     def _zeros(self, term: Term) -> Matrix:
         return Matrix.constant(fmpz_mat(*map(self._whole, term.shape)), self.field.ring.constant(1))
+
+    def _ones(self, term: Term) -> Matrix:
+        rows = self._whole(term.shape.rows)
+        return self.field.matrix(rows, 1, [1] * rows)
+
+    def _picked(self, term: Term, row: Term | None, column: Term | None) -> Matrix:
+        """None takes the whole axis."""
+        value = self._value(term.args[0])
+        rows, columns = self._places(term, row, value.rows), self._places(term, column, value.columns)
+        cells = [value.cells[i * value.columns + j] for i in rows for j in columns]
+        return Matrix(len(rows), len(columns), cells, value.denominator)
+
+    def _places(self, term: Term, index: Term | None, size: int) -> range:
+        if index is None:
+            return range(size)
+        if not 1 <= (place := self._whole(index)) <= size:
+            raise IllFormed(f"in {text(term)}, the index {place} is not among 1, …, {size}")
+        return range(place - 1, place)
+
+    def _diagonal_matrix(self, term: Term) -> Matrix:
+        value = self._value(term.args[0])
+        cells = [self.field.ring.constant(0)] * value.rows**2
+        cells[:: value.rows + 1] = value.cells
+        return Matrix(value.rows, value.rows, cells, value.denominator)
 
     def _pushed_through(self, term: Term) -> Term:
         """(BᵀB + cI)⁻¹Bᵀ is Bᵀ(BBᵀ + cI)⁻¹, which inverts a smaller matrix if B is wide."""
@@ -220,7 +244,7 @@ def _check_growth(base: Matrix, exponent: int) -> None:
         (c.bit_length() for cell in (*base.cells, base.denominator) for c in cell.coeffs()), default=0
     )
     bits = base.rows**2 * height * exponent ** (1 if base.integers is not None else 2)
-    if bits > MOST_BITS_IN_A_POWER:
+    if bits > MOST_BITS_IN_A_POWER or height * exponent > MOST_BITS_IN_AN_ENTRY:
         raise LimitError(
             f"the exact power {exponent} of a {base.rows}×{base.rows} matrix is too large; "
             "leave the exponent as a symbol, and use lambdify"
@@ -231,6 +255,11 @@ _RULES: dict[Op, Callable[[Evaluation, Any], Matrix]] = {
     Op.NUMBER: lambda e, t: e.field.scalar(t.data),
     Op.IDENTITY: lambda e, t: Matrix.identity(e._whole(t.shape.rows), e.field.ring),
     Op.ZEROS: Evaluation._zeros,
+    Op.ONES: Evaluation._ones,
+    Op.ENTRY: lambda e, t: e._picked(t, *t.args[1:]),
+    Op.ROW: lambda e, t: e._picked(t, t.args[1], None),
+    Op.COLUMN: lambda e, t: e._picked(t, None, t.args[1]),
+    Op.DIAGONAL_MATRIX: Evaluation._diagonal_matrix,
     Op.ADD: lambda e, t: reduce(add, map(e._value, t.args)),
     Op.NEGATE: lambda e, t: -e._value(t.args[0]),
     Op.MULTIPLY: Evaluation._product,

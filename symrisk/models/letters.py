@@ -11,16 +11,18 @@ from typing import Any
 import sympy as sp
 
 from symrisk.bridge.explicit import NotExplicit
-from symrisk.bridge.inward import from_sympy
+from symrisk.bridge.inward import assumptions, from_sympy
 from symrisk.bridge.names import latex_name
 from symrisk.bridge.outward import to_sympy
 from symrisk.bridge.symbols import Symbols
 from symrisk.errors import IllFormed, InputError
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
+from symrisk.language.conditions import conditions
 from symrisk.models import spectra
 from symrisk.models.evaluation import Evaluation, Rank
 from symrisk.models.field import Field
-from symrisk.models.quantities import Quantity, as_real, is_semidefinite
+from symrisk.models.quantities import Quantity, is_semidefinite
+from symrisk.models.vanishing import as_real
 from symrisk.printing import text
 
 _MOST_TERMS_IN_A_CONDITION = 6
@@ -145,8 +147,18 @@ class Letters:
     @property
     def conditions(self) -> list[Term]:
         """What the results take for granted, and the values do not settle."""
-        generic = [condition for matrix in self._ranks for condition in self._for_generic_rank(matrix)]
-        return list(dict.fromkeys([*self._conditions, *generic]))
+        return list(dict.fromkeys([*self._conditions, *self.for_generic_ranks()]))
+
+    def for_generic_ranks(self, *matrices: Term) -> list[Term]:
+        """Where these matrices, or else all that have been ranked, keep their generic ranks."""
+        ranked = (matrix for matrix in self._ranks if matrix in matrices or not matrices)
+        return [condition for matrix in ranked for condition in self._for_generic_rank(matrix)]
+
+    @property
+    def admissible(self) -> list[Term]:
+        """The assumptions on the user's symbols, and what it takes for the entries to be defined."""
+        values = [quantity.expression for quantity in self._quantities if quantity.expression is not None]
+        return [*assumptions(values, self.symbols), *conditions(*map(self.term, values))]
 
     def _for_generic_rank(self, matrix: Term) -> list[Term]:
         rank, witness = self._ranks[matrix]

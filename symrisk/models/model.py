@@ -10,10 +10,12 @@ import sympy as sp
 from symrisk.errors import IllFormed, InputError, Undecided
 from symrisk.language import Given, Problem, Term, build
 from symrisk.models.estimators import Linear, LinearPredictor, MinNorm, as_estimator
+from symrisk.models.field import Field
 from symrisk.models.letters import Letters
 from symrisk.models.quantities import Quantity, nonnegative, semidefinite
 from symrisk.models.risk import Risk
 from symrisk.models.setting import Inputs, Setting
+from symrisk.printing import text
 from symrisk.verifying import decide
 
 
@@ -129,7 +131,7 @@ class LinearModel:
         rule = estimator.rule(letters, design)
         gaps = [build.subtract(build.multiply(design, rule.matrix), build.identity(design.shape.rows))]
         gaps += [build.multiply(design, rule.offset)] if rule.offset else []
-        return all(_vanishes(letters, gap) for gap in gaps)
+        return all(_vanishes(letters, gap) for gap in gaps) and _keeps_its_ranks(letters, design)
 
     def _weights_interpolate(self, predictor: LinearPredictor) -> bool:
         if isinstance(predictor.h, Quantity) or self._design.entries is None:
@@ -138,7 +140,7 @@ class LinearModel:
         for at in range(design.rows):
             weights = predictor.weights(Quantity.read(design[at, :].T, "x"))
             weights.expect(design.rows, 1, self._because)
-            if not sp.simplify(sp.Matrix([weights.value]) - sp.eye(design.rows)[:, at]).is_zero_matrix:
+            if not _is_zero(sp.Matrix([weights.value]) - sp.eye(design.rows)[:, at]):
                 return False
         return True
 
@@ -199,10 +201,26 @@ def _parameters(name: str, rows: int, columns: int) -> Any:
     return sp.Matrix(rows, columns, [sp.Symbol(name + label, real=True) for label in labels])
 
 
+def _is_zero(entries: Any) -> bool:
+    field = Field(entries)
+    return all(field.is_zero(field.scalar(entry).cells[0]) for entry in entries)
+
+
+def _keeps_its_ranks(letters: Letters, design: Term) -> bool:
+    """For a rule that interpolates at the generic ranks. Where the design's rank falls, no rule does."""
+    for condition in letters.for_generic_ranks():
+        verdict = decide(Problem((Given("", tuple(letters.admissible)),), letters.bound(condition)))
+        if verdict.status == "refuted" and condition in letters.for_generic_ranks(design):
+            return False
+        if verdict.status != "proved":
+            raise Undecided(f"the rule interpolates where {text(condition)}; elsewhere that was not decided")
+    return True
+
+
 def _vanishes(letters: Letters, gap: Term) -> bool:
     value = letters.explicit(gap)
     if value is not None:
-        return all(sp.simplify(entry) == 0 for entry in (value if value.is_Matrix else [value]))
+        return _is_zero(value if value.is_Matrix else [value])
     claim, *hypotheses = map(
         letters.bound, [build.equation(gap, build.zeros(gap.shape)), *letters.hypotheses]
     )

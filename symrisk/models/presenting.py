@@ -20,10 +20,14 @@ from symrisk.models import theory
 from symrisk.models.letters import Letters
 from symrisk.models.setting import Setting
 from symrisk.printing import Line, Prose, latex, prose, text
+from symrisk.printing.breaking import break_rows
+from symrisk.printing.calculation import PAGE
+from symrisk.printing.widths import width
 
 _MOST_ENTRIES_SHOWN = 36
 _MOST_NODES_SHOWN = 300
 _LONGEST_NUMBER, _DIGITS = 24, 6
+_WIDEST_VALUE, _WIDEST_ROW, _INDENT = 0.6 * PAGE, 0.75 * PAGE, 20.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,7 +100,7 @@ def _equations(letters: Letters, of_sizes: bool) -> Iterator[Term]:
         is_size = letter.op is Op.SYMBOL and letter.domain is Domain.SIZE
         if is_size == of_sizes and len(quantity.entries or ()) <= _MOST_ENTRIES_SHOWN:
             value = letters.term(quantity.value)
-            if text(value) != text(letter):
+            if text(value) != text(letter) and width(latex(value)) <= _WIDEST_VALUE:
                 yield build.equation(
                     letter if letter.is_scalar else build.symbol(letter.name, *value.shape), value
                 )
@@ -111,7 +115,7 @@ def _is_short(value: Any) -> bool:
 def _evaluated(letters: Letters, values: Sequence[Any]) -> tuple[Line, ...]:
     lines = [Line("=", build.add(*map(letters.term, values or [sp.S.Zero])), ("put in the values",))]
     if len(values) > 1 and (total := sp.Add(*values)).is_number:
-        lines.append(Line("=", letters.term(total)))
+        lines.append(Line("=", letters.term(total), ("add",)))
     return tuple(lines)
 
 
@@ -140,20 +144,28 @@ def table(rows: Sequence[tuple[str, Any]], form: str) -> list[str]:
     if form == "text":
         width = 2 + max(len(label) for label, _ in rows)
         return [f"{label:<{width}}{written(value, form)}" for label, value in rows]
-    body = " \\\\\n".join(rf"\text{{{label}}} &= {written(value, form)}" for label, value in rows)
+    body = " \\\\\n".join(rf"\text{{{label}}} &= {_in_rows(value, form)}" for label, value in rows)
     if form == "latex":
         return [f"\\begin{{align*}}\n{body}\n\\end{{align*}}"]
     return [f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"]
 
 
-def written(value: Any, form: str) -> str:
+def _in_rows(value: Any, form: str) -> str:
+    """Broken to fit the page. A SymPy fraction cannot be broken, so one that is too wide is described."""
+    rows = break_rows(written(value, form), _WIDEST_ROW, _INDENT)
+    if not isinstance(value, Term) and max(map(width, rows)) > _WIDEST_ROW:
+        return written(value, form, is_long=True)
+    return " \\\\\n&\\qquad {}".join(rows)
+
+
+def written(value: Any, form: str, is_long: bool = False) -> str:
     """In the form "text", or else for math mode. A value too long to read is rounded or described."""
     if isinstance(value, Term):
         return text(value) if form == "text" else latex(value)
     symbols = sorted(value.atoms(sp.Symbol, sp.MatrixSymbol), key=str)
     # SymPy would copy a name into LaTeX as it stands.
     show = str if form == "text" else partial(sp.latex, symbol_names={s: latex_name(s.name) for s in symbols})
-    if _is_short(value):
+    if not is_long and _is_short(value):
         return show(value)
     words, shown = ("a long expression in ", symbols) if symbols else ("about ", [value.evalf(_DIGITS)])
     return (words if form == "text" else rf"\text{{{words}}} ") + ", ".join(map(show, shown))

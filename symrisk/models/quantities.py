@@ -19,6 +19,7 @@ from symrisk.errors import InputError, ShapeError
 from symrisk.language import Op, build, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.models.field import Field
+from symrisk.models.vanishing import as_real
 
 _MARGIN = 1e-9  # of the largest eigenvalue: far above the error of LAPACK's eigenvalues
 
@@ -119,11 +120,6 @@ def nonnegative(value: Any, name: str) -> Quantity:
     if _is_negative(quantity.value):
         raise InputError(f"{name} cannot be negative, and it is {quantity.value}")
     return quantity
-
-
-def as_real(value: Any) -> Any:
-    """With each symbol known to be real, as it is here whatever SymPy was told."""
-    return value.xreplace({s: sp.Dummy(real=True) for s in value.atoms(sp.Symbol) if s.is_real is None})
 
 
 def _is_negative(value: Any) -> bool:

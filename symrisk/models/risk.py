@@ -42,6 +42,9 @@ class Risk(Typeset):
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Risk, (self.setting,)
+
     @cached_property
     def _formulas(self) -> list[Term]:
         return [self.setting.specialised(part) for part in theory.split(self.setting.general).parts]

@@ -39,7 +39,7 @@ class Setting:
     """`general` predicts with a letter for the estimator's matrix, so that one theorem serves them all."""
 
     def __init__(self, inputs: Inputs, estimator: Estimator | LinearPredictor, noiseless: bool) -> None:
-        self.inputs, self.estimator = inputs, estimator
+        self.inputs, self.estimator, self._noiseless = inputs, estimator, noiseless
         weights = (
             estimator.weights(inputs.at) if isinstance(estimator, LinearPredictor) and inputs.at else None
         )
@@ -58,6 +58,10 @@ class Setting:
             self._estimate(estimator)
         else:
             self._predict(weights)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """flint's objects cannot be copied, so a copy is stated afresh."""
+        return Setting, (self.inputs, self.estimator, self._noiseless)
 
     def _random(self, usual: str, rows: Term = ONE) -> Term:
         return build.symbol(self.letters.name(usual), rows, domain=Domain.RANDOM)

@@ -153,6 +153,8 @@ def _broken(line: Line, room: float) -> list[str]:
 
 
 def _written(line: Line, printer: Printer) -> str:
+    if not line.labels:
+        return printer.show(line.term)
     parts = [
         (sign, rf"\underbrace{{{part}}}_{{{_math_prose((label,))}}}" if label else part)
         for (sign, part), label in zip(printer.signed(line.term), _labels(line), strict=True)

@@ -14,7 +14,7 @@ from symrisk.budget import spend
 from symrisk.errors import LimitError
 from symrisk.language import ONE, Domain, Op, Term, build, substitute
 from symrisk.printing.notation import Latex, Notation, Text
-from symrisk.printing.structure import factors, signed_summands
+from symrisk.printing.structure import factors, signed_summands, skipped_index, summands
 
 MOST_CHARACTERS = 20_000_000
 
@@ -197,7 +197,11 @@ class Printer:
         return self._picked(of, [*map(self._small, indices)])
 
     def _sum(self, term: Term) -> Piece:
-        return Piece(self.joined(self.signed(term)), Level.SUM)
+        parts, terms = self.signed(term), summands(term)
+        for at in reversed(range(len(terms) - 1)):
+            if skipped := skipped_index(*terms[at : at + 2]):
+                parts[at : at + 2] = [(self.spell("+"), self._big_operator(terms[at], skipped).written)]
+        return Piece(self.joined(parts), Level.OPEN if len(parts) == 1 < len(terms) else Level.SUM)
 
     def _product(self, term: Term) -> Piece:
         if signed_summands(term)[0][0]:
@@ -246,9 +250,10 @@ class Printer:
         inside = self._list(term.args[: 1 if term.data else 2])
         return self._call(self.spell(term.data or "Cov"), self._conditioned(inside, term.args[2:]))
 
-    def _big_operator(self, term: Term) -> Piece:
+    def _big_operator(self, term: Term, skipped: Term | None = None) -> Piece:
         variable, body, first, last = term.args
-        below = self.notation.script("_", f"{self.show(variable)}={self._small(first)}")
+        unless = f", {self._small(build.relation(variable, '!=', skipped))}" if skipped else ""
+        below = self.notation.script("_", f"{self.show(variable)}={self._small(first)}{unless}")
         above = self.notation.script("^", self._small(last))
         return Piece(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
 
@@ -280,7 +285,8 @@ class Printer:
         if not _only_bound(variable, constraints):
             below = self.show(variable) + (f" : {below}" if below else "")
         head = self.spell(term.data) + self.notation.script("_", below)
-        return Piece(f"{head} {self.show(objective)}", Level.LOOSE)
+        least = Level.QUOTIENT if objective.op is Op.ADD else Level.LOOSE
+        return Piece(f"{head} {self.show(objective, least)}", Level.LOOSE)
 
     def _statement(self, *parts: str) -> Piece:
         return Piece(" ".join(parts), Level.LOOSE)

@@ -7,16 +7,19 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from enum import IntEnum
+from fractions import Fraction
 from itertools import pairwise
+from math import prod
 
 from symrisk.budget import spend
 from symrisk.errors import InputError, LimitError
-from symrisk.language import ONE, SCALAR, Op, Shape, Term, build
+from symrisk.language import ONE, SCALAR, Op, Shape, Term, build, subterms
 from symrisk.language.shapes import product_shape
 from symrisk.printing.formula import MOST_CHARACTERS, text
 from symrisk.printing.structure import factors, is_negative, summands
 
-_TAKEN = frozenset({"np", "numpy", "sum", "range", "len", "float", "int", "abs", "max", "min"})
+_TAKEN = frozenset({"np", "numpy", "sum", "range", "len", "float", "int", "abs", "max", "min", "inverse"})
+_LARGEST_EXACT, _LARGEST_FLOAT = 2**53, 1e300
 _RESPELT = {"lambda": "lam", "varepsilon": "eps", "*": "star", "'": "prime"}
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|text|operatorname)")
 
@@ -45,6 +48,13 @@ def identifier(name: str, taken: Collection[str] = ()) -> str:
 def dimensions(shape: Shape) -> list[Term]:
     """The sizes along the axes of the array that holds a term of this shape."""
     return [size for size in shape if size is not ONE]
+
+
+def single_valued(term: Term) -> set[Term]:
+    """The scalars for which an array of values would not broadcast: those in a matrix, an index or a sum."""
+    rigid = (Op.SUM, Op.PRODUCT, Op.ENTRY, Op.MEMBER)
+    inside = {symbol for t in subterms(term) if not t.is_scalar or t.op in rigid for symbol in t.free}
+    return {symbol for symbol in inside if symbol.op is Op.SYMBOL and symbol.is_scalar}
 
 
 class NumpyWriter:
@@ -89,6 +99,8 @@ class NumpyWriter:
         return (f"{code[0]}.ravel()", _Level.ATOM) if ONE in shape else code
 
     def _number(self, term: Term) -> Code:
+        if term.data.denominator > _LARGEST_EXACT and 1 / _LARGEST_FLOAT < abs(term.data) < _LARGEST_FLOAT:
+            return repr(float(term.data)), _Level.ATOM if term.data > 0 else _Level.SUM
         if term.data.denominator == 1:
             return text(term).replace("−", "-"), _Level.ATOM if term.data >= 0 else _Level.SUM
         written = text(term).replace("−", "-").replace("/", " / ")
@@ -115,6 +127,17 @@ class NumpyWriter:
             shape = product_shape(shape, factor.shape)
         return written, _Level.PRODUCT
 
+    def _quotient(self, term: Term) -> Code:
+        """Long numbers are divided first, since each alone may be too large for a float."""
+        sides = [factors(side) for side in term.args]
+        top, bottom = (prod((f.data for f in side if f.op is Op.NUMBER), start=Fraction(1)) for side in sides)
+        if not bottom or max(abs(top), abs(bottom)) <= _LARGEST_EXACT:
+            above, below = self.code(term.args[0], _Level.PRODUCT), self.code(term.args[1], _Level.POWER)
+            return f"{above} / {below}", _Level.PRODUCT
+        upper, lower = ([f for f in side if f.op is not Op.NUMBER] for side in sides)
+        written = self.code(build.multiply(build.number(top / bottom), *upper), _Level.PRODUCT)
+        return written + "".join(f" / {self.code(f, _Level.POWER)}" for f in lower), _Level.PRODUCT
+
     def _power(self, term: Term) -> Code:
         base, exponent = term.args
         if base.is_scalar and exponent is build.MINUS_ONE:
@@ -122,7 +145,10 @@ class NumpyWriter:
         if base.is_scalar:
             return f"{self.code(base, _Level.ATOM)} ** {self.code(exponent, _Level.ATOM)}", _Level.POWER
         if exponent is build.MINUS_ONE:
-            return self._call("linalg.inv", base)
+            return f"inverse({self.code(base)})", _Level.ATOM
+        if is_negative(exponent):
+            size = exponent.args[0] if exponent.op is Op.NEGATE else build.number(-exponent.data)
+            return self._call("linalg.matrix_power", build.inverse(base), size)
         return self._call("linalg.matrix_power", base, exponent)
 
     def _transpose(self, term: Term) -> Code:
@@ -191,10 +217,7 @@ _RULES: dict[Op, Callable[[NumpyWriter, Term], Code]] = {
     Op.ADD: NumpyWriter._sum,
     Op.NEGATE: lambda w, t: (f"-{w.code(t.args[0], _Level.PRODUCT)}", _Level.SUM),
     Op.MULTIPLY: NumpyWriter._product,
-    Op.DIVIDE: lambda w, t: (
-        f"{w.code(t.args[0], _Level.PRODUCT)} / {w.code(t.args[1], _Level.POWER)}",
-        _Level.PRODUCT,
-    ),
+    Op.DIVIDE: NumpyWriter._quotient,
     Op.POWER: NumpyWriter._power,
     Op.TRANSPOSE: NumpyWriter._transpose,
     Op.PSEUDOINVERSE: lambda w, t: w._flattened(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from symrisk.language import ONE, SCALAR, Op, Term, build
+from symrisk.language import ONE, SCALAR, Domain, Op, Term, build, substitute, subterms
+from symrisk.language.conditions import picks
 from symrisk.language.shapes import product_shape
 
 
@@ -25,6 +26,17 @@ def factors(term: Term) -> list[Term]:
         return [term]
     crowded = sum(not arg.is_scalar or _closes(arg) for arg in term.args) > 1
     return [part for arg in term.args for part in ([arg] if crowded and _closes(arg) else factors(arg))]
+
+
+def skipped_index(total: Term, following: Term) -> Term | None:
+    """i, if a sum over all j is followed by minus its term at j = i, and that term keeps i in range."""
+    if total.op is not Op.SUM or following.op is not Op.NEGATE or total.args[2] is not ONE:
+        return None
+    index, body, _, last = total.args
+    if not any((index, last) in picks(part) for part in subterms(body)):
+        return None
+    others = sorted((v for v in following.free if v.op is Op.SYMBOL and v.domain is Domain.INTEGER), key=repr)
+    return next((other for other in others if substitute(body, {index: other}) is following.args[0]), None)
 
 
 def is_negative(term: Term) -> bool:

@@ -98,7 +98,7 @@ def test_deep_nesting_is_refused():
         (sp.Limit(1 / a, a, 0), "lim_(a → 0⁺) 1/a"),
         (sp.Eq(X * beta, y), "Xβ = y"),
         (sp.Ge(X * beta, y, evaluate=False), "Xβ ≥ y"),
-        (ArgMin(lam + a / lam, lam), "argmin_(λ > 0) a/λ + λ"),
+        (ArgMin(lam + a / lam, lam), "argmin_(λ > 0) (a/λ + λ)"),
         (Tr(y.T * y) + Var(a), "Var(a) + yᵀy"),
         (sp.Symbol("beta_hat") * sp.Symbol("x_1"), "β̂x₁"),
     ],

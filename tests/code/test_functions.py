@@ -13,6 +13,7 @@ from symrisk.bridge import Relation, to_sympy
 from symrisk.code import algorithm, formula, problem_from, to_numpy, typeset
 from symrisk.errors import InputError, LimitError, ReadError
 from symrisk.language import unfold
+from symrisk.printing.inverse import inverse
 from symrisk.reading import read_problem
 
 pytest.importorskip("latexify")
@@ -208,11 +209,13 @@ def test_algorithm():
 def test_exported_source_is_plain():
     term = read_problem(r"\|y - P y\|^2 / n", [*GIVENS, "P := X (X^T X)^{-1} X^T"]).goal
     assert to_numpy(term, "training error").source == (
-        "import numpy as np\n\n\n"
+        f"import numpy as np\n\n\n{inspect.getsource(inverse)}\n\n"
         "def training_error(X, y):\n"
         '    """Shapes: X: (n, p); y: (n,)."""\n'
+        "    X = np.asarray(X, dtype=float)\n"
+        "    y = np.asarray(y, dtype=float)\n"
         "    n = y.shape[0]\n"
-        "    P = X @ np.linalg.inv(X.T @ X) @ X.T\n"
+        "    P = X @ inverse(X.T @ X) @ X.T\n"
         "    return np.linalg.norm(y - P @ y) ** 2 / n\n"
     )
 

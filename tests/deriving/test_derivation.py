@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from symrisk import calculation
 from symrisk.budget import budget
 from symrisk.deriving import derivation, shortest
 from symrisk.deriving.certifying import certify
@@ -241,3 +242,35 @@ def is_about_as_short(problem):
             return len(text(derivation(problem.asking(left)).term)) <= 1.5 * len(text(book))
     except SymriskError:
         return False
+
+
+@pytest.mark.parametrize(
+    ("expression", "given", "condition"),
+    [
+        (r"\sum_{k=0}^t r^k", [r"t \in \mathbb{N}"], "r ≠ 1"),
+        ("x_t", ["x_0 := c", "x_{t+1} := a x_t + b"], "a ≠ 1"),
+        (r"\min_x a x^2 + b x", [], "a > 0"),
+    ],
+)
+def test_a_generic_result_comes_with_its_condition(expression, given, condition):
+    found = derive(expression, given)
+    assert list(map(text, found.conditions)) == [condition]
+    claim = found.problem.assuming(*found.conditions).asking(build.equation(found.start, found.term))
+    assert new_prover().prove(root_goal(claim))
+
+
+def test_only_an_exponential_cites_the_generating_function():
+    law = [r"x \sim N(0, 1)"]
+    assert "generating function" in str(derive(r"E[\exp(2x)]", law))
+    assert "[the normal law of x]" in str(derive("E[|x|^3]", law))
+
+
+def test_an_iterate_of_gradient_descent_takes_little_work():
+    steps = [*REGRESSION[:2], r"t \in \mathbb{N}", "b_0 := 0", r"b_{t+1} := b_t - \eta X^T(X b_t - y)"]
+    with budget(600_000):
+        assert text(derive("b_t", steps).term) == "(I − (I − ηXᵀX)ᵗ)X⁺y"
+
+
+def test_a_calculation_reports_what_its_last_line_needs():
+    assert list(map(text, calculation("a").eq("a^2/a").conditions)) == ["a ≠ 0"]
+    assert calculation("a^2/a").eq("a").conditions == ()

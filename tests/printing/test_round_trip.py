@@ -52,3 +52,8 @@ def test_claims_and_hypotheses_of_the_corpus(path):
             assert_reads_back(statement, record["given"])
         count += 1
     assert count > 20
+
+
+@pytest.mark.parametrize("written", [r"\sum_{i=1}^n \sum_{j=1, j \neq i}^n x_i x_j", r"\min_a (a^2 + a)"])
+def test_what_prints_as_it_was_written(written):
+    assert latex(read_problem(written, [r"x \in \mathbb{R}^n"]).goal) == written
