@@ -24,7 +24,8 @@ def misfit(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
     """`ill-formed`, if one transpose makes the link provable, or if sizes that the text declares clash."""
     misfits = [error for error in trials.errors if isinstance(error, Misfit)]
     is_strained = misfits or any(not trial.posed.is_whole for trial in trials.made)
-    if link.cue is Cue.DENIED or not is_strained or trials.made and not trials.always_fails:
+    may_hold = any(trial.verdict.status == "tested" for trial in trials.made)
+    if link.cue is Cue.DENIED or not is_strained or may_hold:
         return None
     is_hopeless = not trials.made and misfits == trials.errors
     return _transposed(link, setting) or (_declared(link, setting, misfits[0]) if is_hopeless else None)
