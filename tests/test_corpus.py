@@ -24,8 +24,8 @@ OUT_OF_REACH = set((CLAIMS / "further" / "out-of-reach.txt").read_text("utf-8").
 
 @pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem["id"])
 def test_verdict(problem, monkeypatch):
-    verdict = symrisk.prove(problem["claim"], given=problem["given"])
     undecided = ("tested", "unknown") if problem["id"] in OUT_OF_REACH else ()
+    verdict = symrisk.prove(problem["claim"], problem["given"], **({"work": 100_000} if undecided else {}))
     assert verdict.status in (STATUSES[problem["truth"]], *undecided), verdict.reason
     if verdict.status == "refuted":
         assert recheck(verdict.findings.problem, verdict.counterexample)

@@ -16,6 +16,7 @@ from symrisk.kernel.arithmetic import follows, is_evident
 from symrisk.language import Op, Term, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.search.completion import FAILURES, UNIT, Completion
+from symrisk.search.samples import has_counterexample
 
 _MOST_TERMS_FOR_A_DIVISOR = 14  # beyond that the solver is slow, and rarely helps
 
@@ -146,7 +147,8 @@ class Knowledge(Completion):
             if is_evident(goal):
                 return self.infer("arithmetic", (), kind, poly)
             facts = self.scalar_facts(sum(exponents, poly) if exponents else poly, more)
-            if not _is_hopeless(goal, facts) and follows(goal, [step.fact for step in facts], exponents):
+            known = [step.fact for step in facts]
+            if not _is_hopeless(goal, known) and follows(goal, known, exponents):
                 return self.infer("arithmetic", facts, kind, poly, *exponents)
         return None
 
@@ -176,7 +178,8 @@ def _unknowns(poly: Poly) -> set[Atom]:
     return found
 
 
-def _is_hopeless(goal: Fact, facts: list[Step]) -> bool:
-    """Spares the solver one atom that nothing is known about."""
+def _is_hopeless(goal: Fact, facts: list[Fact]) -> bool:
+    """One atom that nothing is known about, or a goal that fails at a sample point."""
     atom = goal.poly.atom
-    return not facts and atom is not None and atom.sign < Sign.POSITIVE and atom.kind is not Kind.ABS
+    is_unknown = not facts and atom is not None and atom.sign < Sign.POSITIVE and atom.kind is not Kind.ABS
+    return is_unknown or has_counterexample(goal, facts)

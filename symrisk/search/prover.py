@@ -23,6 +23,7 @@ class Prover:
     def __init__(self, tactics: tuple[Tactic, ...]) -> None:
         self.tactics = tactics
         self.obstacles: list[str] = []  # why methods did not apply, for the verdict
+        self.was_cut_short = False  # whether more work might have found a proof
         self._results: dict[Goal, Proof | None] = {}
         self._depth = 0
 
@@ -64,6 +65,7 @@ class Prover:
                         return leaf
             except (Undecided, BudgetSpent) as error:
                 self.obstacles.append(error.cause)
+                self.was_cut_short |= isinstance(error, BudgetSpent)
                 spend()
         return None
 

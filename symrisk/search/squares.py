@@ -5,18 +5,15 @@ A linear programme at sample values of the scalars picks the squares; their weig
 
 from __future__ import annotations
 
-import math
-import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
 
-from symrisk.algebra.atoms import Atom, Kind, Word, transposed
+from symrisk.algebra.atoms import Kind, Word, transposed
 from symrisk.algebra.fractions import cancel, is_zero, reciprocal, together
 from symrisk.algebra.poly import Monomial, Poly, constant, of, of_word, ones, total, trace
 from symrisk.algebra.rewriting import readings
-from symrisk.algebra.scalars import is_integer_atom
 from symrisk.algebra.substitution import nested_atoms
 from symrisk.algebra.sums import settle
 from symrisk.budget import spend
@@ -25,6 +22,7 @@ from symrisk.kernel.arithmetic import numeral
 from symrisk.language import ONE, Shape, Term
 from symrisk.search.completion import FAILURES
 from symrisk.search.knowledge import Knowledge
+from symrisk.search.samples import points
 
 Coordinates = dict[Monomial, Poly]
 _STRUCTURED = (Kind.TRACE, Kind.SUM, Kind.MOMENT)
@@ -203,26 +201,6 @@ def _coordinates(poly: Poly) -> Coordinates:
     return {monomial: total(factors) for monomial, factors in parts.items()}
 
 
-def _value(poly: Poly, values: dict[Atom, Fraction], draw: random.Random) -> Fraction:
-    result = Fraction(0)
-    for (scalars, _), number in poly.terms.items():
-        for atom, _ in scalars:
-            if atom not in values:
-                values[atom] = _drawn(atom, values, draw)
-        result += number * math.prod(Fraction(values[atom] ** power) for atom, power in scalars)
-    return result
-
-
-def _drawn(atom: Atom, values: dict[Atom, Fraction], draw: random.Random) -> Fraction:
-    if atom.kind in (Kind.FACTOR, Kind.ABS):
-        inner = _value(atom.args[0], values, draw)
-        return inner if atom.kind is Kind.FACTOR else abs(inner)
-    if is_integer_atom(atom):
-        return Fraction(draw.randint(3, 23))
-    size = Fraction(draw.randint(1, 96), 97) * draw.choice((1, 1, 5))
-    return size if atom.sign or draw.random() < 0.7 else -size
-
-
 def _sample(known: Knowledge, polys: Iterable[Poly]) -> dict[Poly, Fraction] | None:
     """Values of some scalars, at a point where the inequalities between their atoms hold."""
     wanted = list(dict.fromkeys(polys))
@@ -232,13 +210,10 @@ def _sample(known: Knowledge, polys: Iterable[Poly]) -> dict[Poly, Fraction] | N
         for s in known.signs
         if s.poly.is_scalar and s.fact.says(Is.NONNEGATIVE) and atoms & {*s.poly.atoms()}
     ]
-    draw = random.Random(0)
-    for _ in range(_SAMPLES):
-        values: dict[Atom, Fraction] = {}
-        spend(10 * len(facts))
-        with suppress(ZeroDivisionError):
-            if all(_value(step.poly, values, draw) >= 0 for step in facts):
-                return {poly: _value(poly, values, draw) for poly in wanted}
+    for point in points(_SAMPLES, Fraction):
+        with suppress(ArithmeticError, ValueError):
+            if all(point(step.poly) >= 0 for step in facts):
+                return {poly: point(poly) for poly in wanted}
     return None
 
 

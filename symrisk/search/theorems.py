@@ -25,6 +25,7 @@ def theorem(goal: Goal, prover: Prover | None = None, work: int = DEFAULT_WORK /
         return check(goal, proof) if proof else None
     except (BudgetSpent, LimitError, Rejected) as error:
         prover.obstacles.insert(0, error.cause)
+        prover.was_cut_short |= isinstance(error, BudgetSpent)
         return None
 
 

@@ -23,27 +23,33 @@ def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
     """A proof counts only beside a witness: values at which the givens hold and the claim is defined."""
     if problem.goal.op not in STATEMENTS:
         raise InputError("the claim has no relation sign; `derive` finds the value of an expression")
-    goal, prover = root_goal(problem), new_prover()
     findings = examine(problem, QUICK)
-    is_meaningful = findings.witness is not None or has_witness(problem, QUICK)
-    if not is_meaningful and (verdict := meaningless(problem, work // 6)) is not None:
+    if findings.witness is None and (verdict := meaningless(problem, work // 6)) is not None:
         return verdict
     if findings.refuted:
         return Verdict("refuted", problem, findings=findings)
-    proved = theorem(goal, prover, work // 2)
-    if proved and (left_out := _left_out(problem, work // 6)):
+    # Most proofs are short. A long search waits until the refuter has had its turn.
+    goal, prover = root_goal(problem), new_prover()
+    proved = theorem(goal, prover, work // 8)
+    left_out = _left_out(problem, work // 6) if proved else None
+    if not proved or left_out:
+        findings = examine(problem, THOROUGH)
+        if not findings.refuted and findings.reason and findings.witness is not None:
+            findings = _with_closed_forms(problem, goal, work // 3) or findings
+        if findings.refuted:
+            return Verdict("refuted", problem, findings=findings)
+    if not proved and prover.was_cut_short:
+        prover = new_prover()
+        proved = theorem(goal, prover, work // 2)
+        left_out = _left_out(problem, work // 6) if proved else None
+    if left_out:
         prover.obstacles.insert(0, f"it is proved where {text(left_out)}, but may be defined elsewhere too")
-    elif proved:
-        if is_meaningful or has_witness(problem, THOROUGH):
-            return Verdict("proved", problem, theorem=proved, findings=findings)
-        reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
-        return Verdict("unknown", problem, reason, findings=findings)
-    findings = examine(problem, THOROUGH)
-    if not findings.refuted and findings.reason and findings.witness is not None:
-        findings = _with_closed_forms(problem, goal, work // 3) or findings
-    if findings.refuted:
-        return Verdict("refuted", problem, findings=findings)
-    return _undecided(problem, findings, prover.obstacles)
+    if not proved or left_out:
+        return _undecided(problem, findings, prover.obstacles)
+    if findings.witness is not None or has_witness(problem, QUICK) or has_witness(problem, THOROUGH):
+        return Verdict("proved", problem, theorem=proved, findings=findings)
+    reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
+    return Verdict("unknown", problem, reason, findings=findings)
 
 
 def _left_out(problem: Problem, work: int) -> Term | None:
@@ -84,7 +90,8 @@ def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | No
     with suppress(BudgetSpent, Undecided, LimitError), budget(work):
         claim = evaluated(goal)
         if claim is not goal.claim:
-            return examine(problem.assuming(*conditions(problem.goal)).asking(claim), THOROUGH)
+            findings = examine(problem.assuming(*conditions(problem.goal)).asking(claim), THOROUGH)
+            return findings if findings.witness else None
     return None
 
 
