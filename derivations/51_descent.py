@@ -1,6 +1,7 @@
 from page import Page
 
 import symrisk
+from symrisk.topics import loop
 
 page = Page("Where gradient descent ends")
 system = [r"X \in \mathbb{R}^{n \times p}", r"y \in \mathbb{R}^n", r"\operatorname{rank}(X) = n"]
@@ -8,7 +9,7 @@ page.given(*system, r"b \in \mathbb{R}^p")
 page.text("The loss has the gradient")
 page.prove(r"\nabla_b \frac12 \|y - Xb\|^2 = X^T (Xb - y)")
 page.text(r"and descent takes steps of size $\eta > 0$ against it:")
-page.text(f"\\[\n{symrisk.algorithm(symrisk.gradient_descent)}\n\\]")
+page.text(f"\\[\n{symrisk.algorithm(loop.gradient_descent)}\n\\]")
 page.text(r"""
     Write $b_t$ for the vector after $t$ steps from the start $c$, and $\hat b = X^+y + (I - X^+X)c$ for the
     solution nearest to $c$. Each step multiplies the gap between them by the same matrix, so by induction

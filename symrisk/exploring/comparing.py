@@ -39,9 +39,15 @@ class Advantage(Typeset):
 
     @cached_property
     def condition(self) -> Any:
-        """A SymPy relation, or true or false."""
+        """A SymPy relation, or true or false. It includes those of `conditions` that compare scalars."""
         is_constant = isinstance(self.statement, bool)
-        return sp.S(self.statement) if is_constant else self.study.posed.to_sympy(self.statement)  # type: ignore[arg-type]
+        found = sp.S(self.statement) if is_constant else self.study.posed.to_sympy(self.statement)  # type: ignore[arg-type]
+        return sp.And(found, *(c for c in self.conditions if isinstance(c, sp.Rel)))
+
+    @cached_property
+    def conditions(self) -> list[Any]:
+        """What the two risks take for granted. Nothing is said about other values."""
+        return list(map(self.study.posed.to_sympy, self.study.conditions))
 
     @cached_property
     def difference(self) -> Any:
@@ -50,15 +56,16 @@ class Advantage(Typeset):
 
     @property
     def derivation(self) -> Explanation:
-        return Explanation((self.steps, self._conclusion()))
+        return Explanation((self.steps, self._conclusion(), *self.study.caveats))
 
     def _conclusion(self) -> Prose:
         if isinstance(self.statement, bool):
-            return (f"The first is {'always' if self.statement else 'never'} lower.",)
+            words = ("not ", "") if self.study.conditions else ("never ", "always ")
+            return (f"The first is {words[self.statement]}lower.",)
         return ("The first is lower exactly when ", self.statement, ".")
 
     def paragraphs(self, form: str) -> list[str]:
-        return [prose(self._conclusion(), form)]
+        return [prose(words, form) for words in (self._conclusion(), *self.study.caveats)]
 
 
 def beats(
@@ -76,6 +83,7 @@ def beats(
     """
     formulas = {"first": formula_of(first), "second": formula_of(second)}
     study = read_study(formulas, [] if variable is None else [variable], given, (), values, [first, second])
+    study = study.within_piece(0).within_piece(1)
     if any(piece.where for curve in study.curves for piece in curve.pieces):
         raise Undecided("a Piecewise cannot be compared; compare one piece at a time, under its condition")
     lower, higher = (curve.pieces[0].value for curve in study.curves)

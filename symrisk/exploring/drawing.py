@@ -48,10 +48,10 @@ def curves_study(subject: Any, variable: Any, given: Any, values: Mapping[Any, A
     if len(formulas) > len(_OTHERS) + 1:
         raise LimitError(f"a picture may have {len(_OTHERS) + 1} curves, and this one has {len(formulas)}")
     sources = list(subject.values()) if isinstance(subject, Mapping) else [subject]
-    study = read_study(formulas, [variable], given, (), values, sources)
+    study = read_study(formulas, [variable], given, (), values, sources, is_shared=False)
     curves = tuple(Curve(c.label, tuple(_closed(study, piece) for piece in c.pieces)) for c in study.curves)
     stated = [tuple(filter(_is_plain, part)) for part in (study.constraints, study.hypotheses)]
-    study = replace(study, curves=curves, constraints=stated[0], hypotheses=stated[1])
+    study = replace(study, curves=curves, constraints=stated[0], hypotheses=stated[1]).within_piece(-1)
     for symbol in (*study.variables, *study.parameters):
         if symbol.domain is Domain.RANDOM:
             raise InputError(f"{text(symbol)} is random, so there is no curve to draw; take a mean")
@@ -86,10 +86,11 @@ def proved_minimum(subject: Any, variable: Any, given: Any, values: Any, study: 
     if study.parameters and any(exponent.free for exponent in exponents):
         return None  # a best number of steps has no formula
     with suppress(Undecided, LimitError):
-        is_risk = isinstance(subject, Risk)
-        return optimum_of(
-            objective_study(subject, variable, given, (), values) if is_risk else study, "min", DEFAULT_WORK
-        )
+        if isinstance(subject, Risk):
+            return optimum_of(objective_study(subject, variable, given, (), values), "min", DEFAULT_WORK)
+        # A picture leaves out the conditions that it cannot compute, but its optimum must keep them.
+        whole = replace(study, inherited=()).inheriting(study.inherited)
+        return optimum_of(replace(whole, inherited=study.inherited), "min", DEFAULT_WORK)
     return None
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property, reduce
-from itertools import product
+from functools import cache, cached_property, reduce
+from itertools import accumulate, product
 from math import prod
 from operator import add, mul
 from typing import Any, NamedTuple
@@ -48,6 +48,26 @@ class Base:
         fixed = reduce(add, map(mul, self.powers, scales.numer().coeffs()))
         self.fixed = fmpq_mat(fixed) / (scales.denom() * self.modulus(1))  # 0 if 1 is no eigenvalue
         self.powers.pop()
+        self._numerator = numerator
+
+    def commutes_with(self, matrix: fmpq_mat) -> bool:
+        whole = matrix.numer_denom()[0]
+        return whole * self._numerator == self._numerator * whole
+
+    def orbit(self, row: fmpq_mat) -> fmpq_mat:
+        """Row k is the given row times Bᵏ."""
+        whole, below = row.numer_denom()
+        rows = accumulate([self._numerator] * (len(self.powers) - 1), mul, initial=whole)
+        return _scales(self) * _flat(list(rows)) / below
+
+    def traces(self, matrix: fmpq_mat) -> fmpq_mat:
+        """Entry k of this column is the trace of the matrix times Bᵏ."""
+        whole, below = matrix.numer_denom()
+        return _scales(self) * (self._flat_powers * _flat([whole]).transpose()) / below
+
+    @cached_property
+    def _flat_powers(self) -> fmpz_mat:
+        return _flat(self.powers)
 
     @cached_property
     def eigenvalues(self) -> list[Any]:
@@ -139,8 +159,15 @@ def _contracted(table: fmpq_mat, sides: Sequence[list[list[Any]]]) -> Any:
     return left * kind(table) * right.transpose()
 
 
+@cache
 def _unit(size: int) -> fmpq_mat:
     return fmpq_mat(size, size, [int(i == j) for i in range(size) for j in range(size)])
+
+
+def _joined(left: fmpq_mat, right: fmpq_mat) -> fmpq_mat:
+    """A product reduces every entry to lowest terms, which is slow even if one factor is the identity."""
+    unit = _unit(left.ncols())
+    return right if left == unit else left if right == unit else left * right
 
 
 def _table(word: Word) -> fmpq_mat:
@@ -150,16 +177,28 @@ def _table(word: Word) -> fmpq_mat:
     first, *rest = word.matrices
     if not word.bases:
         return fmpq_mat([[sum(first[at, at] for at in range(first.nrows()))]])
-    # tr(E·Bᵏ·M·Cˡ) is the inner product of E·Bᵏ with Cˡ·Mᵀ.
-    (left, below), base = (rest[-1] * first).numer_denom(), word.bases[0]
-    spend(len(base.powers) * left.nrows() ** 2 // 8)
+    base, other = word.bases[0], word.bases[-1]
+    spend(len(base.powers) * base.fixed.nrows() ** 2 // 8)
+    if first.nrows() == 1:
+        ends = [rest[0], other.orbit(rest[1].transpose()).transpose()] if rest[1:] else rest
+        return reduce(mul, ends, base.orbit(first))
+    outer = _joined(rest[-1], first)
     if len(word.bases) == 1:
-        return _scales(base) * (_flat(base.powers) * _flat([left]).transpose()) / below
-    right, under = rest[0].transpose().numer_denom()
-    rows, columns = [left * b for b in base.powers], [c * right for c in word.bases[1].powers]
-    return (
-        _scales(base) * (_flat(rows) * _flat(columns).transpose()) * _scales(word.bases[1]) / (below * under)
-    )
+        return base.traces(outer)
+    if base is other and (base.commutes_with(rest[0]) or base.commutes_with(outer)):
+        return _by_sum_of_exponents(base, base.traces(_joined(outer, rest[0])).entries())
+    # tr(E·Bᵏ·M·Cˡ) is the inner product of E·Bᵏ with Cˡ·Mᵀ.
+    (left, below), (right, under) = outer.numer_denom(), rest[0].transpose().numer_denom()
+    rows, columns = [left * b for b in base.powers], [c * right for c in other.powers]
+    return _scales(base) * (_flat(rows) * _flat(columns).transpose()) * _scales(other) / (below * under)
+
+
+def _by_sum_of_exponents(base: Base, traces: list[Any]) -> fmpq_mat:
+    """The table whose entry (k, l) is trace k + l. The base's polynomial gives each from those before it."""
+    degree, (*lower, leading) = len(traces), base.modulus.coeffs()
+    for _ in range(degree - 1):
+        traces.append(-sum(map(mul, lower, traces[-degree:])) / leading)
+    return fmpq_mat([traces[at : at + degree] for at in range(degree)])
 
 
 def _flat(matrices: Sequence[fmpz_mat]) -> fmpz_mat:
@@ -181,7 +220,7 @@ def _times(left: Word, right: Word) -> Word:
             )
     if left.is_traced or right.is_traced or left.matrices[-1].ncols() != right.matrices[0].nrows():
         raise Undecided("a scalar that holds a matrix power multiplies a matrix or another such scalar")
-    joint = left.matrices[-1] * right.matrices[0]
+    joint = _joined(left.matrices[-1], right.matrices[0])
     return Word(rate, (*left.matrices[:-1], joint, *right.matrices[1:]), left.bases + right.bases)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from symrisk.errors import InputError
 from symrisk.exploring.drawing import best_places, curves_study, drawable, proved_minimum, styles
 from symrisk.exploring.numerics import Numerics
-from symrisk.exploring.ranges import Axis, axis_of, bounds, heights_shown, thresholds
+from symrisk.exploring.ranges import Axis, axis_of, bounds, heights_shown, rising, thresholds
 from symrisk.exploring.results import Optimum
 from symrisk.exploring.simulation import STANDARD_ERRORS, Estimate, ModelTrial, Trial, simulated
 from symrisk.exploring.study import Study, is_risk
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("pdf", "svg", "png")
 _SIMULATED_PLACES = 13
+_LONGEST_CONDITIONS = 36
 _GREY = "#555555"
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # a user's words are not markup
 
@@ -57,6 +58,7 @@ def plot(
 
     if path is not None and Path(path).suffix[1:].lower() not in FORMATS:
         raise InputError(f"the name of a figure ends in .pdf, .svg or .png, and {path} does not")
+    ylim = None if ylim is None else list(map(float, rising(ylim, "ylim")))
     study, numerics = curves_study(subject, variable, given, values), Numerics()
     (symbol,) = study.variables
     _require_values(study, numerics)
@@ -79,11 +81,17 @@ def plot(
     )
     axes.set_ylabel("risk" * is_risk(subject) if ylabel is None else ylabel, **_PLAIN)
     axes.set_title(title, **_PLAIN)
-    _legend(figure, handles)
+    _legend(figure, [*handles, *_conditions_entry(axes, study)])
     figure.optimum = optimum
     if path is not None:
         write_whole(path, figure.as_bytes(Path(path).suffix[1:].lower()))
     return figure
+
+
+def _conditions_entry(axes: Any, study: Study) -> list[tuple[Any, str]]:
+    words = ", ".join(map(text, study.conditions))
+    label = f"where {words}" if len(words) <= _LONGEST_CONDITIONS else "where the risk's conditions hold"
+    return [(axes.fill([], [], visible=False)[0], label)] if words else []
 
 
 def _places(axis: Axis, joints: Sequence[float]) -> list[Any]:
@@ -177,17 +185,18 @@ def _draw_optimum(
 ) -> list[tuple[Any, str]]:
     """A star is a proved global minimum. A hollow diamond is only the lowest point that was drawn."""
     name, outcome = text(study.variables[0]), optimum and optimum.cases[0]
-    level = None
+    level, (bottom, top) = None, axes.get_ylim()
     if outcome and outcome.case.value and outcome.case.value not in INFINITIES:
         level = float(Numerics().value(drawable(outcome.case.value, outcome), {}))
-    if marks:
-        axes.vlines(marks, axes.get_ylim()[0], level, color=_GREY, linewidth=0.6)
+    if marks and level is not None:
+        is_outside = not bottom <= level <= top  # unclipped, it would squeeze the axes to make room
+        axes.vlines(marks, bottom, level, color=_GREY, linewidth=0.6)
         look = {"color": "black", "markerfacecolor": "#f0e442", "markersize": 12, "markeredgewidth": 0.8}
-        (star,) = axes.plot(marks, [level] * len(marks), "*", zorder=4, clip_on=False, **look)
+        (star,) = axes.plot(marks, [level] * len(marks), "*", zorder=4, clip_on=is_outside, **look)
         return [(star, f"minimum {_short(level)} at {name} = {', '.join(map(_short, marks))}")]
     if outcome and level is not None and not outcome.case.points:
         return [(axes.axhline(level, color=_GREY, linewidth=0.6), f"infimum {_short(level)}")]
-    if not np.isfinite(heights).any():
+    if not np.isfinite(heights).any() or not bottom <= np.nanmin(heights) <= top:
         return []
     at = int(np.nanargmin(heights))
     (mark,) = axes.plot(places[at], heights[at], "D", color="black", markerfacecolor="white", clip_on=False)

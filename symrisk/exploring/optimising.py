@@ -91,6 +91,7 @@ def formula_of(objective: Any) -> Any:
 
 
 def optimum_of(study: Study, kind: str, work: int = WORK) -> Optimum:
+    study = study.within_piece(-1)
     for constraint in study.constraints:
         if is_random(constraint):
             raise Undecided(f"the variable is part of the law {text(constraint)}; derive a closed form first")
@@ -102,7 +103,10 @@ def optimum_of(study: Study, kind: str, work: int = WORK) -> Optimum:
         _require_domain(study)
     with within(work, "optimum"):
         method, cases = _over_whole_numbers(study, pieces, kind) or ("search", _searched(study, pieces, kind))
-    if all(case.value is None for case in cases):
+    open_cases = [case for case in cases if case.value is None and not case.is_empty]
+    # Cases for a whole variable only cover the few numbers that were tried, so some of them say little.
+    is_patchy = open_cases and any(map(is_whole, study.variables))
+    if is_patchy or all(case.value is None for case in cases):
         _require_domain(study)
         raise Undecided(f"no point or bound could be proved to be the global {kind}imum")
     return Optimum(study, kind, tuple(cases), method)

@@ -141,7 +141,7 @@ def _formulas(subject: Any, study: Study) -> Iterator[str]:
     fixed = [build.equation(s, value) for s, value in study.values.items() if s.shape == value.shape]
     stated = [
         t
-        for t in (*notes, *fixed, *study.constraints, *study.hypotheses)
+        for t in (*notes, *fixed, *dict.fromkeys([*study.constraints, *study.hypotheses, *study.inherited]))
         if t.free and length(t) <= _LONGEST_FORMULA
     ]
     if stated:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,18 +58,31 @@ def bounds(symbol: Term, statements: Sequence[Term], point: dict[Term, Any] | No
 
 
 def interval(ends: Any, symbol: Term, counts: Sequence[int] = (2,)) -> list[float]:
-    """The numbers that a user gave for a range."""
+    """The numbers that a user gave for the range of a symbol."""
     name = f"the range of {text(symbol)}"
+    numbers = rising(ends, name, counts)
+    if is_whole(symbol) and any(number.denominator != 1 for number in numbers):
+        raise InputError(f"{name} must be in whole numbers, and it is {_shown(ends)}")
+    return [int(number) if is_whole(symbol) else float(number) for number in numbers]
+
+
+def _shown(ends: Any) -> str:
+    if not isinstance(ends, tuple | list):
+        return repr(ends)
+    return f"({', '.join(f'{float(end):g}' if isinstance(end, Fraction) else repr(end) for end in ends)})"
+
+
+def rising(ends: Any, name: str, counts: Sequence[int] = (2,)) -> list[Any]:
     if not isinstance(ends, tuple | list) or len(ends) not in counts:
         raise InputError(
-            f"{name} must be (low, high){' or (low, high, start)' * (3 in counts)}, not {ends!r}"
+            f"{name} must be (low, high){' or (low, high, start)' * (3 in counts)}, not {_shown(ends)}"
         )
     numbers = [exact(end, f"each number in {name}") for end in ends]
     if numbers[0] >= numbers[1] or not all(numbers[0] <= start <= numbers[1] for start in numbers[2:]):
-        raise InputError(f"{name} must rise from low to high, with any start between, and it is {ends!r}")
-    if is_whole(symbol) and any(number.denominator != 1 for number in numbers):
-        raise InputError(f"{name} must be in whole numbers, and it is {ends!r}")
-    return [int(number) if is_whole(symbol) else float(number) for number in numbers]
+        raise InputError(
+            f"{name} must rise from low to high, with any start between, and it is {_shown(ends)}"
+        )
+    return numbers
 
 
 def axis_of(symbol: Term, over: Any, log: bool | None, limits: Bounds, marks: Sequence[float]) -> Axis:

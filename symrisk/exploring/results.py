@@ -13,7 +13,7 @@ from flint import fmpq_poly
 from symrisk.budget import budget
 from symrisk.deriving import Explanation, shortest
 from symrisk.deriving.record import Typeset
-from symrisk.errors import BudgetSpent, Undecided
+from symrisk.errors import BudgetSpent, IllFormed, Undecided
 from symrisk.exploring import telling
 from symrisk.exploring.study import Study
 from symrisk.kernel import Theorem, root_goal
@@ -65,6 +65,8 @@ class Outcome(Typeset):
 
     @cached_property
     def value_term(self) -> Term:
+        if self.case.is_empty:
+            raise IllFormed("the domain is empty in this case")
         if self.case.value is None:
             raise Undecided("the optimum was not decided in this case")
         return self._short(self.case.value)
@@ -143,7 +145,11 @@ class Optimum(Typeset):
 
     @property
     def conditions(self) -> list[Any]:
-        """What `argmin` and `value` need beyond the givens."""
+        """What `argmin` and `value` need beyond the givens. Those of the objective itself come first."""
+        return [*map(self.study.posed.to_sympy, self.study.conditions), *self._on_cases]
+
+    @property
+    def _on_cases(self) -> list[Any]:
         if len(self._shown) == len(self.cases):
             return []
         if len(self._shown) == 1:
@@ -176,9 +182,10 @@ class Optimum(Typeset):
         for outcome in self.cases:
             yield from telling.reasons(outcome, self.method) if outcome in self._main else ()
             yield telling.summary(outcome)
+        yield from self.study.caveats
 
     def paragraphs(self, form: str) -> list[str]:
-        return [paragraph for outcome in self.cases for paragraph in outcome.paragraphs(form)]
+        return [prose(words, form) for words in (*map(telling.summary, self.cases), *self.study.caveats)]
 
 
 def _is_degenerate(case: Case) -> bool:

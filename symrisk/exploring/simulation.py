@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,9 +32,16 @@ def simulated(trial: Trial, places: Sequence[Any], trials: int, seed: int) -> li
         raise LimitError(f"a simulation may have {MOST_TRIALS} trials at each point")
     generator, found = np.random.default_rng(seed), []
     for place in places:
-        losses = np.array([trial(place, generator) for _ in range(trials)], float)
+        losses = np.array([_loss(trial(place, generator)) for _ in range(trials)])
         found.append(Estimate(place, losses.mean(), STANDARD_ERRORS * losses.std(ddof=1) / trials**0.5))
     return found
+
+
+def _loss(returned: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if not isinstance(returned, str | bytes) and not np.iscomplexobj(returned):
+            return float(np.asarray(returned).item())
+    raise InputError(f"simulate must return one real number, the loss, and it returned {returned!r}")
 
 
 class ModelTrial:

@@ -12,6 +12,7 @@ from symrisk.exploring.numerics import Numerics, is_whole
 from symrisk.exploring.ranges import Bounds, bounds, interval
 from symrisk.exploring.study import Study, lookup
 from symrisk.language import Term
+from symrisk.printing import text
 
 MOST_SLIDERS = 12
 _MOST_STARTS_TRIED = 5000
@@ -31,10 +32,13 @@ def sliders_for(study: Study, wanted: Mapping[Any, Any]) -> dict[Term, Slider]:
         raise LimitError(
             f"a page may have {MOST_SLIDERS} sliders, not {len(parameters)}; fix some symbols in values="
         )
-    known = {symbol.name: symbol for symbol in parameters}
+    known = {symbol.name: symbol for symbol in (*parameters, *study.variables, *study.values)}
     stated = {
         (symbol := lookup(name, known)): interval(ends, symbol, (2, 3)) for name, ends in wanted.items()
     }
+    for symbol in (symbol for symbol in stated if symbol not in parameters):
+        role = "is fixed at a value" if symbol in study.values else "is the variable, whose range is `over`"
+        raise InputError(f"{text(symbol)} {role}, so it cannot have a slider")
     ranges = {p: stated.get(p) or _usual(p, bounds(p, study.hypotheses)) for p in parameters}
     starts = [_starts(symbol, ends) for symbol, ends in ranges.items()]
     numerics = Numerics()

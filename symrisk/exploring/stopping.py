@@ -30,8 +30,8 @@ def best_step(objective: Term, variable: Term, first: int, last: int | None) -> 
     exact = ExponentialSum(objective, variable)
     with ctx.workprec(_BITS + _BITS_PER_EIGENVALUE * exact.degree):
         terms = exact.terms()
-    if not terms:
-        return Case((), as_number(exact.constant), ((build.number(first),),), first == last)
+    if all(rate.is_zero() for _, rate in terms):
+        return _settled_at_once(exact, first, last)
     with ctx.workprec(_BITS):
         terms = [(+c, +rate) for c, rate in terms]
         converges = last is None and all(abs(rate) < 1 for _, rate in terms)
@@ -43,6 +43,13 @@ def best_step(objective: Term, variable: Term, first: int, last: int | None) -> 
     least = min(*values.values(), exact.constant if converges else values[first])
     points = tuple((build.number(step),) for step, value in values.items() if value == least)
     return Case((), as_number(least), points, True)
+
+
+def _settled_at_once(exact: ExponentialSum, first: int, last: int | None) -> Case:
+    """With no rate but 0, every step after step 0 gives the constant."""
+    best = 1 if first == 0 and last != 0 and exact.at(0) > exact.constant else first
+    value = exact.at(best)
+    return Case((), as_number(value), ((build.number(best),),), best == last or value < exact.constant)
 
 
 class _Run:

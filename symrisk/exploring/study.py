@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -12,16 +15,24 @@ from symrisk.bridge import Posed, from_sympy
 from symrisk.bridge.names import latex_name
 from symrisk.bridge.problems import listed
 from symrisk.bridge.vocabulary import Statement
+from symrisk.budget import budget
 from symrisk.code import problem_from
 from symrisk.code.functions import is_function
-from symrisk.errors import InputError, ShapeError
+from symrisk.deriving import reasons
+from symrisk.deriving.record import in_words
+from symrisk.errors import BudgetSpent, InputError, ShapeError
+from symrisk.exploring.inherited import conditions_of, in_scalars, is_count, require_kept, require_whole
+from symrisk.kernel import root_goal
 from symrisk.language import ZERO, Given, Op, Problem, Term, build, substitute, subterms
 from symrisk.language.problem import conjuncts
 from symrisk.language.shapes import describe
 from symrisk.language.term import STATEMENTS
 from symrisk.models import Risk, theory
-from symrisk.printing import text
+from symrisk.printing import Prose, text
+from symrisk.search.closed.support import holds
+from symrisk.search.tactics import new_prover
 
+_WORK_FOR_A_CONDITION = 50_000
 UNDEFINED = build.divide(ZERO, ZERO)  # the value of a piece that SymPy gives as NaN
 PARTS = {"squared bias": "squared_bias", "variance": "variance", "noise": "noise", "total": "total"}
 
@@ -52,6 +63,42 @@ class Study:
     hypotheses: tuple[Term, ...]
     posed: Posed
     values: Mapping[Term, Term]  # already put in
+    inherited: tuple[Term, ...] = ()  # the constraints and hypotheses that the subject brought
+
+    def inheriting(self, conditions: Sequence[Term]) -> Study:
+        new = [c for c in dict.fromkeys(conditions) if c not in (*self.constraints, *self.hypotheses)]
+        moving = [condition for condition in new if not condition.free.isdisjoint(self.variables)]
+        return replace(
+            self,
+            constraints=(*self.constraints, *moving),
+            hypotheses=(*self.hypotheses, *(c for c in new if c not in moving)),
+            inherited=(*self.inherited, *new),
+        )
+
+    def within_piece(self, at: int) -> Study:
+        """A curve of one piece has no value outside it, so the piece's relations are conditions."""
+        curves = list(self.curves)
+        first, *others = curves[at].pieces
+        if others or not first.where:
+            return self
+        curves[at] = curves[at]._replace(pieces=(Piece(first.value),))
+        return replace(self, curves=tuple(curves)).inheriting(first.where)
+
+    @cached_property
+    def conditions(self) -> list[Term]:
+        """What the subject takes for granted, and the user's own statements do not imply."""
+        stated = tuple(s for s in (*self.hypotheses, *self.constraints) if s not in self.inherited)
+        goal, implied = root_goal(replace(self, hypotheses=stated).problem(ZERO)), []
+        for condition in self.inherited:
+            with suppress(BudgetSpent), budget(_WORK_FOR_A_CONDITION):
+                implied += [condition] * holds(new_prover(), goal, condition)
+        return [condition for condition in self.inherited if condition not in implied]
+
+    @property
+    def caveats(self) -> list[Prose]:
+        """One sentence, or none if there are no conditions."""
+        where = reasons.listed(map(in_words, self.conditions), ", ", " and ") if self.conditions else ()
+        return [("This holds where ", *where, "; other values were not considered.")] if where else []
 
     @property
     def parameters(self) -> list[Term]:
@@ -109,28 +156,57 @@ def read_study(
     subject_to: Any = (),
     values: Mapping[Any, Any] | None = None,
     sources: Sequence[Any] = (),
+    is_shared: bool = True,
 ) -> Study:
-    """`sources` are what the formulas came from. A risk among them brings its symbols and conditions."""
+    """`sources` are what the formulas came from, and bring their symbols and conditions.
+
+    Unless those are shared, each formula has its own source, and only the last one's bind the whole study.
+    """
     risks = [source.setting.letters for source in sources if isinstance(source, Risk)]
     own = [symbol for letters in risks for value in letters.values.values() for symbol in value.symbols]
     branches = {label: list(_branches(formula)) for label, formula in formulas.items()}
+    brought = list(map(conditions_of, sources))
+    wheres = (where for rows in branches.values() for _, where in rows)
+    counts = [c.args[0] for group in (*brought, *wheres) for c in group if is_count(c)]
     wanted = [c for whole in listed(subject_to) for c in _relations(whole)]
-    items = [item for rows in branches.values() for value, where in rows for item in (value, *where)]
+    pieces = [[value, *where] for rows in branches.values() for value, where in rows]
+    groups = [[item for item in group if not is_count(item)] for group in (*pieces, *brought)]
+    groups += [wanted, counts]
     symbols = [*own, *(variable for variable in variables if not isinstance(variable, str))]
-    conditions = [letters.bound(condition) for letters in risks for condition in letters.conditions]
-    posed, terms = _read([*items, *wanted, *conditions], symbols, listed(given))
+    posed, terms = _read([item for group in groups for item in group], symbols, listed(given))
     known = {symbol.name: symbol for symbol in free_symbols(*terms, *posed.problem.hypotheses)}
-    fixed = _assignment(values or {}, known)
-    read = iter([substitute(term, fixed) for term in terms])
+    fixed, flat = _assignment(values or {}, known), iter(terms)
+    *read, asked, whole = ([next(flat) for _ in group] for group in groups)
+    for count in whole:
+        require_whole(count, fixed, posed)
+
+    def settled(statements: Sequence[Term]) -> list[Term]:
+        for statement in statements:
+            require_kept(statement, fixed, posed)
+        return [substitute(statement, fixed) for statement in statements]
+
+    inherited = [
+        [part for c in settled(_statements(group)) for part in in_scalars(c, posed)]
+        for group in read[len(pieces) :]
+    ]
+    private = [] if is_shared else inherited[:-1]
+    rows = ([substitute(term, fixed) for term in row] for row in read)
     curves = tuple(
-        Curve(label, tuple(Piece(_scalar(next(read)), _statements(read, len(where))) for _, where in rows))
-        for label, rows in branches.items()
+        Curve(label, tuple(_piece(next(rows), extra) for _ in branch))
+        for (label, branch), extra in zip(branches.items(), chain(private, repeat([])), strict=False)
     )
-    stated = [*(substitute(h, fixed) for h in posed.problem.hypotheses), *_statements(read, len(terms))]
+    stated = list(dict.fromkeys(settled([*posed.problem.hypotheses, *_statements(asked)])))
     chosen = _variables(variables, known, fixed)
-    stated = list(dict.fromkeys(stated))
     constraints = tuple(statement for statement in stated if not statement.free.isdisjoint(chosen))
-    return Study(curves, chosen, constraints, tuple(s for s in stated if s not in constraints), posed, fixed)
+    study = Study(curves, chosen, constraints, tuple(s for s in stated if s not in constraints), posed, fixed)
+    return study.inheriting([condition for group in inherited[len(private) :] for condition in group])
+
+
+def _piece(row: Sequence[Term], conditions: Sequence[Term]) -> Piece:
+    plain = (
+        c for c in conditions if c.op is Op.RELATION and c.args[0].is_scalar and c.args[0].op is not Op.RANK
+    )
+    return Piece(_scalar(row[0]), (*_statements(row[1:]), *plain))
 
 
 def _branches(formula: Any) -> Iterator[tuple[Any, list[Any]]]:
@@ -192,8 +268,8 @@ def _scalar(term: Term) -> Term:
     return term
 
 
-def _statements(terms: Iterator[Term], count: int) -> tuple[Term, ...]:
-    found = [part for _, term in zip(range(count), terms, strict=False) for part in conjuncts(term)]
+def _statements(terms: Sequence[Term]) -> tuple[Term, ...]:
+    found = [part for term in terms for part in conjuncts(term)]
     for term in found:
         if term.op not in STATEMENTS:
             raise InputError(f"a constraint must state something, and {text(term)} is only an expression")
@@ -223,14 +299,13 @@ def _assignment(values: Mapping[Any, Any], known: Mapping[str, Term]) -> dict[Te
         for part, number in ((symbol, term), *zip(symbol.shape, term.shape, strict=True)):
             if (found.setdefault(part, number) if part.op is Op.SYMBOL else part) is not number:
                 raise ShapeError(f"the value of {text(symbol)} is {describe(term.shape)}, which does not fit")
-        if symbol.domain in _LEAST_INTEGERS and not _is_allowed(term, _LEAST_INTEGERS[symbol.domain]):
-            raise InputError(
-                f"{text(symbol)} ranges over the {symbol.domain} numbers, so it cannot be {value}"
-            )
+        least, words = _WHOLE_NUMBERS.get(symbol.domain, (None, ""))
+        if least is not None and not _is_allowed(term, least):
+            raise InputError(f"{text(symbol)} is a whole number{words}, so it cannot be {value}")
     return found
 
 
-_LEAST_INTEGERS = {"integer": float("-inf"), "natural": 0, "size": 1}
+_WHOLE_NUMBERS = {"integer": (float("-inf"), ""), "natural": (0, " from 0 up"), "size": (1, " from 1 up")}
 
 
 def _is_allowed(term: Term, least: float) -> bool:

@@ -97,6 +97,8 @@ def summary(outcome: Outcome) -> Prose:
         if case.conditions
         else ("The ",)
     )
+    if case.is_empty:
+        return (*lead, "domain is empty.")
     if case.value is None:
         return (*lead, f"{outcome.kind}imum was not decided.")
     if case.value in INFINITIES:

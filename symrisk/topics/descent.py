@@ -2,25 +2,50 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
-from symrisk.errors import IllFormed, InputError
-from symrisk.models.quantities import Quantity
+from symrisk.errors import IllFormed, InputError, LimitError, Undecided
+from symrisk.models.quantities import Quantity, is_semidefinite
+from symrisk.models.vanishing import vanishes
 from symrisk.printing import latex
+from symrisk.topics import loop
+from symrisk.topics.assuming import conditions_on, in_words, left_open, only_where
 from symrisk.topics.stating import Theory, Values, count, is_seen, positive
 
+_MOST_STEPS, _MOST_EXACT_STEPS = 1_000_000, 1000
 
-def gradient_descent(X: Any, y: Any, eta: Any, T: int, b: Any) -> Any:
-    """Run T steps of size eta on ½‖y − Xb‖², from b. It takes NumPy arrays or SymPy matrices."""
-    t = 0
-    while t < T:
-        b = b - eta * (X.T @ (X @ b - y))
-        t = t + 1
-    return b
+
+def gradient_descent(X: Any, y: Any, step: Any, steps: int, start: Any = None) -> Any:
+    """Run `steps` steps of size `step` on ½‖y − Xb‖², from `start` or else from 0.
+
+    The result is an exact SymPy column if X, y or the start is in SymPy, or if there are symbols.
+    Otherwise it is a flat NumPy array of floats.
+    """
+    design, size, times = Quantity.read(X, "X"), positive(step, "step"), count(steps, "steps", least=0).value
+    (rows, columns), because = design.shape, "X is {}×{}".format(*design.shape)
+    responses = Quantity.read(y, "y").expect(rows, 1, because)
+    if not times.is_Integer or design.entries is None or responses.entries is None:
+        raise InputError("the loop needs explicit X, y and steps; Overparameterised.iterate takes symbols")
+    first = Quantity.read([0] * columns if start is None else start, "start").expect(columns, 1, because)
+    if first.entries is None:
+        raise InputError("the loop needs an explicit start; Overparameterised.iterate takes a matrix symbol")
+    parts = (design, responses, first)
+    is_exact = any(isinstance(value, sp.MatrixBase) for value in (X, y, start)) or any(
+        part.symbols for part in (*parts, size)
+    )
+    if times > (most := _MOST_EXACT_STEPS if is_exact else _MOST_STEPS):
+        raise LimitError(f"the loop runs at most {most} steps; Overparameterised.iterate has a closed form")
+    if is_exact:
+        X, y, start = (sp.Matrix(*part.shape, part.entries) for part in parts)
+        return loop.gradient_descent(X, y, size.value, int(times), start)
+    X, y, start = (np.array(part.entries, float) for part in parts)
+    return loop.gradient_descent(X.reshape(rows, columns), y, float(size.value), int(times), start)
 
 
 _SYSTEM = Theory(
@@ -69,11 +94,13 @@ class Overparameterised:
         value, design = self._at(), _SYSTEM.term("X")
         if not value.letters.may_have_rank(design, design.shape.rows):
             raise IllFormed(f"{self._because}, and its rows are dependent, so XXᵀ is not invertible")
-        self.conditions = value.conditions
+        self.conditions = in_words(conditions_on(value.letters))
         self._is_numeric = self._design.expression is None
         if spectrum is not None and self._is_numeric:
             raise InputError("spectrum= is for an X with symbols; that of a table of numbers is worked out")
         self._stated = None if spectrum is None else _as_spectrum(spectrum)
+        if self._stated and not _is_spectrum(self._design, *self._stated):
+            self.conditions += ("the eigenvalues of XXᵀ run from {} to {}".format(*self._stated),)
 
     def __repr__(self) -> str:
         return f"Overparameterised(Xb = y, {self._because})"
@@ -97,13 +124,13 @@ class Overparameterised:
         return self._at(start, **letters)(_from(start).solved("u_t"))
 
     def limit(self, step: Any, start: Any = None) -> Any:
-        """Where descent ends. While symbols leave it open, the step is taken to be one that converges."""
-        positive(step, "step")
+        """Where descent ends. Without a spectrum, the step is taken to be one that converges."""
+        needed = positive(step, "step").value > 0
         if self._is_numeric or self._stated:
-            self._require_convergence(step)
+            needed = self._convergence(step)
         end = _SYSTEM.derived(_LEAST_NORM if start is None else _NEAREST)
         _from(start).also(*_CONVERGING).proved(rf"\lim_{{t \to \infty}} u_t = {latex(end)}")
-        return self._at(start)(end)
+        return only_where(self._at(start)(end), needed)
 
     def converges(self, step: Any) -> Any:
         """Whether descent converges from every start: True, False, or a condition on the symbols."""
@@ -112,7 +139,7 @@ class Overparameterised:
             # The eigenvalues are real, so all lie below z if p(z + x) has positive coefficients only.
             bound = fmpq(2 * size.q, size.p)
             return all(c > 0 for c in self._polynomial(fmpq_poly([bound, 1])).coeffs())
-        condition = size < self.step_bound
+        condition = sp.And(*left_open(size > 0, size < self.step_bound))
         return bool(condition) if condition in (sp.true, sp.false) else condition
 
     @property
@@ -127,6 +154,9 @@ class Overparameterised:
 
     def rate(self, step: Any) -> Any:
         """After t steps, the distance from the limit is at most this to the power t, times what it was."""
+        return only_where(self._rate(step), positive(step, "step").value > 0)
+
+    def _rate(self, step: Any) -> Any:
         for claim in _CONTRACTION:
             _CONTRACTING.proved(claim)
         values = {**self._spectrum, r"\eta": positive(step, "step").value}
@@ -134,8 +164,8 @@ class Overparameterised:
 
     def steps_to(self, tolerance: Any, step: Any, start: Any = None) -> Any:
         """After this many steps, descent is within the tolerance of its limit. It may get there sooner."""
-        allowed, rate = positive(tolerance, "tolerance").value, self.rate(step)
-        self._require_convergence(step)
+        allowed, rate = positive(tolerance, "tolerance").value, self._rate(step)
+        assumed = [allowed > 0, self._convergence(step)]
         if is_seen(sp.Ge, rate, 1):
             raise InputError(f"the step {step} is too near the bound for a rate below 1 to be found")
         residual = "y" if start is None else "(Xc - y)"
@@ -143,14 +173,17 @@ class Overparameterised:
         distance = sp.powdenest(sp.sqrt(square), force=True)  # a norm is not negative
         formula = _SHRINKING.derived(r"\min_{t : k^t a \le \epsilon} t")
         needed = _SHRINKING.evaluated(formula, {"k": rate, "a": distance, r"\epsilon": allowed})
-        if rate == 0 or distance == 0:
-            return sp.Piecewise((0, distance <= allowed), (1, True))
-        return sp.Piecewise((0, distance <= allowed), (1, sp.Eq(rate, 0)), (sp.ceiling(needed), True))
+        pieces = (
+            [(1, True)] if rate == 0 or distance == 0 else [(1, sp.Eq(rate, 0)), (sp.ceiling(needed), True)]
+        )
+        return only_where(sp.Piecewise((0, distance <= allowed), *pieces), *assumed)
 
-    def _require_convergence(self, step: Any) -> None:
-        if self.converges(step) is False:
+    def _convergence(self, step: Any) -> Any:
+        """The condition for it. A step that is seen to diverge is refused."""
+        if (condition := self.converges(step)) is False:
             bound = self.step_bound if self._stated else f"about {self.step_bound.evalf(6)}"
             raise IllFormed(f"descent does not converge at the step {step}, which must be below {bound}")
+        return sp.S(condition)
 
     @cached_property
     def _polynomial(self) -> Any:
@@ -178,6 +211,23 @@ def _as_spectrum(spectrum: Any) -> tuple[Any, Any]:
     if is_seen(sp.Gt, least, greatest):
         raise InputError(f"spectrum has the least eigenvalue first, but {least} exceeds {greatest}")
     return least, greatest
+
+
+def _is_spectrum(design: Quantity, least: Any, greatest: Any) -> bool:
+    """False if that is left open. A pair that is seen not to be the extreme eigenvalues is refused."""
+    if design.entries is None:
+        return False
+    rows, is_settled = sp.Matrix(*design.shape, design.entries), True
+    for name, value, sign in (("least", least, 1), ("greatest", greatest, -1)):
+        gap = (sign * (rows * rows.T - value * sp.eye(rows.rows))).expand()
+        is_root, is_extreme = None, is_semidefinite(Quantity.read(gap, "XXᵀ"))
+        if value.free_symbols <= rows.free_symbols:
+            with suppress(Undecided):
+                is_root = vanishes(gap.det(method="berkowitz"), list(rows))
+        if is_root is False or is_extreme is False:
+            raise InputError(f"spectrum has {value}, which is not the {name} eigenvalue of XXᵀ")
+        is_settled = is_settled and bool(is_root and is_extreme)
+    return is_settled
 
 
 def _extreme_roots(polynomial: Any) -> tuple[Any, Any]:

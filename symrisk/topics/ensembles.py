@@ -11,8 +11,10 @@ import sympy as sp
 from symrisk.errors import InputError
 from symrisk.language import build
 from symrisk.models.estimators import require_unit_sum
-from symrisk.models.quantities import Quantity, nonnegative, semidefinite
-from symrisk.topics.stating import Summary, Theory, column, count, derived, is_seen, scalar
+from symrisk.models.quantities import Quantity, is_semidefinite, nonnegative, semidefinite
+from symrisk.printing import text
+from symrisk.topics.assuming import Condition, at_least, conditions_from, counting, only_where
+from symrisk.topics.stating import Summary, Theory, Values, column, count, derived, is_seen, scalar
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,18 +49,32 @@ class _Weights:
 
     givens: tuple[str, ...]
     values: dict[str, Quantity]
-    conditions: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, weights: Any, members: Any) -> _Weights:
         if weights is None:
             return cls((r"w_i := \frac1m",), {})
         quantity = Quantity.read(weights, "weights").expect(members, 1, f"there are {members} members")
-        givens = (r"w \in \mathbb{R}^m", r"\sum_{i=1}^m w_i = 1")
-        if quantity.entries is None:
-            return cls(givens, {"w": quantity}, (f"the entries of {quantity.value} sum to 1",))
-        require_unit_sum(quantity.entries)
-        return cls(givens, {"w": quantity})
+        if quantity.entries is not None:
+            _require_unit_sum(quantity.entries)
+        return cls((r"w \in \mathbb{R}^m", r"\sum_{i=1}^m w_i = 1"), {"w": quantity})
+
+    def assumed(self, value: Values) -> tuple[Condition, ...]:
+        weights = self.values.get("w")
+        if weights is None or weights.entries is not None:
+            return ()
+        statement = value.letters.bound(Theory(self.givens[:1]).term(r"\mathbf{1}_m^T w = 1"))
+        return (Condition(f"the entries of {weights.value} sum to 1", statement),)
+
+
+def _require_unit_sum(weights: list[Any]) -> None:
+    total = sp.Add(*weights)
+    if total.is_Rational and 0 < abs(total - 1) < 1e-9:
+        raise InputError(
+            f"weights must sum to 1, but they sum to {total}; a float is read as the decimal that it "
+            "prints as, so use fractions, such as Fraction(1, 3)"
+        )
+    require_unit_sum(weights)
 
 
 _MEMBERS = Theory((r"f \in \mathbb{R}^m", r"\bar f := \sum_{i=1}^m w_i f_i"))
@@ -75,7 +91,7 @@ def ambiguity(predictions: Any, target: Any, weights: Any = None) -> Ambiguity:
     return Ambiguity(
         *map(value.closed_form, (r"\bar f", average, _SPREAD, loss)),
         theorems=(stated.proved(f"{loss} = {average} - {_SPREAD}"),),
-        conditions=weighting.conditions,
+        assumed=weighting.assumed(value),
     )
 
 
@@ -111,10 +127,14 @@ def ensemble_risk(
     moments = {r"\mu": centre, r"\Sigma": semidefinite(spread, "covariance")}
     response = {"a": scalar(target, "target"), "s": nonnegative(noise_variance, "noise_variance")}
     value = stated.at({**moments, **response, **weighting.values})
+    assumed = (*weighting.assumed(value), *conditions_from(at_least(response["s"].value, 0)))
+    if not is_semidefinite(spread):
+        sign = value.letters.bound(stated.term(r"\Sigma \succeq 0"))
+        assumed += (Condition(text(sign), sign),)
     return EnsembleRisk(
         *map(value.closed_form, _PARTS),
         theorems=tuple(stated.proved(split.format(*_PARTS)) for split in _SPLITS),
-        conditions=weighting.conditions,
+        assumed=assumed,
     )
 
 
@@ -126,11 +146,15 @@ _EQUALLY_CORRELATED = _MEMBERS.also(
 
 
 def ensemble_variance(m: Any, variance: Any, correlation: Any = 0, weights: Any = None) -> Any:
-    """The variance of an average of m members, each pair with one correlation. `m` may be `sympy.oo`."""
+    """The variance of an average of m members, each pair with one correlation. `m` may be `sympy.oo`.
+
+    It is a Piecewise of one piece while the symbols leave open whether such members can exist.
+    """
     rho = scalar(correlation, "correlation")
     values = {"v": nonnegative(variance, "variance"), r"\rho": rho}
     size = None if m is sp.oo or (isinstance(m, float) and m == math.inf) else count(m, "m")
-    _check_correlation(rho.value, sp.oo if size is None else size.value)
+    needed = _possible_correlation(rho.value, sp.oo if size is None else size.value)
+    needed += [at_least(values["v"].value, 0), *(counting(size.value) if size else ())]
     if size is None and weights is not None:
         raise InputError("infinitely many members cannot have weights=")
     weighting = _Weights.read(weights, size and size.value)
@@ -138,12 +162,13 @@ def ensemble_variance(m: Any, variance: Any, correlation: Any = 0, weights: Any 
     formula = r"\operatorname{Var}(\bar f)"
     if size is None:
         limit = build.limit(stated.term("m"), stated.derived(formula), build.INFINITY)
-        return stated.at(values)(derived(Theory(()).premises, limit))
-    return stated.at({**values, "m": size, **weighting.values}).closed_form(formula)
+        return only_where(stated.at(values)(derived(Theory(()).premises, limit)), *needed)
+    return only_where(stated.at({**values, "m": size, **weighting.values}).closed_form(formula), *needed)
 
 
-def _check_correlation(rho: Any, m: Any) -> None:
+def _possible_correlation(rho: Any, m: Any) -> list[Any]:
     """Below the least value, the variance of the plain average would be negative."""
     least = -1 / (m - 1) if m.is_number and m > 1 else -1
     if is_seen(sp.Lt, rho, least) or is_seen(sp.Gt, rho, 1):
         raise InputError(f"the correlation of {m} members lies between {least} and 1, and cannot be {rho}")
+    return [at_least(rho, least), at_least(1, rho), sp.true if m.is_number else at_least((m - 1) * rho, -1)]

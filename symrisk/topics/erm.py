@@ -14,6 +14,7 @@ from symrisk.errors import IllFormed, InputError
 from symrisk.models import LeastSquares, LinearModel, OnFeatures
 from symrisk.models.estimators import as_estimator
 from symrisk.models.quantities import Quantity, nonnegative
+from symrisk.topics.assuming import Condition, at_least, conditions_from, conditions_on
 from symrisk.topics.stating import Summary, Theory, is_seen, scalar
 from symrisk.verifying import Verdict
 
@@ -75,16 +76,16 @@ def excess_risk(*, fitted: Any, minimiser: Any, best: Any, bayes: Any) -> Excess
     for low, high in _ORDER:
         if is_seen(sp.Gt, risks[low], risks[high]):
             raise InputError(f"{low}= cannot exceed {high}=, and they are {risks[low]} and {risks[high]}")
-    return _split(risks)
+    return _split(risks, conditions_from(*(at_least(risks[high], risks[low]) for low, high in _ORDER)))
 
 
-def _split(risks: dict[str, Any], conditions: tuple[str, ...] = ()) -> ExcessRisk:
+def _split(risks: dict[str, Any], assumed: tuple[Condition, ...]) -> ExcessRisk:
     gap = {term: f"({_between('-', pair)})" for term, pair in _TERMS.items()}
     claims = ("{over_best} = {optimisation} + {estimation}", "{over_bayes} = {over_best} + {approximation}")
     return ExcessRisk(
         *(risks[high] - risks[low] for high, low in _TERMS.values()),
         theorems=tuple(_UNKNOWN_RISK.proved(claim.format(**gap)) for claim in claims),
-        conditions=conditions,
+        assumed=assumed,
     )
 
 
@@ -128,7 +129,6 @@ def subset_excess_risk(
         "best": value(_LINEAR.derived(r"\min_a R(Sa)")),
         "bayes": value(_LINEAR.derived(r"\min_b R(b)")),
     }
-    conditions = [*(c for risk in risks.values() for c in risk.conditions), *value.conditions]
-    return _split(
-        {**{name: risk.total for name, risk in risks.items()}, **optima}, (*dict.fromkeys(conditions),)
-    )
+    alphabets = [*(risk.setting.letters for risk in risks.values()), value.letters]
+    assumed = tuple(condition for letters in alphabets for condition in conditions_on(letters))
+    return _split({**{name: risk.total for name, risk in risks.items()}, **optima}, assumed)

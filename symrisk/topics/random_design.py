@@ -17,6 +17,7 @@ from symrisk.language import ONE, ZERO, Term, build, substitute, transform
 from symrisk.models import theory
 from symrisk.models.quantities import Quantity, nonnegative
 from symrisk.search.infinite import infinite_weight
+from symrisk.topics.assuming import at_least, conditions_from, counting
 from symrisk.topics.decomposition import BiasVariance
 from symrisk.topics.stating import Theory, Values, count, derived, is_seen, positive
 
@@ -130,6 +131,8 @@ class GaussianDesign:
         self.n, self.p, self.signal, self.omitted, self.noise_variance = (
             quantity.value for quantity in self._values.values()
         )
+        self._sizes = [*counting(self.n), *counting(self.p)]
+        self._signs = _not_negative(self.signal, self.omitted, self.noise_variance)
 
     @classmethod
     def subset(cls, n: Any, p: Any, D: Any, signal: Any, noise_variance: Any) -> GaussianDesign:
@@ -138,7 +141,10 @@ class GaussianDesign:
         if is_seen(sp.Gt, fitted, every):
             raise InputError(f"p = {fitted} features cannot be chosen from D = {every}")
         whole = nonnegative(signal, "signal").value
-        return cls(n, p, whole * fitted / every, noise_variance, omitted=whole * (1 - fitted / every))
+        design = cls(n, p, whole * fitted / every, noise_variance, omitted=whole * (1 - fitted / every))
+        design._sizes += [*counting(every), at_least(every, fitted)]
+        design._signs = _not_negative(whole, design.noise_variance)
+        return design
 
     def __repr__(self) -> str:
         shown = ("n", "p", "signal", "noise_variance", "omitted")
@@ -171,7 +177,7 @@ class GaussianDesign:
                 theorems += [theorem for formula in formulas for theorem in formula.theorems]
             if condition is sp.true:
                 break
-        return _piecewise(branches, theorems)
+        return _piecewise(branches, theorems, [*self._sizes, *self._signs])
 
     def _sources(self, formula: _Formula) -> Any:
         return sp.Add(*(self._values[name].value for name in formula.sources))
@@ -199,14 +205,20 @@ class GaussianDesign:
         ratio = positive(gamma, "gamma")
         if ratio.value == 1:
             raise InputError("gamma = 1 is the peak, where the limit depends on how p - n grows")
-        value = _SCALARS.at({r"\gamma": ratio, **_squares(signal, omitted, noise_variance)})
+        squares = _squares(signal, omitted, noise_variance)
+        value = _SCALARS.at({r"\gamma": ratio, **squares})
         branches, theorems = [], []
         for regime, side, condition in ((_BELOW, "<", ratio.value < 1), (_ABOVE, ">", ratio.value > 1)):
             if condition is not sp.false:
                 formulas = _formulas(bias, regime)
                 branches.append([(value.as_written(_limit(f.finite, side)), condition) for f in formulas])
                 theorems += [theorem for formula in formulas for theorem in formula.theorems]
-        return _piecewise(branches, theorems)
+        signs = _not_negative(*(square.value for square in squares.values()))
+        return _piecewise(branches, theorems, [ratio.value > 0, sp.Ne(ratio.value, 1), *signs])
+
+
+def _not_negative(*values: Any) -> list[Any]:
+    return [at_least(value, 0) for value in values]
 
 
 def _squares(signal: Any, omitted: Any, noise_variance: Any) -> dict[str, Quantity]:
@@ -217,9 +229,11 @@ def _squares(signal: Any, omitted: Any, noise_variance: Any) -> dict[str, Quanti
     }
 
 
-def _piecewise(branches: list[list[tuple[Any, Any]]], theorems: list[Theorem]) -> BiasVariance:
+def _piecewise(
+    branches: list[list[tuple[Any, Any]]], theorems: list[Theorem], needed: list[Any]
+) -> BiasVariance:
     parts = (sp.Piecewise(*pieces) for pieces in zip(*branches, strict=True))
-    return BiasVariance(*parts, theorems=tuple(theorems))
+    return BiasVariance(*parts, theorems=tuple(theorems), assumed=conditions_from(*needed))
 
 
 def _limit(formula: Term, side: str) -> Term:

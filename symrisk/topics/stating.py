@@ -23,6 +23,7 @@ from symrisk.printing import prose, text
 from symrisk.reading import read_problem
 from symrisk.search.closed import closed_form
 from symrisk.search.tactics import new_prover
+from symrisk.topics.assuming import Condition, in_words
 
 _MOST_BITS_SHOWN = 64
 
@@ -121,10 +122,6 @@ class Values:
         found = self.letters.explicit(expanded)
         return sp.expand(self.as_written(expanded)) if found is None else found
 
-    @property
-    def conditions(self) -> tuple[str, ...]:
-        return tuple(map(text, self.letters.conditions))
-
     @cached_property
     def _by_entries(self) -> Evaluator:
         return Evaluator({letter: quantity.value for letter, quantity in self.letters.values.items()})
@@ -135,7 +132,11 @@ class Summary(Typeset):
     """Values by name. `theorems` say how they add up, and `conditions` what is taken for granted."""
 
     theorems: tuple[Theorem, ...] = field(compare=False)
-    conditions: tuple[str, ...] = ()
+    assumed: tuple[Condition, ...] = ()
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        return in_words(self.assumed)
 
     def paragraphs(self, form: str) -> list[str]:
         names = [own.name for own in fields(self) if not own.kw_only]

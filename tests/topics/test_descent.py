@@ -70,7 +70,7 @@ def test_a_symbolic_size_takes_numbers_later():
     values = {design: sp.Matrix(X), y: sp.Matrix(Y), eta: sp.Rational(1, 20), t: 3}
     assert system.iterate(eta, t).subs(values) == SYSTEM.iterate(0.05, 3)
     assert system.converges(eta) == (eta < 2 / L)
-    assert system.conditions == ("rank(X) = n",)
+    assert system.conditions == ("rank(X) = n", "the eigenvalues of XXᵀ run from mu to L")
 
 
 @pytest.mark.parametrize(

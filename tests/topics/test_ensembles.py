@@ -63,8 +63,9 @@ def test_the_variance_of_correlated_members_agrees_with_a_simulation(weights):
 
 def test_the_variance_at_any_number_of_members():
     m, rho, sigma = sp.symbols("m rho sigma")
-    assert sp.simplify(ensemble_variance(m, sigma**2, rho) - sigma**2 * (rho + (1 - rho) / m)) == 0
-    assert ensemble_variance(sp.oo, sigma**2, rho) == rho * sigma**2
+    (piece,) = ensemble_variance(m, sigma**2, rho).args
+    assert sp.simplify(piece.expr - sigma**2 * (rho + (1 - rho) / m)) == 0
+    assert ensemble_variance(sp.oo, sigma**2, rho) == sp.Piecewise((rho * sigma**2, (rho >= 0) & (rho <= 1)))
     assert ensemble_variance(1, 3, 0.5) == 3
 
 

@@ -7,9 +7,9 @@ from symrisk import (
     InputError,
     excess_risk,
     excess_risk_signs,
-    gradient_descent,
     subset_excess_risk,
 )
+from symrisk.topics.loop import gradient_descent
 
 X = np.array([[1, 0, 1], [0, 2, 1], [1, 1, 0], [1, 0, 0]])
 BETA, M = np.array([1, 2, 3]), np.array([[2, 0, 1], [0, 1, 0], [1, 0, 1]])

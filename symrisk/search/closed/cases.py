@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import islice, permutations, product
 
 from symrisk.algebra.atoms import Kind
 from symrisk.algebra.fractions import factorise, together
@@ -15,11 +15,11 @@ from symrisk.kernel import FALSE, Goal, Proof, Theorem, check
 from symrisk.kernel.goals import negation
 from symrisk.kernel.limits import INFINITIES, is_fixed, unused
 from symrisk.kernel.optima import anywhere, bounded, is_least, value_at, worse
-from symrisk.language import ZERO, Op, Term, build, unfold
+from symrisk.language import ONE, ZERO, Op, Term, build, unfold
 from symrisk.search.closed.algebraic import Root, best_root
 from symrisk.search.closed.joint import Joint, best_jointly, jointly
 from symrisk.search.closed.landscape import Landscape, landscape
-from symrisk.search.closed.optima import approaching, attained_at, limits_of, open_question, questions
+from symrisk.search.closed.optima import approaching, attained_at, limits_of, open_question, paths, questions
 from symrisk.search.closed.roots import coefficients
 from symrisk.search.closed.support import FAILURES, defined, holds, plainly, tidied, written
 from symrisk.search.prover import Prover
@@ -37,6 +37,7 @@ class Case:
     is_complete: bool = False  # whether it is attained nowhere else
     root: Root | None = None  # what the symbol in the points and value stands for
     theorems: tuple[Theorem, ...] = ()
+    is_empty: bool = False  # no point satisfies the constraints, so there is no value
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,10 @@ def _split(prover: Prover, goal: Goal, optimum: Term, conditions: tuple[Term, ..
     here = goal.assuming(*conditions)
     case = _algebraic(prover, here, optimum)
     land = None if case else landscape(prover, here, optimum)
-    case = case or (land and (_attained(land) or _approached(land))) or Case()
-    is_settled = case.is_complete or (case.value is not None and not optimum.args[0].is_scalar)
+    case = case or (land and (_attained(land) or _approached(land) or _empty(land))) or Case()
+    is_settled = (
+        case.is_complete or case.is_empty or (case.value is not None and not optimum.args[0].is_scalar)
+    )
     is_settled = is_settled or bool(land and case.points and _is_flat(land, case.points[0][0]))
     answers = _answers(land) if land and not is_settled and len(conditions) < _MOST_CONDITIONS else []
     for answer in answers:
@@ -211,11 +214,31 @@ def _algebraic(prover: Prover, goal: Goal, optimum: Term) -> Case | None:
     return None
 
 
+def _empty(land: Landscape) -> Case | None:
+    if not land.constraints or any(map(land.is_feasible, land.candidates)):
+        return None
+    *others, last = land.constraints
+    with suppress(*FAILURES):
+        if theorem := _proved(land.prover, land.goal.assuming(*others).asking(negation(last))):
+            return Case(theorems=(theorem,), is_empty=True)
+    return None
+
+
+def _candidates(land: Landscape) -> Iterator[Term]:
+    """A constant has no stationary point to offer, so any one point inside its domain stands in."""
+    found = None
+    for found in land.feasible():
+        yield found
+    with suppress(*FAILURES):
+        if found is None and land.variable.is_scalar and not any(land.slopes):
+            yield from islice(filter(land.is_feasible, paths(land, ONE)), 1)
+
+
 def _attained(land: Landscape) -> Case | None:
     prover, goal, optimum = land.prover, land.goal, land.optimum
     points: list[Term] = []
     theorems: list[Theorem] = []
-    for candidate in land.feasible():
+    for candidate in _candidates(land):
         point = tidied(prover, goal, candidate)
         if any(holds(prover, goal, build.equation(point, other)) for other in points):
             continue
