@@ -19,6 +19,8 @@ def build(monkeypatch):
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_the_latex_is_not_stale(build, script):
+    if "algorithm" in script.read_text(encoding="utf-8"):
+        pytest.importorskip("latexify")
     written = script.with_suffix(".tex").read_text(encoding="utf-8")
     assert written == build.source(script, build.page_of(script)), "run python derivations/build.py"
 
