@@ -257,7 +257,9 @@ def _column_numbers(features: Any) -> list[Any]:
 
 def require_unit_sum(weights: Sequence[Any]) -> None:
     if (total := sp.simplify(sp.Add(*weights))) != 1:
-        raise InputError(f"weights must sum to 1, but they sum to {total}")
+        hint = "; a float is read as the decimal that it prints as, so use fractions, such as Fraction(1, 3)"
+        is_near = total.is_Rational and abs(total - 1) < 1e-9
+        raise InputError(f"weights must sum to 1, but they sum to {total}{hint if is_near else ''}")
 
 
 class Ensemble(Estimator):

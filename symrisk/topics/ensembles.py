@@ -56,7 +56,7 @@ class _Weights:
             return cls((r"w_i := \frac1m",), {})
         quantity = Quantity.read(weights, "weights").expect(members, 1, f"there are {members} members")
         if quantity.entries is not None:
-            _require_unit_sum(quantity.entries)
+            require_unit_sum(quantity.entries)
         return cls((r"w \in \mathbb{R}^m", r"\sum_{i=1}^m w_i = 1"), {"w": quantity})
 
     def assumed(self, value: Values) -> tuple[Condition, ...]:
@@ -65,16 +65,6 @@ class _Weights:
             return ()
         statement = value.letters.bound(Theory(self.givens[:1]).term(r"\mathbf{1}_m^T w = 1"))
         return (Condition(f"the entries of {weights.value} sum to 1", statement),)
-
-
-def _require_unit_sum(weights: list[Any]) -> None:
-    total = sp.Add(*weights)
-    if total.is_Rational and 0 < abs(total - 1) < 1e-9:
-        raise InputError(
-            f"weights must sum to 1, but they sum to {total}; a float is read as the decimal that it "
-            "prints as, so use fractions, such as Fraction(1, 3)"
-        )
-    require_unit_sum(weights)
 
 
 _MEMBERS = Theory((r"f \in \mathbb{R}^m", r"\bar f := \sum_{i=1}^m w_i f_i"))

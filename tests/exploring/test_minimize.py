@@ -252,7 +252,7 @@ def test_a_comparison_is_strict():
         (lambda: minimize(x**2, x, subject_to=x + 1), InputError, "only an expression"),
         (lambda: minimize(sp.MatrixSymbol("v", 2, 1) * x, x), InputError, "must be a scalar"),
         (lambda: minimize(x**2, x, subject_to=[x > 1, x < 0]), IllFormed, "contradict"),
-        (lambda: minimize(sigma * x**2, x, values={sigma: -1}), IllFormed, "contradict"),
+        (lambda: minimize(sigma * x**2, x, values={sigma: -1}), IllFormed, "σ > 0 fails at σ = −1"),
         (lambda: minimize("E[y^2]", "a", r"y \sim N(0, a)"), Undecided, "part of the law"),
         (lambda: minimize(Norm(sp.MatrixSymbol("v", 3, 1)) + x**2, x, work=10), Undecided, "budget"),
     ],
