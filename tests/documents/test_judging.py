@@ -5,6 +5,8 @@ Let $X \in \mathbb{R}^{n \times p}$ be a fixed matrix and $y = X\beta + \varepsi
 constant vector and $\varepsilon \sim N(0, \sigma^2 I_n)$. Define $\hat\beta = (X^TX)^{-1}X^Ty$.
 
 """
+LIKELIHOOD = r"Let $\ell(\mu, \sigma^2) = -\frac12 \log \sigma^2 - \frac{(x - \mu)^2}{2\sigma^2}$. Then "
+BY_VARIANCE = r"$\frac{\partial\ell}{\partial\sigma^2} = \frac{(x-\mu)^2}{2\sigma^@} - \frac{1}{2\sigma^2}$"
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,9 @@ constant vector and $\varepsilon \sim N(0, \sigma^2 I_n)$. Define $\hat\beta = (
         r"$\|u\|^2 = u_1^2 + u_2^2 + \dots + u_n^2$",
         r"$2/3 = 0.667$",
         r"$\sqrt{2} \approx 1.41$",
+        r"$e^{0.7} = 2.01$",
+        LIKELIHOOD + r"$\frac{\partial \ell}{\partial \mu} = (x - \mu) / \sigma^2$",
+        LIKELIHOOD + BY_VARIANCE.replace("@", "4"),
         r"Let $g(s, t) = s^2 t$. Then $\nabla g(s, t) = \begin{pmatrix} 2st \\ s^2 \end{pmatrix}$.",
         r"Let $B$ be a symmetric matrix. Then $\nabla_v v^T B v = 2Bv$.",
         r"Let $U$ and $W$ be independent random variables. Then $E[UW] = E[U]E[W]$.",
@@ -41,6 +46,7 @@ def test_proved(checked, text):
     [
         (r"$\nabla_v v^T B v = 2Bv$", "B is symmetric"),
         (r"$\mathrm{Var}(U + W) = \mathrm{Var}(U) + \mathrm{Var}(W)$", "U, W are independent"),
+        (r"$\sqrt{\sigma^2 / 4} = \sigma / 2$", "σ is positive"),
         (r"$E[cU] = c E[U]$", "c is not random"),
         (r"$\mathrm{Var}(U) = E[U^2]$", "E[U] = 0"),
     ],
@@ -59,6 +65,10 @@ def test_a_condition_comes_with_the_comment_that_settles_it(checked, text, condi
         (r"$\mathrm{Var}(3U) = 3\mathrm{Var}(U)$", "9"),
         (r"$\|u - v\|^2 = \|u\|^2 - 2u^Tv + \|v\|$", r"\|v\|^2"),
         (r"$2/3 = 0.68$", ""),
+        (r"The odds ratio is $e^{0.7} = 2.51$.", ""),
+        (r"A layer with $4 \cdot 5 = 21$ weights.", "= 20"),
+        (LIKELIHOOD + BY_VARIANCE.replace("@", "2"), r"\sigma^4"),
+        (r"Let $w, x \in R^d$ and $s = w^Tx$. Then $s^2 = (wx)(x^Tw)$.", "(w^Tx)"),
         (r"$1.5 + 2 \cdot 3 = 7.6$", ""),
         (r"Let $f(t) = t^3$. Then $f'(t) = 2t^2$.", "3 t^2"),
         (MODEL + r"Then $\hat\beta - \beta = (X^TX)^{-1}X\varepsilon$.", r"X^T\varepsilon"),
@@ -77,6 +87,7 @@ def test_flagged(checked, text, repair):
         r"$(A + B)^T(A + B) = A^TA + 2A^TB + B^TB$",
         r"$E[U^2] = E[U]^2$",
         r"$E[U] = U$",
+        r"Let $A, B \in R^{n \times n}$. Then $$(AB)^T = A^TB^T$$ $$(AB)^{-1} = A^{-1}B^{-1}$$",
         r"$2/3 = 0.66$",
         r"$u^Tu = u_1^2 + u_3^2 + \dots + u_n^2$",
         r"$X(XX)^{-1}X^T = X(X^TX)^{-1}X^T$",
@@ -104,6 +115,11 @@ def test_never_verified(checked, text):
         r"The hat matrix has $$(I - H)^2 = I - 2H + H^2 = I - H$$",
         r"A coin has $q = 0.5$. A bent one has $1 - q = 0.7$.",
         r"That is $45/60 = 75$ percent, and shapes go $(2 \times 3)(3 \times 4) = 2 \times 4$.",
+        r"The standard error is $\sqrt{\sigma^2 / n} = \sigma / \sqrt{n}$.",
+        r"Let $\mathbf w \in R^d$. Then $\|\mathbf w\|^2 = \mathbf w\mathbf w$.",
+        r"Let $w, x \in R^d$. Then $\nabla_w (wx + b) = x$.",
+        r"Modulo 5, $3 \cdot 4 = 2$. In binary, $1 + 1 = 10$.",
+        r"The first class has weight $\pi = 0.3$, and the second $1 - \pi = 0.7$.",
         r"In bits, $\log 8 = 3$.",
         r"Roughly, $0.33 + 0.33 + 0.33 = 1.00$.",
         r"With $X \in R^{n \times p}$, $w \in R^p$ and $b \in R$, $Xw + b = b + Xw$.",
@@ -112,6 +128,13 @@ def test_never_verified(checked, text):
 )
 def test_no_false_alarm(checked, text):
     assert not checked(text).flagged
+
+
+def test_a_false_calculation_is_never_an_assumption(statuses):
+    assert statuses("Suppose $2 + 2 = 5$.") == "unknown"
+    text = r"Let $g(z) = 1/(1 + e^{-z})$. Here $g(2) \approx 0.78$. Also $g(-z) = 1 - g(z)$."
+    assert statuses(text) == "given unknown proved"
+    assert statuses("Let $f(x) = ax$ and suppose $f(1) = 2$. Then $f(2) = 4$.") == "given given proved"
 
 
 def test_chains_run_over_rows_remarks_and_displays(statuses):

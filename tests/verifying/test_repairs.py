@@ -72,6 +72,7 @@ def test_a_missing_hypothesis_is_named(claim, given, description):
     [
         ("AB = BA", [SQUARES], ("AB = AB", "BA = BA", "commute")),
         ("a^2 > 4", [], ("-4",)),
+        (r"\sqrt{u^2} = u", [], ("-u^2",)),
         (r"\|Av\| \le \|v\|", [SQUARES, r"v \in \mathbb{R}^n"], (r"-\|Av\|",)),
     ],
 )
@@ -84,6 +85,25 @@ def test_a_strict_sign_is_weakened_only_as_a_last_resort():
     *others, last = repairs("a^2 + b^2 > 2ab", work=REPAIR_WORK // 10)
     assert (last.claim, last.weakens) == (r"a^2 + b^2 \ge 2ab", True)
     assert not any(repair.weakens for repair in others)
+
+
+def test_a_new_factor_does_not_run_into_a_number():
+    claims = [repair.claim for repair in repairs(r"6 \cdot 12 x = 2 \times 4 x", edits_only=True)]
+    assert r"6 \cdot 12 x = 18 \cdot 4 x" in claims
+
+
+def test_descriptions_read_well():
+    assert str(best(r"2 \cdot 3 = 7")) == "a number: 7 should be 6"
+    pair = best("(a - b)(c - d) = ac + ad + bc + bd", kinds={"a sign and a sign"})
+    assert str(pair).startswith("a sign, twice: ")
+
+
+def test_a_reader_may_take_the_unknown_factor_for_a_member():
+    def read(claim, given):
+        family = [r"\kappa_1, \dots, \kappa_3 \in \mathbb{R}"] * (r"\kappa" in claim)
+        return read_problem(claim.replace("_{99}", "_1"), [*given, *family])
+
+    assert best("(a-b)^2 = a^2 + 2ab + b^2", read=read).kind == "a sign"
 
 
 def test_the_verdict_shows_its_repair():

@@ -87,8 +87,18 @@ def _derivative(node: Node, definitions: Mapping[str, Equation], depth: int) -> 
     varied, reached = set(map(trees.stem, trees.keys(*by))), _reached(inner, definitions)
     hidden = [key.partition(" at ")[2] for key in reached if " at " in key]
     if varied <= set(map(trees.stem, reached)) and not any(stem in key for stem in varied for key in hidden):
-        return node._replace(args=(trees.bracketed(inner), *by))
+        if by[1:] or not _is_variance(square := trees.unbracketed(by[0])):
+            return node._replace(args=(trees.bracketed(inner), *by))
+        deviation = square.args[0]  # the chain rule: ∂/∂σ² is ∂/∂σ over 2σ
+        slope = trees.bracketed(node._replace(args=(trees.bracketed(inner), deviation)))
+        twice = trees.made(Kind.ADJACENT, node, trees.number(node, 2), deviation)
+        return trees.made(Kind.FRACTION, node, slope, twice)
     return _opaque(node, trees.letter(node, "d", "derivative", trees.PLAIN))
+
+
+def _is_variance(node: Node) -> bool:
+    """Under any other letter, a 2 may be a loosely written second derivative."""
+    return node.kind is Kind.SUPER and node.args[1].text == "2" and node.args[0].is_name(r"\sigma")
 
 
 def _reached(node: Node, definitions: Mapping[str, Equation]) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from symrisk.documents.context.trees import is_capital
 from symrisk.reading import Kind, Node, indexed, mentions, name_of, walk
 from symrisk.reading.statements import index_span
 from symrisk.reading.syntax import items
@@ -18,6 +19,7 @@ class Habits:
     prime_transposes: bool = False
     speaks_of_symmetry: bool = False
     transposes_tuples: bool = False  # writes a column as (1, 2)ᵀ
+    transposes_vectors: bool = False  # writes wᵀx, and so does not mean a dot product by wx
     functions: set[str] = field(default_factory=lambda: set(_USUAL_FUNCTIONS))
     namesakes: set[str] = field(default_factory=set)  # letters whose bold form is another thing
     squares: set[str] = field(default_factory=set)  # names, such as s², that are defined as a square
@@ -58,6 +60,8 @@ class Habits:
             self.counts.setdefault(parts[0].key, parts[2])
         if is_transpose(node) and node.args[0].kind is Kind.GROUP and len(node.args[0].args) > 1:
             self.transposes_tuples = True
+        if is_transpose(node) and is_small_letter(node.args[0]):
+            self.transposes_vectors = True
         if node.kind is Kind.SUPER and node.args[1].kind is Kind.NEGATE and node.args[0].kind is Kind.GROUP:
             self.designs |= _squared_up(items(node.args[0].args[0], Kind.ADD)[0])
         if node.kind is Kind.SUM:
@@ -83,6 +87,11 @@ def core(node: Node) -> Node:
     while node.kind in (Kind.SUB, Kind.SUPER, Kind.PRIME):
         node = node.args[0]
     return node
+
+
+def is_small_letter(node: Node) -> bool:
+    head = core(node)
+    return head.kind is Kind.NAME and not head.text and not is_capital(head.name.key)
 
 
 def is_transpose(node: Node) -> bool:

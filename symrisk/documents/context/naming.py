@@ -144,7 +144,6 @@ def _is_word(node: Node) -> bool:
 
 def _is_exponent_of_e(script: Node) -> bool:
     inner = script.args[-1]
-    is_other = (
-        inner.kind is Kind.NUMBER or is_transpose_mark(inner) or inner.text == "()" and name_of(inner.args[0])
-    )
+    is_whole = inner.kind is Kind.NUMBER and "." not in inner.text
+    is_other = is_whole or is_transpose_mark(inner) or inner.text == "()" and name_of(inner.args[0])
     return script.kind is Kind.SUPER and not is_other

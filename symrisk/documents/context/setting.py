@@ -190,9 +190,15 @@ def is_definable(left: Node, right: Node) -> bool:
     if head is None or head.name.key in trees.keys(right):
         return False
     if left.text == trees.CALL:
-        return all(map(trees.head_of, left.args[1].args))
+        return all(map(_is_parameter, left.args[1].args))
     is_family = head.name.key.endswith(trees.MEMBER)
     return left is head or is_family and all(index.kind is Kind.NAME for index in trees.indices_of(left))
+
+
+def _is_parameter(node: Node) -> bool:
+    """A name, or the σ² of ℓ(μ, σ²)."""
+    is_square = node.kind is Kind.SUPER and node.args[1].text == "2"
+    return trees.head_of(node.args[0] if is_square else node) is not None
 
 
 def law_of(settler: Settler, subject: Node, law: Node) -> Node:

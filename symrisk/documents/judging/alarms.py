@@ -39,6 +39,10 @@ _SMALL = frozenset(
 )
 _UP_TO_A_CONSTANT = re.compile(r"absorb|proportional|up to|ignor|drop|omit|rescal")
 _ODD_FRACTION = re.compile(r"\\frac\{(?:\d\d+\}|[^{}]*\}\{\d\d)|\d\s+\d")
+_OTHER_ARITHMETIC = re.compile(
+    r"\b(?:mod(?:ulo|ular)?|in (?:binary|octal|hex\w*|base)|boolean|xor|finite field|floating point"
+    r"|(?:single|double|machine|finite) precision|overflows?)\b"
+)
 _COUNTS = frozenset("nNmMpd")
 Reader = Callable[[str, Any], Problem]
 
@@ -54,7 +58,7 @@ def refutation(verdict: Verdict, repair: Repair | None = None) -> Ruling:
 
 def slip(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
     """A refutation, if the link fails in every way tried and is plain arithmetic or one edit from a proof."""
-    if link.cue is Cue.DENIED or not trials.always_fails:
+    if link.cue in (Cue.DENIED, Cue.ASSUMED, Cue.SUPPOSED) or not trials.always_fails:
         return None
     left, right = sides_of(link.goal(setting.settler()))
     if _is_a_figure_of_speech(link, left, right):
@@ -143,11 +147,12 @@ def _is_plausible(repair: Repair, link: Link, trial: Trial) -> bool:
 
 
 def _is_a_figure_of_speech(link: Link, left: Node, right: Node) -> bool:
-    """Percentages, and shapes such as 2 × 3, look like arithmetic."""
+    """Percentages, shapes such as 2 × 3, and sums modulo 5 look like ordinary arithmetic."""
     is_shape = all(
         side.kind is Kind.TIMES and is_value(side) and r"\times" in side.written for side in (left, right)
     )
-    return is_shape or "/100)" in link.text
+    is_foreign = is_value(left) and is_value(right) and _OTHER_ARITHMETIC.search(link.statement.sentence)
+    return is_shape or bool(is_foreign) or "/100)" in link.text
 
 
 def _holds_locally(link: Link, setting: Setting, trial: Trial) -> bool:
@@ -181,6 +186,8 @@ def _is_arithmetic(link: Link, trial: Trial, left: Node, right: Node) -> bool:
     has_logarithm = any(part.op is Op.FUNCTION and part.data == "log" for part in subterms(goal))
     if goal.free or trial.selection.quotes or has_logarithm or left.kind is right.kind is Kind.NUMBER:
         return False
+    if any(node.is_name(r"\pi") for node in walk(left)) and right.text.startswith("0."):
+        return False  # π is often a probability
     is_to_be_solved = trees.head_of(left) or right.text == "0" or link.cue is Cue.LOOSELY_ASSUMED
     return (
         is_value(left)

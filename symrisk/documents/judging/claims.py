@@ -48,13 +48,17 @@ def ruling_on(
     is_false = link.sign.meaning != ROUNDED and all(t.always_fails for t in (own, following) if t.made)
     alarm = is_false and (alarms.slip(link, setting, own) or alarms.slip(link, setting, following))
     conditional = _conditional(own.made or following.made, setting)
-    if alarm and not (conditional and _may_be_implicit(alarm, link, sides, setting)):
+    if alarm and not (conditional and _may_be_implicit(alarm, conditional, link, sides, setting)):
         return alarm
     return conditional or replace(_open(own.made or following.made, sides, setting), always_fails=is_false)
 
 
-def _may_be_implicit(alarm: Ruling, link: Link, sides: tuple[Node, Node], setting: Setting) -> bool:
+def _may_be_implicit(
+    alarm: Ruling, conditional: Ruling, link: Link, sides: tuple[Node, Node], setting: Setting
+) -> bool:
     """Whether a hypothesis explains a link better than a slip does, where either would."""
+    if all(condition.endswith("is positive") for condition in conditional.conditions):
+        return True
     if not alarm.reason.startswith("a transpose"):
         replaced = link.text[slice(*alarm.edited)] if alarm.edited else ""
         return alarm.reason.startswith("a factor") and not replaced.strip("+- ")[:1].isdigit()

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.habits import is_transpose
+from symrisk.documents.context.habits import is_small_letter, is_transpose
 from symrisk.documents.context.setting import Setting, expression
 from symrisk.documents.context.shapes import Misfit
 from symrisk.documents.judging.links import Link, Ruling, sides_of
@@ -34,7 +34,10 @@ def misfit(link: Link, setting: Setting, trials: Trials) -> Ruling | None:
 def _transposed(link: Link, setting: Setting) -> Ruling | None:
     for side, offset in (("right", len(link.text) - len(link.right)), ("left", 0)):
         excerpt = getattr(link, side)
-        for node, new in islice(_toggles(expression(excerpt.text), setting), _MOST_EDITS):
+        tree = expression(excerpt.text)
+        dotted = set(_dotted(tree, setting))
+        toggles = ((node, new) for node, new in _toggles(tree, setting) if node not in dotted)
+        for node, new in islice(toggles, _MOST_EDITS):
             parts = excerpt[: node.start], excerpt[node.start : node.end].replaced(new), excerpt[node.end :]
             edited = replace(link, **{side: excerpt.joined(parts)})
             with suppress(InputError):
@@ -44,6 +47,15 @@ def _transposed(link: Link, setting: Setting) -> Ruling | None:
                     span = node.start + offset, node.end + offset
                     return Ruling("ill-formed", reason, repair=edited.text, edited=span)
     return None
+
+
+def _dotted(side: Node, setting: Setting) -> Iterator[Node]:
+    """The first of two vectors side by side, where that may be how the author writes a dot product."""
+    products = (node for node in walk(side) if node.kind is Kind.ADJACENT)
+    for first, second in (pair for product in products for pair in pairwise(product.args)):
+        is_pair = all(is_small_letter(node) and not is_transpose(node) for node in (first, second))
+        if is_pair and (first.written == second.written or not setting.habits.transposes_vectors):
+            yield first
 
 
 def _toggles(node: Node, setting: Setting) -> Iterator[tuple[Node, str]]:

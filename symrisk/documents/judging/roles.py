@@ -147,6 +147,8 @@ class Thread:
             if is_name and not link.is_goal:
                 self.setting.define(equation, is_new=earlier.status == "given")
             return replace(earlier, reason="it repeats an earlier equation, which was not proved")
+        if self._is_calculation(left, right):
+            return ruling_on(link, self.setting)
         is_new = is_name and not self._is_known(left)
         premises = self._premises(left, right) if link.is_first and not (is_assumed or link.is_goal) else []
         if is_new and not premises and not self._is_used(left):
@@ -195,6 +197,21 @@ class Thread:
         )
         return ruling if link.cue is Cue.CONCLUDED else _ASSUMED
 
+    def _is_calculation(self, left: Node, right: Node) -> bool:
+        """Whether it has only numbers and defined functions of them, which leaves nothing to assume."""
+        calls = [node for node in walk(left, right) if node.text == trees.CALL]
+        defined = {call.args[0].name.key for call in calls if self.notes.forms(call)}
+        is_spelled_out = not any(node.is_name("I") for node in walk(left, right))
+        return (
+            is_spelled_out
+            and trees.keys(left, right).keys() <= defined
+            and all(
+                trees.keys(form.right).keys() <= trees.keys(*form.parameters).keys()
+                for call in calls
+                for form in self.notes.forms(call)
+            )
+        )
+
     def _is_known(self, use: Node) -> bool:
         """Whether a name, or the whole that it is a member of, has a definition."""
         head = trees.head_of(use)
@@ -240,9 +257,19 @@ class Thread:
             self.setting.define(Equation(start, right, is_sound=self.is_sound), is_new=is_solved)
         elif start.args and not trees.head_of(start) and not is_value(start):
             self.notes.quotable[trees.signature(start)] = Equation(start, right, is_sound=self.is_sound)
-        if not is_definable(start, right) and (is_solved or not ruling.is_verified):
+        is_row = is_solved or not ruling.is_verified
+        if ruling.always_fails and _rearranges(left, right):
+            is_row = False  # it may be a slip, and what follows from a slip is not proved
+        if is_row and not is_definable(start, right):
             self.row_formula = link.statement.formula
             self.rows = [*self.rows[-2:], trees.related(left, "=", right)]
+
+
+def _rearranges(left: Node, right: Node) -> bool:
+    """Whether it has the look of an identity: the same few names on both sides."""
+    names = trees.keys(left).keys()
+    has_members = any(map(trees.is_member, walk(left, right)))
+    return len(names) > 1 and names == trees.keys(right).keys() and not has_members
 
 
 def _is_explicit(side: Node) -> bool:

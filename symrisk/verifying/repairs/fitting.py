@@ -23,6 +23,7 @@ from symrisk.verifying.repairs.text import Draft, Edit, as_argument, bracketed, 
 
 _UNKNOWN = r"(\kappa_{99})"
 _SPACING = re.compile(r"^(\s|\\[,;:! ]|\\cdot\b|\\times\b)+")
+_STARTS_WITH_NUMBER = re.compile(r"[\d.]|\\[dt]?frac\s*\{?\d")
 _TRIALS = (1, 2, 3)
 _MOST_ATOMS, _MOST_DEGREE, _MOST_DIGITS = 9, 3, 7
 _GUESSES = (Fraction(1), Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
@@ -38,6 +39,12 @@ class Factor(NamedTuple):
         """Without its sign."""
         top, bottom = self._level(abs(self.number.numerator), 1), self._level(self.number.denominator, -1)
         return top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"
+
+    def times(self, rest: str) -> str:
+        """Two numbers side by side would be read as one."""
+        if rest and self.latex() == "1":
+            return rest
+        return (r" \cdot " if _STARTS_WITH_NUMBER.match(rest) else " ").join([self.latex(), rest]).strip()
 
     def _level(self, number: int, exponent: int) -> str:
         atoms = [atom for atom, power in self.powers if power == exponent]
@@ -69,7 +76,7 @@ class Fitter:
         for rest in rests + [whole] * (not is_number):
             trial = self.read(self.draft.put(body, f"{_UNKNOWN} {rest}", "", 0).applied(body.source))
             for factor in self._solutions(trial.goal) if trial else ():
-                text = rest if rest and factor.latex() == "1" else f"{factor.latex()} {rest}".strip()
+                text = factor.times(rest)
                 cost = (
                     (1.6 if is_number else 2.1)
                     - 0.1 * (summand in self.draft.sides)
@@ -87,6 +94,8 @@ class Fitter:
         if len(unknowns) != 1:
             return
         (unknown,) = unknowns
+        if unknown.op is not Op.SYMBOL or not unknown.is_scalar:
+            return  # a caller's reader may take the subscript for an index
         fitting = []
         for factor, values in [*self._solved(goal, unknown), *self._guesses]:
             trials = [scope.bind({unknown: v}) for scope, v in zip(scopes, values, strict=True)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
@@ -35,6 +36,7 @@ _HYPOTHESIS_COST, _LEFT_COST, _INEQUALITY_COST = 3.2, 3.5, 3.0
 _MOST_PAIRED, _MOST_PAIRED_COST = 22, 3.0
 _GUTTING = ("a letter", "a spare term", "a spare factor")
 _LOOSE = ("a letter", "a missing factor")
+_NUMBERS = re.compile(r"[-+\d. ]+should be[-+\d. ]+")
 _WEAKER = {"<": r"\le", ">": r"\ge", "prec": r"\preceq", "succ": r"\succeq"}
 
 Reader = Callable[[str, Any], Problem]
@@ -100,6 +102,13 @@ def best_repair(verdict: Verdict) -> Repair | None:
             return None
         claim, given = latex(verdict.problem.goal), verdict.problem.givens
     return next(repairs(claim, given), None)
+
+
+def _named(edit: Edit) -> str:
+    first, _, second = edit.kind.partition(" and ")
+    if first == second:
+        return f"{first}, twice"
+    return "a number" if edit.kind == "a factor" and _NUMBERS.fullmatch(edit.change) else edit.kind
 
 
 class _Search:
@@ -198,7 +207,9 @@ class _Search:
         if verdict is None or verdict.problem is None:
             return None
         words = (f"{kind}, so that ", verdict.problem.goal)
-        return Repair(claim, start, end, replacement, None, kind, f"{kind}: {change}", words, verdict)
+        return Repair(
+            claim, start, end, replacement, None, kind, f"{_named(candidate)}: {change}", words, verdict
+        )
 
     def _assumed(self, hypothesis: Hypothesis) -> Repair | None:
         verdict = self._proved(self.claim, (hypothesis.latex,), hypothesis.pins)

@@ -32,7 +32,13 @@ def is_trivial(repaired: Problem, original: Problem | None, pins: frozenset[Term
         return True
     if original is None:
         return False
-    lost = _degenerate(repaired, scopes) - _degenerate(original, _where_defined(original))
+    before = _where_defined(original)
+    if before and not scopes:
+        # The edit may leave it defined only at a point, as √(−u²) is, where nearly anything holds.
+        scopes = _where_defined(repaired.assuming(*conditions(repaired.goal)))
+        if not scopes:
+            return True
+    lost = _degenerate(repaired, scopes) - _degenerate(original, before)
     return any(not _causes(term) <= pins for term in lost)
 
 
