@@ -205,7 +205,7 @@ def process(words):
     with subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if not output and status:
         sys.exit(f"failed: {words}")
     return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
-from math import lcm
+from math import gcd, lcm
 from typing import Any
 
 import flint
@@ -29,6 +29,7 @@ from symrisk.budget import spend
 from symrisk.errors import Undecided
 
 MOST_DEGREE_TO_FACTOR = 200
+_MOST_SPLIT = 4
 Factors = list[tuple[Poly, Any]]
 
 
@@ -66,14 +67,14 @@ class _Ring:
     """Some scalar polynomials, as flint sees them. A generator may be a root of an atom."""
 
     def __init__(self, polys: Sequence[Poly]) -> None:
-        roots: dict[Atom, int] = {}
+        powers: dict[Atom, list[Any]] = {}
         for poly in polys:
             spend(20 + 10 * len(poly.terms))
             for scalars, _ in poly.terms:
                 for atom, power in scalars:
-                    roots[atom] = lcm(roots.get(atom, 1), power.denominator)
-        self.roots = dict(sorted(roots.items()))
-        self.context = flint.fmpq_mpoly_ctx.get(("x", max(1, len(roots))))
+                    powers.setdefault(atom, []).append(power)
+        self.roots = {atom: _root(atom, own) for atom, own in sorted(powers.items())}
+        self.context = flint.fmpq_mpoly_ctx.get(("x", max(1, len(powers))))
 
     def into(self, poly: Poly) -> Any:
         terms = {}
@@ -88,12 +89,18 @@ class _Ring:
     def out(self, element: Any) -> Poly:
         return total(
             of_scalars(
-                (atom, Fraction(int(power), root))
+                (atom, int(power) / root)
                 for (atom, root), power in zip(self.roots.items(), exponents, strict=False)
             )
             * _number(number)
             for exponents, number in element.terms()
         )
+
+
+def _root(atom: Atom, powers: list[Any]) -> Fraction:
+    """Which root of an atom is the generator. 1 + exp(100x) is better left whole than split as 1 + y¹⁰⁰."""
+    common = gcd(*(power.numerator for power in powers)) if atom.kind is Kind.EXP else 1
+    return Fraction(lcm(*(power.denominator for power in powers)), common if common > _MOST_SPLIT else 1)
 
 
 def _number(value: Any) -> Number:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from symrisk.algebra.setting import upward
@@ -14,6 +15,7 @@ from symrisk.kernel.univariate import End, exact, isolated_roots, quotient
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 
 
+@lru_cache(maxsize=16)
 def rational_function(term: Term, variable: Term) -> tuple[Any, Any]:
     """A numerator and a denominator with no common factor."""
     read = Goal((), FALSE).context(True).read

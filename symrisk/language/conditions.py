@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from symrisk.language import build
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
 from symrisk.language.traverse import substitute
@@ -119,21 +121,20 @@ def _is_never_empty(first: Term, last: Term, *guards: Term) -> bool:
     return not guards and (is_counted or last is build.INFINITY)
 
 
+@lru_cache(maxsize=1 << 14)
+def _of_term(term: Term, only_certain: bool) -> tuple[Term, ...]:
+    outside = BINDERS[term.op][1] if term.op in BINDERS else range(len(term.args))
+    inner = [
+        lifted
+        for position, arg in enumerate(term.args)
+        if arg.args
+        for condition in _of_term(arg, only_certain)
+        for lifted in ([condition] if position in outside else _through_binder(term, condition))
+    ]
+    needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own))])
+    return tuple(each for each in needed if not only_certain or _is_certain(term, each))
+
+
 def conditions(*roots: Term, only_certain: bool = False) -> list[Term]:
     """Statements that hold wherever the terms are defined, inner ones first."""
-    found: dict[Term, list[Term]] = {}
-
-    def visit(term: Term) -> list[Term]:
-        if term not in found:
-            outside = BINDERS[term.op][1] if term.op in BINDERS else range(len(term.args))
-            inner = [
-                lifted
-                for position, arg in enumerate(term.args)
-                for condition in visit(arg)
-                for lifted in ([condition] if position in outside else _through_binder(term, condition))
-            ]
-            needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own))])
-            found[term] = [each for each in needed if not only_certain or _is_certain(term, each)]
-        return found[term]
-
-    return list(dict.fromkeys(condition for root in roots for condition in visit(root)))
+    return list(dict.fromkeys(condition for root in roots for condition in _of_term(root, only_certain)))

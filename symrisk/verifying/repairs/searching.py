@@ -206,7 +206,7 @@ class _Search:
         verdict = self._proved(claim)
         if verdict is None or verdict.problem is None:
             return None
-        words = (f"{kind}, so that ", verdict.problem.goal)
+        words = (f"{_named(candidate)}, so that ", verdict.problem.goal)
         return Repair(
             claim, start, end, replacement, None, kind, f"{_named(candidate)}: {change}", words, verdict
         )
