@@ -71,6 +71,7 @@ def test_a_condition_comes_with_the_comment_that_settles_it(checked, text, condi
         (r"Let $w, x \in R^d$ and $s = w^Tx$. Then $s^2 = (wx)(x^Tw)$.", "(w^Tx)"),
         (r"$1.5 + 2 \cdot 3 = 7.6$", ""),
         (r"Let $f(t) = t^3$. Then $f'(t) = 2t^2$.", "3 t^2"),
+        (r"Let $A, B \in R^{n \times n}$. Then $(AB)^T = A^TB^T$.", "B^TA^T"),
         (MODEL + r"Then $\hat\beta - \beta = (X^TX)^{-1}X\varepsilon$.", r"X^T\varepsilon"),
         (MODEL + r"Then $E[\hat\beta - \beta]^T \beta = 1$.", "= 0"),
     ],
@@ -106,6 +107,7 @@ def test_never_verified(checked, text):
     "text",
     [
         r"Setting the gradient to zero, $X^T(y - Xw) = 0$.",
+        r"The matrices $F$ and $G$ share their eigenvectors, so $(FG)^T = F^T G^T$.",
         r"A projection has $P^2 = P$, and a rotation has $R^TR = I$.",
         r"It is not true that $(a + b)^2 = a^2 + b^2 - 2ab$.",
         r"Writing $2 \cdot 3 = 5$ is a mistake.",

@@ -35,9 +35,11 @@ _SMALL = frozenset(
         "every sign",
         "a sign and a sign",
         "a fraction upside down",
+        "the order of factors",
     }
 )
 _UP_TO_A_CONSTANT = re.compile(r"absorb|proportional|up to|ignor|drop|omit|rescal")
+_MAY_COMMUTE = re.compile(r"commut|eigen|diagonal|symmetric|circulant|polynomial")
 _ODD_FRACTION = re.compile(r"\\frac\{(?:\d\d+\}|[^{}]*\}\{\d\d)|\d\s+\d")
 _OTHER_ARITHMETIC = re.compile(
     r"\b(?:mod(?:ulo|ular)?|in (?:binary|octal|hex\w*|base)|boolean|xor|finite field|floating point"
@@ -136,6 +138,8 @@ def _is_plausible(repair: Repair, link: Link, trial: Trial) -> bool:
         return False
     if trial.selection.premises and repair.kind in ("a factor", "every sign", "a fraction upside down"):
         return False  # these would turn one equation of a system into another
+    if repair.kind == "the order of factors":
+        return not is_left and not _MAY_COMMUTE.search(link.statement.sentence)
     if repair.kind != "a factor":
         return True
     before, after = (list(walk(*clauses_of(text))) for text in (link.text, repair.claim))
