@@ -5,10 +5,9 @@ from pathlib import Path
 
 import symrisk
 
-LAYERS = (
-    "errors budget files language printing reading bridge code instances algebra kernel search deriving "
-    "verifying api models topics exploring documents cli __main__"
-).split()  # noqa: SIM905
+ORDER = """errors budget files language printing reading bridge code instances algebra kernel search deriving
+    verifying api models topics exploring documents cli __main__"""
+LAYERS = ORDER.split()
 ROOT = Path(symrisk.__file__).parent
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from symrisk.budget import spend
 from symrisk.kernel.isolation import hull, rational_function
-from symrisk.kernel.univariate import isolated_roots
 from symrisk.kernel.optima import is_least
+from symrisk.kernel.univariate import isolated_roots
 from symrisk.language import ZERO, Term, build
 
 _BITS = 24  # of the isolating interval. The point inside it has twice as many.
