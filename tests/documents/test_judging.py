@@ -108,6 +108,9 @@ def test_never_verified(checked, text):
     [
         r"Setting the gradient to zero, $X^T(y - Xw) = 0$.",
         r"The matrices $F$ and $G$ share their eigenvectors, so $(FG)^T = F^T G^T$.",
+        r"In $\mathbb{F}_2$ we have $1 + 1 = 0$.",
+        r"In $\mathbb{Z}/5\mathbb{Z}$, $$3 \cdot 4 = 2.$$",
+        r"In the field with two elements, $1 + 1 = 0$.",
         r"A projection has $P^2 = P$, and a rotation has $R^TR = I$.",
         r"It is not true that $(a + b)^2 = a^2 + b^2 - 2ab$.",
         r"Writing $2 \cdot 3 = 5$ is a mistake.",

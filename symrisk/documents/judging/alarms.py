@@ -43,7 +43,8 @@ _MAY_COMMUTE = re.compile(r"commut|eigen|diagonal|symmetric|circulant|polynomial
 _ODD_FRACTION = re.compile(r"\\frac\{(?:\d\d+\}|[^{}]*\}\{\d\d)|\d\s+\d")
 _OTHER_ARITHMETIC = re.compile(
     r"\b(?:mod(?:ulo|ular)?|in (?:binary|octal|hex\w*|base)|boolean|xor|finite field|floating point"
-    r"|(?:single|double|machine|finite) precision|overflows?)\b"
+    r"|(?:single|double|machine|finite) precision|overflows?|gf|field (?:with|of) \S+ elements)\b"
+    r"|\\math(?:bf\{F|bb\{Z)\}\s*[_/]|GF"  # \mathbb{F} has become \mathbf{F} by now
 )
 _COUNTS = frozenset("nNmMpd")
 Reader = Callable[[str, Any], Problem]
@@ -155,7 +156,8 @@ def _is_a_figure_of_speech(link: Link, left: Node, right: Node) -> bool:
     is_shape = all(
         side.kind is Kind.TIMES and is_value(side) and r"\times" in side.written for side in (left, right)
     )
-    is_foreign = is_value(left) and is_value(right) and _OTHER_ARITHMETIC.search(link.statement.sentence)
+    around = f"{link.statement.sentence} {link.statement.mentions}"
+    is_foreign = is_value(left) and is_value(right) and _OTHER_ARITHMETIC.search(around)
     return is_shape or bool(is_foreign) or "/100)" in link.text
 
 

@@ -40,6 +40,7 @@ class Statement:
     marks: dict[int | None, str] = field(default_factory=dict)  # "skip" or "false", by line or for all
     trouble: str = ""
     sentence: str = ""
+    mentions: str = ""  # the formulas of the sentence that state no relation
 
     @property
     def speaks_of_matrices(self) -> bool:
@@ -164,6 +165,7 @@ class _Outliner:
     def end_sentence(self) -> None:
         sentence, formulas = " ".join(self.sentence.split()), self.formulas
         self.sentence, self.formulas = "", []
+        mentions = " ".join(s.chain.sides[0].text for found in formulas for s in found if not s.chain.signs)
         ordered: list[Event] = []
         anchor = 0  # where an explanation goes: before the formula that it explains
         for number, statements in enumerate(formulas):
@@ -172,7 +174,7 @@ class _Outliner:
                 lead = prose.plain(statement.chain.lead)
                 words = lead if lead.strip(", ") not in ("", "and") else before
                 statement.cue = prose.cue(words, "" if statement.is_display and "?" in after else after)
-                statement.sentence = sentence
+                statement.sentence, statement.mentions = sentence, mentions
                 if lead == "," and _explains(statement, statements[:position]):
                     statement.cue, words = Cue.EXPLAINED, "where"
                 if prose.is_explanation(words):
