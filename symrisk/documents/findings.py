@@ -32,10 +32,6 @@ class Finding:
     comments: tuple[str, ...] = ()  # that would settle it
 
     @property
-    def is_flagged(self) -> bool:
-        return self.status in FLAGGED
-
-    @property
     def place(self) -> str:
         return f"{self.file}{f':cell {self.cell}' if self.cell else ''}:{self.line}:{self.column}"
 

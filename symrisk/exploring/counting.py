@@ -18,7 +18,7 @@ from symrisk.exploring.stopping import as_number
 from symrisk.exploring.study import UNDEFINED, Piece
 from symrisk.kernel.isolation import rational_function
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
-from symrisk.kernel.univariate import isolated_roots
+from symrisk.kernel.univariate import isolated_roots, slope_of
 from symrisk.language import Term, build
 from symrisk.language.conditions import conditions
 from symrisk.search.closed import Case
@@ -59,8 +59,7 @@ class _Function:
             raise Undecided("a constraint is not a comparison of scalars")
 
     def slope(self, piece: Piece) -> Any:
-        top, bottom = self.quotient(piece.value)
-        return top.derivative() * bottom - top * bottom.derivative()
+        return slope_of(*self.quotient(piece.value))
 
     def turning(self) -> Iterator[Any]:
         for relation in self.relations:

@@ -19,13 +19,13 @@ from symrisk.exploring.numerics import is_whole
 from symrisk.exploring.results import Optimum
 from symrisk.exploring.stopping import best_step
 from symrisk.exploring.study import UNDEFINED, Piece, Study, formulas_of, read_study, total_of
-from symrisk.exploring.telling import polynomial
 from symrisk.kernel import Rejected, root_goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, subterms
 from symrisk.models import Risk
 from symrisk.printing import text
 from symrisk.search.closed import Case, optimise
+from symrisk.search.closed.algebraic import polynomial
 from symrisk.search.tactics import new_prover
 
 WORK = 4 * DEFAULT_WORK

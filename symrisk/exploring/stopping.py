@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from flint import arb, ctx
@@ -12,6 +11,7 @@ from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.exploring.exponentials import ExponentialSum
 from symrisk.kernel.limits import MINUS_INFINITY
+from symrisk.kernel.univariate import fraction
 from symrisk.language import Term, build
 from symrisk.search.closed import Case
 
@@ -22,7 +22,7 @@ _MOST_TIES = 20
 
 
 def as_number(value: Any) -> Term:
-    return build.number(Fraction(int(value.p), int(value.q)))
+    return build.number(fraction(value))
 
 
 def best_step(objective: Term, variable: Term, first: int, last: int | None) -> Case:

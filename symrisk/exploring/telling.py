@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Context
 from fractions import Fraction
@@ -20,7 +20,7 @@ from symrisk.exploring.study import Study
 from symrisk.kernel import root_goal
 from symrisk.kernel.isolation import rational_function
 from symrisk.kernel.limits import INFINITIES
-from symrisk.kernel.univariate import exact
+from symrisk.kernel.univariate import exact, fraction
 from symrisk.language import Op, Problem, Term, build, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.printing import Line, Prose
@@ -60,7 +60,7 @@ def near(term: Term, root: Root | None) -> Fraction | None:
     if root is None or term.free != {root.symbol}:
         return None
     top, bottom = (poly(exact(root.near)) for poly in rational_function(term, root.symbol))
-    return Fraction(int((top / bottom).p), int((top / bottom).q))
+    return fraction(top / bottom)
 
 
 def _amount(term: Term, root: Root | None) -> Prose:
@@ -77,17 +77,7 @@ def _polynomial(root: Root, variable: Term) -> Prose:
     degree = len(root.coefficients) - 1
     if degree > _HIGHEST_DEGREE_SHOWN or _is_long(root.polynomial(variable)):
         return (f", a root of an irreducible polynomial of degree {degree}",)
-    return (", a root of ", polynomial(root.coefficients, variable))
-
-
-def polynomial(coefficients: Sequence[int], variable: Term) -> Term:
-    """From the coefficients, with the constant first, as a person writes it."""
-    parts = []
-    for degree, number in reversed(list(enumerate(coefficients))):
-        powers = [variable if degree == 1 else build.power(variable, degree)] * (degree > 0)
-        size = build.multiply(*[build.number(abs(number))] * (abs(number) != 1 or not degree), *powers)
-        parts += [build.negate(size) if number < 0 else size] * (number != 0)
-    return build.add(*parts or [build.number(0)])
+    return (", a root of ", root.polynomial(variable))
 
 
 def summary(outcome: Outcome) -> Prose:

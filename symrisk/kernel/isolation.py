@@ -11,7 +11,7 @@ from symrisk.kernel.facts import require
 from symrisk.kernel.goals import FALSE, Goal, splitting
 from symrisk.kernel.limits import sides, unused
 from symrisk.kernel.optima import feasibility, is_least
-from symrisk.kernel.univariate import End, exact, isolated_roots, quotient
+from symrisk.kernel.univariate import End, exact, isolated_roots, quotient, slope_of
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 
 
@@ -47,10 +47,7 @@ def best_root(goal: Goal, polynomial: Term, low: Fraction, middle: Fraction, hig
     require(excess(a) > 0 and excess(b) > 0, "an end of the interval is no worse than its middle")
     outside = [*isolated_roots(excess, start, a), *isolated_roots(excess, b, end)]
     require(not outside, "a point outside the interval may be as good")
-    slope, (factor, unit) = (
-        top.derivative() * bottom - top * bottom.derivative(),
-        rational_function(polynomial, variable),
-    )
+    slope, (factor, unit) = slope_of(top, bottom), rational_function(polynomial, variable)
     require(slope(m) and len(list(isolated_roots(slope, a, b))) == 1, "there are several stationary points")
     require(
         unit.degree() == 0 and factor(a) * factor(b) < 0 and not slope % factor, "this is not its polynomial"

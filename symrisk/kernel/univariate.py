@@ -24,6 +24,15 @@ def exact(number: int | Fraction) -> Any:
     return fmpq(number.numerator, number.denominator)
 
 
+def fraction(number: Any) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def slope_of(top: Any, bottom: Any) -> Any:
+    """The numerator of the derivative of top / bottom."""
+    return top.derivative() * bottom - top * bottom.derivative()
+
+
 def _dense(poly: Poly, unknown: Atom) -> Any:
     result = fmpq_poly()
     for (scalars, _), number in poly.terms.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -9,10 +10,20 @@ from typing import Any
 from symrisk.budget import spend
 from symrisk.kernel.isolation import hull, rational_function
 from symrisk.kernel.optima import is_least
-from symrisk.kernel.univariate import isolated_roots
+from symrisk.kernel.univariate import fraction, isolated_roots, slope_of
 from symrisk.language import ZERO, Term, build
 
 _BITS = 24  # of the isolating interval. The point inside it has twice as many.
+
+
+def polynomial(coefficients: Sequence[int], variable: Term) -> Term:
+    """From the coefficients, with the constant first, as a person writes it."""
+    parts = []
+    for degree, number in reversed(list(enumerate(coefficients))):
+        powers = [variable if degree == 1 else build.power(variable, degree)] * (degree > 0)
+        size = build.multiply(*[build.number(abs(number))] * (abs(number) != 1 or not degree), *powers)
+        parts += [build.negate(size) if number < 0 else size] * (number != 0)
+    return build.add(*parts or [build.number(0)])
 
 
 @dataclass(frozen=True)
@@ -26,12 +37,7 @@ class Root:
     high: Fraction
 
     def polynomial(self, variable: Term) -> Term:
-        terms = (
-            build.multiply(build.number(number), build.power(variable, degree))
-            for degree, number in enumerate(self.coefficients)
-            if number
-        )
-        return build.add(*terms)
+        return polynomial(self.coefficients, variable)
 
     @property
     def statements(self) -> tuple[Term, ...]:
@@ -50,14 +56,10 @@ def _narrowed(poly: Any, low: Any, high: Any, bits: int) -> tuple[Any, Any]:
     return low, high
 
 
-def _fraction(number: Any) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
-
-
 def best_root(optimum: Term, symbol: Term) -> Root | None:
     """The best stationary point, if it is a root of degree 3 or more. Raises Rejected on a parameter."""
     top, bottom = rational_function(optimum.args[1], optimum.args[0])
-    slope, direction = top.derivative() * bottom - top * bottom.derivative(), 1 if is_least(optimum) else -1
+    slope, direction = slope_of(top, bottom), 1 if is_least(optimum) else -1
     found = []
     for factor, _ in slope.factor()[1]:
         for low, high in isolated_roots(factor, *hull(optimum)):
@@ -70,7 +72,7 @@ def best_root(optimum: Term, symbol: Term) -> Root | None:
     _, near, factor = min(found, key=lambda entry: entry[:2])
     if factor.degree() < 3:
         return None
-    middle = _fraction(near)
+    middle = fraction(near)
     step = Fraction(2) ** (middle.numerator.bit_length() - middle.denominator.bit_length() - _BITS)
     rounded = round(middle / step) * step
     return Root(symbol, tuple(map(int, factor.numer().coeffs())), rounded - step, middle, rounded + step)

@@ -15,6 +15,7 @@ from flint import fmpq
 from symrisk.budget import spend
 from symrisk.instances import matrices
 from symrisk.instances.scope import Scope
+from symrisk.kernel.univariate import fraction
 from symrisk.language import ONE, Domain, Op, Problem, Term, build
 from symrisk.reading import Kind, Node, walk
 from symrisk.verifying.repairs.samples import Samples, truth, value
@@ -116,7 +117,7 @@ class Fitter:
         if match := self._monomials.get(tuple(root / roots[0] for root in roots)):
             number = roots[0] / match[1][0]
             if len(str(number)) <= _MOST_DIGITS:
-                yield Factor(Fraction(int(number.p), int(number.q)), match[0]), roots
+                yield Factor(fraction(number), match[0]), roots
 
     @cached_property
     def _atoms(self) -> dict[str, list[fmpq]]:
