@@ -1,7 +1,6 @@
 """The prover, without the refuter that guards it. SYMRISK_EXAMPLES=500 makes the run longer."""
 
 import os
-from contextlib import suppress
 
 import near_truths
 import pytest
@@ -37,28 +36,40 @@ def is_proved_soundly(problem):
     return proved
 
 
-def check_normal_form(problem, entrywise):
-    """A term equals its normal form, wherever both are defined."""
-    with suppress(SymriskError):
+def keeps_its_value(problem, entrywise):
+    """Whether a term and its normal form were compared at some values. Fails if they differ."""
+    try:
         with budget(WORK):
             value = express(root_goal(problem).context(entrywise).read(problem.goal))
-        equation = problem.assuming(*conditions(problem.goal)).asking(build.equation(problem.goal, value))
-        with budget(WORK // 6):
-            findings = examine(equation, THOROUGH)
-        assert not findings.refuted, (value, findings.counterexample.instance.describe())
+    except SymriskError:
+        return False
+    equation = problem.assuming(*conditions(problem.goal)).asking(build.equation(problem.goal, value))
+    with budget(WORK // 6):
+        findings = examine(equation, THOROUGH)
+    assert not findings.refuted, (value, findings.counterexample.instance.describe())
+    return findings.held.instances > 0
+
+
+def readable(claim, givens):
+    """The problem, or None if the generator wrote something that has no meaning."""
+    try:
+        return read_problem(claim, givens)
+    except SymriskError:
+        return None
 
 
 @pytest.mark.parametrize("topic", near_truths.RULES)
 def test_what_is_proved_holds(topic):
-    outcomes = set()
+    outcomes = []
 
     @seeded
     @given(near_truths.claims(topic))
     def check(source):
-        with suppress(SymriskError):
-            outcomes.add(is_proved_soundly(read_problem(*source)))
+        problem = readable(*source)
+        outcomes.append(problem and is_proved_soundly(problem))
 
     check()
+    assert outcomes.count(None) <= len(outcomes) / 2, "too few claims were read"
     assert True in outcomes, "nothing was proved, so nothing was tested"
 
 
@@ -66,16 +77,28 @@ def test_what_is_proved_holds(topic):
     "pattern",
     ["#s1 + #s2", "#m1 #m2", r"\frac{d}{da} (#s1 \cdot #s2)", r"E[#r1 \cdot #r2 ?[;\mid v;\mid u, z]]"],
 )
-@settings(seeded, max_examples=3 * EXAMPLES)
-@given(data=st.data(), entrywise=st.booleans())
-def test_the_normal_form_keeps_the_value(pattern, data, entrywise):
-    source = data.draw(near_truths.expressions(pattern))
-    size = data.draw(st.sampled_from(("n", "2"))) if entrywise else "n"
-    with suppress(SymriskError):
-        check_normal_form(read_problem(source[0], [*source[1], *[f"n = {size}"] * (size != "n")]), entrywise)
+def test_the_normal_form_keeps_the_value(pattern):
+    compared = []
+
+    @settings(seeded, max_examples=3 * EXAMPLES)
+    @given(data=st.data(), entrywise=st.booleans())
+    def check(data, entrywise):
+        term, givens = data.draw(near_truths.expressions(pattern))
+        size = data.draw(st.sampled_from(("n", "2"))) if entrywise else "n"
+        problem = readable(term, [*givens, *[f"n = {size}"] * (size != "n")])
+        compared.append(problem is not None and keeps_its_value(problem, entrywise))
+
+    check()
+    assert sum(compared) >= len(compared) / 2, "too few terms were compared with their normal form"
 
 
-@seeded
-@given(strategies.terms(), st.booleans())
-def test_the_normal_form_of_any_term_keeps_the_value(term, entrywise):
-    check_normal_form(strategies.problem_about(term), entrywise)
+def test_the_normal_form_of_any_term_keeps_the_value():
+    compared = []
+
+    @seeded
+    @given(strategies.terms(), st.booleans())
+    def check(term, entrywise):
+        compared.append(keeps_its_value(strategies.problem_about(term), entrywise))
+
+    check()
+    assert sum(compared) >= len(compared) / 2, "too few terms were compared with their normal form"
