@@ -13,11 +13,11 @@ import sympy as sp
 
 import symrisk
 from symrisk.deriving import Calculation, Derivation
-from symrisk.deriving.record import holds_where
+from symrisk.deriving.derivation import holds_where
 from symrisk.language import Op, Term
-from symrisk.models.presenting import RiskDerivation
+from symrisk.models.presentation import RiskDerivation
 from symrisk.printing import declaration, definition, latex, prose
-from symrisk.verifying.report import counterexample_lines, why_ill_formed
+from symrisk.verdicts.report import counterexample_lines, why_ill_formed
 
 
 class Page:

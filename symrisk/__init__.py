@@ -11,12 +11,13 @@ _EXPORTS = {
     "deriving": "Derivation StepError",
     "documents": "check",
     "errors": "InputError SymriskError Undecided",
-    "exploring": "Advantage Optimum beats explore maximize minimize plot",
+    "optima": "Advantage Optimum beats maximize minimize",
+    "plots": "explore plot",
     "models": "Ensemble GradientDescent LeastSquares Linear LinearModel LinearPredictor MinNorm OnFeatures "
     "Ridge Risk",
     "topics": "GaussianDesign Overparameterised ambiguity bias_variance ensemble_risk ensemble_variance "
     "excess_risk excess_risk_signs gradient_descent sampled_bias_variance subset_excess_risk",
-    "verifying": "Verdict",
+    "verdicts": "Verdict",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_MODULES)

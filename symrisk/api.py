@@ -7,18 +7,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from symrisk.bridge.problems import Posed, listed
+from symrisk.bridge.mixed_problems import Posed, listed
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.code import problem_from
 from symrisk.errors import BudgetSpent, IllFormed, InputError, LimitError, ReadError, Undecided
-from symrisk.instances import QUICK, THOROUGH
 from symrisk.kernel import root_goal
 from symrisk.language import Op, Problem, Term
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import latex, prose
-from symrisk.verifying import Verdict, decide
-from symrisk.verifying.deciding import has_witness, meaningless
-from symrisk.verifying.report import why_ill_formed
+from symrisk.refuter import QUICK, THOROUGH
+from symrisk.verdicts import Verdict, decide
+from symrisk.verdicts.decision import has_witness, meaningless
+from symrisk.verdicts.report import why_ill_formed
 
 if TYPE_CHECKING:
     from symrisk.deriving import Calculation, Derivation

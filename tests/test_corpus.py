@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import symrisk
-from symrisk.instances import recheck
 from symrisk.kernel import check, root_goal
 from symrisk.kernel.facts import context_of
-from symrisk.search.prover import Prover
+from symrisk.prover.goal_search import Prover
+from symrisk.refuter import recheck
 
 CLAIMS = Path(__file__).parent / "claims"
 PROBLEMS = [

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import symrisk
 
-ORDER = """errors budget files language printing reading bridge code instances algebra kernel search deriving
-    verifying api models topics exploring documents cli __main__"""
+ORDER = """errors budget files language printing reading bridge code refuter kernel prover deriving
+    verdicts api linear_algebra models topics optima plots documents cli __main__"""
 LAYERS = ORDER.split()
 ROOT = Path(symrisk.__file__).parent
 
@@ -21,6 +21,6 @@ def test_imports_point_down():
     upward = []
     for path in sorted(set(ROOT.rglob("*.py")) - {ROOT / "__init__.py"}):
         own = path.relative_to(ROOT).parts[0].removesuffix(".py")
-        allowed = set(LAYERS[: LAYERS.index(own) + 1]) - ({"instances"} if own == "algebra" else set())
+        allowed = set(LAYERS[: LAYERS.index(own) + 1])
         upward += [(path.name, other) for other in imported(path) if other not in allowed]
     assert upward == []

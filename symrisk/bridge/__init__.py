@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import Any
 
+from symrisk.bridge.mixed_problems import Posed, problem_from
 from symrisk.bridge.numbers import exact, from_numbers
-from symrisk.bridge.problems import Posed, problem_from
 
 _NEEDING_SYMPY = {
     name: module
     for module, names in {
-        "givens": "given_from_sympy",
+        "sympy_givens": "given_from_sympy",
         "inward": "assumptions from_sympy",
         "outward": "to_sympy",
         "symbols": "Symbols",
-        "vocabulary": "ArgMin Cov Define E Independent Inv Moments Norm "
+        "operators": "ArgMin Cov Define E Independent Inv Moments Norm "
         "Normal Pinv Random Rank Relation Tr Var",
     }.items()
     for name in names.split()

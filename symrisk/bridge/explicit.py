@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.exceptions import NonInvertibleMatrixError
 
-from symrisk.bridge.names import plain_name
+from symrisk.bridge.sympy_names import plain_name
 from symrisk.budget import spend
 from symrisk.errors import IllFormed
 from symrisk.language import Op, Term

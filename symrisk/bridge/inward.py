@@ -15,10 +15,10 @@ from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symrisk.bridge.explicit import CONSTANTS, FUNCTIONS
-from symrisk.bridge.names import latex_name
 from symrisk.bridge.nodes import Templated
 from symrisk.bridge.numbers import exact, from_numbers
 from symrisk.bridge.symbols import Symbols, Variable, sign_conditions, walk
+from symrisk.bridge.sympy_names import latex_name
 from symrisk.budget import spend
 from symrisk.errors import InputError, ShapeError
 from symrisk.language import ONE, ZERO, Domain, Op, Shape, Term, substitute

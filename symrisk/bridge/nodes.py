@@ -16,13 +16,13 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.tensor.array.array_derivatives import ArrayDerivative
 
 from symrisk.bridge.explicit import Evaluator, NotExplicit
-from symrisk.bridge.names import latex_name, plain_name
 from symrisk.bridge.numbers import exact
+from symrisk.bridge.sympy_names import latex_name, plain_name
 from symrisk.errors import ShapeError
 from symrisk.language import Op, Term, build, subterms, unfold
 from symrisk.language.conditions import is_integer
 from symrisk.language.term import VARIABLES
-from symrisk.printing.formula import Level, Piece, Printer
+from symrisk.printing.formula import Level, Printed, Printer
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.numpy_code import NumpyWriter, dimensions, identifier
 
@@ -163,7 +163,7 @@ class Templated:
             if name != plain_name(variable.name) and variable.name not in (name, latex_name(name)):
                 holds = isinstance(value, sp.Symbol | sp.MatrixSymbol | sp.MatrixBase)
                 holds = holds or (value.is_Integer and value >= 0)
-                written[variable] = Piece(printer._print(value), Level.ATOM if holds else Level.SUM)
+                written[variable] = Printed(printer._print(value), Level.ATOM if holds else Level.SUM)
         return Printer(notation, written).show(unfold(self.term) if written else self.term)
 
     def _latex(self, printer: Any) -> str:

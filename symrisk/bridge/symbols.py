@@ -7,8 +7,8 @@ from typing import Any
 
 import sympy as sp
 
-from symrisk.bridge.names import latex_name, plain_name
 from symrisk.bridge.nodes import Templated
+from symrisk.bridge.sympy_names import latex_name, plain_name
 from symrisk.budget import spend
 from symrisk.errors import InputError, LimitError, ShapeError
 from symrisk.language import ZERO, Domain, Op, Term, build

@@ -8,11 +8,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from symrisk.cli import check, explore, formulas
+from symrisk.cli import check_command, explore_command, formula_commands
 from symrisk.errors import SymriskError
 
 BAD_USAGE, INTERRUPTED = 2, 130
-_COMMANDS = (formulas, check, explore)
+_COMMANDS = (formula_commands, check_command, explore_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

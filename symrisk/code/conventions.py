@@ -7,7 +7,7 @@ import ast
 from latexify import ast_utils
 
 from symrisk.code.generator import symbol_name
-from symrisk.printing.names import unicode_name
+from symrisk.printing.unicode_names import unicode_name
 
 _SCALAR, _VECTOR, _OTHER = range(3)
 

@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from typing import Any
 
 from symrisk import bridge
-from symrisk.bridge.names import latex_name
+from symrisk.bridge.mixed_problems import listed
 from symrisk.bridge.numbers import is_sympy
-from symrisk.bridge.problems import listed
+from symrisk.bridge.sympy_names import latex_name
 from symrisk.errors import InputError
 from symrisk.language import Op, Term
 
@@ -113,8 +113,8 @@ def _as_definition(function: Function, names: Sequence[Term], words: Sequence[st
 def _translation(function: Function, names: Sequence[Term]) -> tuple[str, list[str]]:
     """The LaTeX of the function's value, and of its arguments."""
     tree = _definition(function)
+    from symrisk.code.function_body import Lowering, name_key
     from symrisk.code.generator import MatrixCodegen
-    from symrisk.code.lowering import Lowering, name_key
     from symrisk.code.source import parameters
 
     lowering = Lowering(function, {name_key(term.name): term for term in names})
@@ -140,7 +140,7 @@ def _definition(function: Function) -> ast.FunctionDef:
             "reading a Python function needs latexify-py, which is not installed (it does not support "
             "Python 3.14); write the formula in LaTeX or SymPy instead"
         )
-    from symrisk.code.lowering import require_distinct
+    from symrisk.code.function_body import require_distinct
     from symrisk.code.source import definition_of, parameters
 
     tree = definition_of(function)

@@ -7,7 +7,7 @@ import ast
 from latexify import ast_utils, codegen
 
 from symrisk.bridge import exact
-from symrisk.bridge.names import latex_name
+from symrisk.bridge.sympy_names import latex_name
 from symrisk.code.source import parameters, refusal
 from symrisk.printing import escape_text
 from symrisk.printing.notation import Latex

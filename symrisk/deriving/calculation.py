@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Protocol, Self
 
-from symrisk.deriving.record import Typeset, chain, holds_where
+from symrisk.deriving.derivation import Typeset, chain, holds_where
 from symrisk.errors import InputError, SymriskError
 from symrisk.language import Problem, Term, build
 from symrisk.language.conditions import conditions
@@ -17,7 +17,7 @@ _UPWARD = {">": ">=", "succ": "succeq", ">=": ">=", "succeq": "succeq"}
 _WEAK = _DOWNWARD | _UPWARD
 
 
-class Verdict(Protocol):
+class StepVerdict(Protocol):
     @property
     def status(self) -> Any: ...
 
@@ -25,7 +25,7 @@ class Verdict(Protocol):
 class StepError(SymriskError):
     """A step was not proved. `verdict` says whether it is false, with a counterexample, or undecided."""
 
-    def __init__(self, cause: str, verdict: Verdict) -> None:
+    def __init__(self, cause: str, verdict: StepVerdict) -> None:
         super().__init__(cause)
         self.verdict = verdict
 
@@ -39,7 +39,7 @@ class Calculation(Typeset):
     def __init__(
         self,
         problem: Problem,
-        decide: Callable[[Problem], Verdict],
+        decide: Callable[[Problem], StepVerdict],
         read: Callable[[Any, Term], Term] = lambda term, _: term,
     ) -> None:
         if problem.goal.op in STATEMENTS:
@@ -47,7 +47,7 @@ class Calculation(Typeset):
         self._problem, self._decide, self._read = problem, decide, read
         self.start = problem.goal
         self.lines: tuple[Line, ...] = ()
-        self.verdicts: tuple[Verdict, ...] = ()
+        self.verdicts: tuple[StepVerdict, ...] = ()
 
     @property
     def term(self) -> Term:

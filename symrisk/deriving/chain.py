@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from symrisk.budget import budget, spend
-from symrisk.deriving import algebra, reasons
-from symrisk.deriving.certifying import certify, without_idle_moments
-from symrisk.deriving.record import Converter, Derivation
+from symrisk.deriving import algebra_steps, reasons
+from symrisk.deriving.derivation import Converter, Derivation
+from symrisk.deriving.line_proofs import certify, without_idle_moments
 from symrisk.deriving.rewrites import Rewrite
-from symrisk.deriving.shortening import FAILURES, OPERATORS, Shortener
+from symrisk.deriving.shortest_form import FAILURES, OPERATORS, Shortener
 from symrisk.errors import BudgetSpent, InputError
 from symrisk.kernel import Goal, Theorem, root_goal
 from symrisk.language import Op, Problem, Term, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import Line, Prose, text
-from symrisk.search.tactics import new_prover
+from symrisk.prover.tactics import new_prover
 
 _WORK_PER_LINE = 1_000_000
 _MOST_FACTS = 3
@@ -96,7 +96,7 @@ class Chain:
         with suppress(*FAILURES, BudgetSpent), budget(_WORK_PER_LINE):
             new = rewrite(self.short, self.current, why)
             if new is not self.current and is_tidied:
-                new = algebra.tidied(self.short, new)
+                new = algebra_steps.tidied(self.short, new)
             return new is not self.current and self.add(new, why, may_assume)
         spend()
         return False

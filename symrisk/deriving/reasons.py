@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from symrisk.algebra.atoms import Atom
-from symrisk.algebra.matrices import inverse
-from symrisk.algebra.moments import degree
-from symrisk.algebra.poly import Poly
 from symrisk.deriving.length import MARK, length
 from symrisk.deriving.rewrites import factors_of, unsigned
-from symrisk.deriving.shortening import FAILURES, Shortener, contains
+from symrisk.deriving.shortest_form import FAILURES, Shortener, contains
 from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
 from symrisk.kernel.check import in_order
+from symrisk.kernel.normal_form.atoms import Atom
+from symrisk.kernel.normal_form.free_moments import degree
+from symrisk.kernel.normal_form.inverses import inverse
+from symrisk.kernel.normal_form.poly import Poly
 from symrisk.language import Domain, Op, Term, build, subterms, transform
 from symrisk.printing import Prose, summands
 

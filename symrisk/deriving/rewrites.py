@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from symrisk.deriving.shortening import FAILURES, Shortener
+from symrisk.deriving.shortest_form import FAILURES, Shortener
 from symrisk.language import Op, Shape, Term, build, rebuild
 from symrisk.printing import Prose, summands
 

@@ -1,6 +1,6 @@
 """Proofreading documents: sources → statements → context → judging → findings → output."""
 
-from symrisk.documents.checking import check
 from symrisk.documents.findings import Finding, Report
+from symrisk.documents.runner import check
 
 __all__ = ["Finding", "Report", "check"]

@@ -82,7 +82,7 @@ class Report:
         return written(self, shown, colour)
 
     def html(self) -> str:
-        from symrisk.documents.output.page import page
+        from symrisk.documents.output.html_report import page
 
         return page(self)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symrisk.errors import ShapeError, Undecided
-from symrisk.kernel import arithmetic, computation, equations, isolation, limits, optima, order, spectra  # noqa: F401 (they register their rules)
+from symrisk.kernel import computation, equations, isolation, limits, optima, order, real_arithmetic, spectra  # noqa: F401 (they register their rules)
 from symrisk.kernel.facts import RULES, Context, Fact, Rejected, Step, require
 from symrisk.kernel.goals import SPLITTINGS, Goal, subgoals
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from symrisk.instances import examine
 from symrisk.kernel.facts import require
 from symrisk.kernel.goals import Goal, splitting
 from symrisk.language import Op, Problem, subterms
+from symrisk.refuter import examine
 
 _NOT_COMPUTED = (Op.APPLY, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE)
 

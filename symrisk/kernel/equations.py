@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from symrisk.algebra import matrices, scalars
-from symrisk.algebra.atoms import Atom, Kind
-from symrisk.algebra.fractions import cancel
-from symrisk.algebra.moments import Variables
-from symrisk.algebra.poly import Poly, constant, identity, of_size, ones, total
-from symrisk.algebra.poly import trace as trace_of
-from symrisk.algebra.rewriting import Rewriter, Rule
-from symrisk.algebra.substitution import substitute
-from symrisk.algebra.sums import order_letter, sum_over
 from symrisk.kernel.facts import Context, Fact, Is, finite, premise, require, rule
+from symrisk.kernel.normal_form import inverses, scalar_functions
+from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.free_moments import Variables
+from symrisk.kernel.normal_form.poly import Poly, constant, identity, of_size, ones, total
+from symrisk.kernel.normal_form.poly import trace as trace_of
+from symrisk.kernel.normal_form.rational_functions import cancel
+from symrisk.kernel.normal_form.rewrite import Rewriter, RewriteRule
+from symrisk.kernel.normal_form.substitution import substitute
+from symrisk.kernel.normal_form.sums import order_letter, sum_over
 from symrisk.language import Term
 from symrisk.language.shapes import size_sum
 
@@ -27,7 +27,7 @@ def _linear(premises: Facts) -> Fact:
 
 
 def rewritten(context: Context, poly: Poly, equations: Facts) -> Poly:
-    rules = [Rule(fact.poly) for fact in equations if fact.kind is Is.ZERO and fact.poly]
+    rules = [RewriteRule(fact.poly) for fact in equations if fact.kind is Is.ZERO and fact.poly]
     return Rewriter(rules, context.read).normal(poly)
 
 
@@ -71,7 +71,8 @@ def trace(_: Context, premises: Facts) -> Fact:
 @rule()
 def sum_up(context: Context, premises: Facts, position: Atom) -> Fact:
     require(
-        position.kind is Kind.INDEX and context.read.entails(position.args[0] - 1), "the range may be empty"
+        position.kind is Kind.INDEX and context.read.entails(position.args[0] - 1),
+        "the range may be empty",
     )
     return Fact(_linear(premises).kind, sum_over(premises[0].poly, [position]))
 
@@ -91,7 +92,7 @@ def instantiate(context: Context, premises: Facts, position: Atom, value: Poly) 
 @rule()
 def inverse_law(_: Context, premises: Facts, on_the_left: bool) -> Fact:
     matrix = premise(premises, 0, Is.INVERTIBLE)
-    inverse = matrices.inverse(matrix)
+    inverse = inverses.inverse(matrix)
     return Fact(
         Is.ZERO, (inverse * matrix if on_the_left else matrix * inverse) - identity(matrix.shape.rows)
     )
@@ -114,7 +115,7 @@ def one_sided_inverse(_: Context, premises: Facts, matrix: Poly, other: Poly) ->
 
 @rule("the Penrose conditions")
 def penrose(_: Context, __: Facts, matrix: Poly, which: int) -> Fact:
-    inverse = matrices.pseudoinverse(matrix)
+    inverse = inverses.pseudoinverse(matrix)
     one, other = (matrix, inverse) if which % 2 else (inverse, matrix)
     return Fact(Is.ZERO, one * other * one - one if which < 2 else one * other - (one * other).T)
 
@@ -135,12 +136,12 @@ def symmetric(_: Context, premises: Facts) -> Fact:
 
 @rule("the rank of a matrix is the trace of the projection onto its columns")
 def rank_is_trace(_: Context, __: Facts, matrix: Poly) -> Fact:
-    return Fact(Is.ZERO, matrices.rank(matrix) - trace_of(matrix * matrices.pseudoinverse(matrix)))
+    return Fact(Is.ZERO, inverses.rank(matrix) - trace_of(matrix * inverses.pseudoinverse(matrix)))
 
 
 @rule()
 def partition(_: Context, __: Facts, sizes: tuple[Term, ...], of_ones: bool) -> Fact:
-    whole, parts = size_sum(sizes), [matrices.selector(sizes, at) for at in range(len(sizes))]
+    whole, parts = size_sum(sizes), [inverses.selector(sizes, at) for at in range(len(sizes))]
     target = ones(whole) if of_ones else identity(whole)
     pieces = (part * (ones(size) if of_ones else part.T) for part, size in zip(parts, sizes, strict=True))
     return Fact(Is.ZERO, total(pieces, target.shape) - target)
@@ -155,32 +156,39 @@ def order_is_skew(_: Context, __: Facts, size: Term) -> Fact:
 def absolute(_: Context, premises: Facts) -> Fact:
     value = premise(premises, 0, Is.NONNEGATIVE)
     require(value.is_scalar, "only a scalar has an absolute value")
-    return Fact(Is.ZERO, scalars.abs_power(value) - value)
+    return Fact(Is.ZERO, scalar_functions.abs_power(value) - value)
 
 
 @rule()
 def power_of_positive(_: Context, premises: Facts, exponent: Poly) -> Fact:
     base = premise(premises, 0, Is.POSITIVE)
-    require(base.is_scalar and scalars.is_integer(exponent), "this is not an integer power of a scalar")
+    require(
+        base.is_scalar and scalar_functions.is_integer(exponent), "this is not an integer power of a scalar"
+    )
     return Fact(
-        Is.ZERO, scalars.integer_power(base, exponent) - scalars.exp(exponent * scalars.log_abs(base))
+        Is.ZERO,
+        scalar_functions.integer_power(base, exponent)
+        - scalar_functions.exp(exponent * scalar_functions.log_abs(base)),
     )
 
 
 @rule()
 def power_of_sign(_: Context, __: Facts, exponent: Poly) -> Fact:
-    require(scalars.is_integer(exponent), "the exponent is not an integer")
-    return Fact(Is.ZERO, scalars.integer_power(constant(-1), exponent) ** 2 - 1)
+    require(scalar_functions.is_integer(exponent), "the exponent is not an integer")
+    return Fact(Is.ZERO, scalar_functions.integer_power(constant(-1), exponent) ** 2 - 1)
 
 
 @rule()
 def power_step(context: Context, premises: Facts, base: Poly, first: Poly, second: Poly) -> Fact:
     """A^(a+b) is A^a A^b, if a and b are 0 or more, or A is invertible."""
-    require(scalars.is_integer(first) and scalars.is_integer(second), "an exponent is not an integer")
+    require(
+        scalar_functions.is_integer(first) and scalar_functions.is_integer(second),
+        "an exponent is not an integer",
+    )
     if not (context.read.entails(first) and context.read.entails(second)):
         premise(premises, 0, Is.INVERTIBLE, base)
-    both = matrices.power(base, first) * matrices.power(base, second)
-    return Fact(Is.ZERO, matrices.power(base, first + second) - both)
+    both = inverses.power(base, first) * inverses.power(base, second)
+    return Fact(Is.ZERO, inverses.power(base, first + second) - both)
 
 
 @rule()
@@ -188,15 +196,18 @@ def intertwine(
     context: Context, premises: Facts, left: Poly, middle: Poly, right: Poly, exponent: Poly
 ) -> Fact:
     """AX = XB gives AᵗX = XBᵗ."""
-    require(scalars.is_integer(exponent) and context.read.entails(exponent), "the exponent may be negative")
+    require(
+        scalar_functions.is_integer(exponent) and context.read.entails(exponent),
+        "the exponent may be negative",
+    )
     premise(premises, 0, Is.ZERO, left * middle - middle * right)
-    return Fact(Is.ZERO, matrices.power(left, exponent) * middle - middle * matrices.power(right, exponent))
+    return Fact(Is.ZERO, inverses.power(left, exponent) * middle - middle * inverses.power(right, exponent))
 
 
 @rule("a positive semidefinite matrix has a unique such square root")
 def root(_: Context, premises: Facts, squared: bool) -> Fact:
     matrix = premise(premises, 0, Is.NONNEGATIVE)
-    letter = matrices.letter_of(Kind.ROOT, matrix)
+    letter = inverses.letter_of(Kind.ROOT, matrix)
     if squared:
         return Fact(Is.ZERO, letter * letter - matrix)
     return Fact(Is.POSITIVE if premises[0].kind is Is.POSITIVE else Is.NONNEGATIVE, letter)
@@ -206,7 +217,7 @@ def root(_: Context, premises: Facts, squared: bool) -> Fact:
 def determinant_of_product(_: Context, __: Facts, left: Poly, right: Poly) -> Fact:
     require(left.shape == right.shape == right.T.shape, "the matrices are not square")
     return Fact(
-        Is.ZERO, matrices.determinant(left) * matrices.determinant(right) - matrices.determinant(left * right)
+        Is.ZERO, inverses.determinant(left) * inverses.determinant(right) - inverses.determinant(left * right)
     )
 
 
@@ -215,24 +226,24 @@ def determinant_of_update(_: Context, premises: Facts, left: Poly, right: Poly) 
     """det(D + UV) is det(D) det(I + V D⁻¹ U)."""
     base = premise(premises, 0, Is.INVERTIBLE)
     require(left.shape == right.T.shape and left.shape.rows is base.shape.rows, "the shapes do not fit")
-    turned = identity(right.shape.rows) + right * matrices.inverse(base) * left
+    turned = identity(right.shape.rows) + right * inverses.inverse(base) * left
     return Fact(
         Is.ZERO,
-        matrices.determinant(base + left * right) - matrices.determinant(base) * matrices.determinant(turned),
+        inverses.determinant(base + left * right) - inverses.determinant(base) * inverses.determinant(turned),
     )
 
 
 @rule()
 def rank_of_invertible(_: Context, premises: Facts) -> Fact:
     matrix = premise(premises, 0, Is.INVERTIBLE)
-    return Fact(Is.ZERO, matrices.rank(matrix) - of_size(matrix.shape.rows))
+    return Fact(Is.ZERO, inverses.rank(matrix) - of_size(matrix.shape.rows))
 
 
 @rule()
 def determinant_of_equal(_: Context, premises: Facts, matrix: Poly) -> Fact:
     other = matrix - premise(premises, 0, Is.ZERO)
     require(matrix.shape == matrix.T.shape, "the matrix is not square")
-    return Fact(Is.ZERO, matrices.determinant(matrix) - matrices.determinant(other))
+    return Fact(Is.ZERO, inverses.determinant(matrix) - inverses.determinant(other))
 
 
 @rule()

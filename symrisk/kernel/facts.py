@@ -14,17 +14,17 @@ from functools import cached_property, lru_cache
 from itertools import permutations
 from typing import Any
 
-from symrisk.algebra import matrices
-from symrisk.algebra.atoms import Atom, Kind
-from symrisk.algebra.diagonals import is_diagonal, on_diagonal
-from symrisk.algebra.fractions import is_zero, reciprocal
-from symrisk.algebra.poly import Poly, of, unit
-from symrisk.algebra.scalars import is_integer
-from symrisk.algebra.setting import Setting, upward
-from symrisk.algebra.substitution import needs, nested_atoms, substitute
-from symrisk.algebra.sums import index, settle
-from symrisk.algebra.translate import Translator
 from symrisk.errors import SymriskError, Undecided
+from symrisk.kernel.normal_form import inverses
+from symrisk.kernel.normal_form.assumptions import Assumptions, upward
+from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
+from symrisk.kernel.normal_form.poly import Poly, of, unit
+from symrisk.kernel.normal_form.rational_functions import is_zero, reciprocal
+from symrisk.kernel.normal_form.scalar_functions import is_integer
+from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
+from symrisk.kernel.normal_form.sums import index, settle
+from symrisk.kernel.normal_form.translate import Translator
 from symrisk.language import ZERO, Op, Term
 
 
@@ -71,12 +71,12 @@ class Fact:
         found = needs(self.poly)
         if self.says(Is.INVERTIBLE):
             with suppress(Undecided):
-                found += needs(matrices.inverse(self.poly))
-                found += [] if self.poly.is_scalar else needs(reciprocal(matrices.determinant(self.poly)))
+                found += needs(inverses.inverse(self.poly))
+                found += [] if self.poly.is_scalar else needs(reciprocal(inverses.determinant(self.poly)))
         if self.says(Is.INVERTIBLE) and is_diagonal(self.poly):
             found += needs(on_diagonal(self.poly, reciprocal))
         if self.kind is Is.POSITIVE and not self.poly.is_scalar:
-            found += needs(matrices.inverse(matrices.letter_of(Kind.ROOT, self.poly)))
+            found += needs(inverses.inverse(inverses.letter_of(Kind.ROOT, self.poly)))
         return _spellings(found)
 
 
@@ -149,7 +149,7 @@ class Context:
 
     def __init__(self, hypotheses: tuple[Term, ...], entrywise: bool) -> None:
         self.hypotheses = hypotheses
-        self.read = Translator(Setting(hypotheses), entrywise)
+        self.read = Translator(Assumptions(hypotheses), entrywise)
         facts = {}
         for position, statement in enumerate(hypotheses):
             with suppress(Undecided):

@@ -12,13 +12,13 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from symrisk.algebra.atoms import Kind
-from symrisk.algebra.expectation import is_affine
-from symrisk.algebra.fractions import cancel
-from symrisk.algebra.poly import of
-from symrisk.algebra.setting import Setting, is_random
-from symrisk.algebra.translate import Translator
 from symrisk.kernel.facts import Context, context_of, finite, require
+from symrisk.kernel.normal_form.assumptions import Assumptions, is_random
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.expectation import is_affine
+from symrisk.kernel.normal_form.poly import of
+from symrisk.kernel.normal_form.rational_functions import cancel
+from symrisk.kernel.normal_form.translate import Translator
 from symrisk.language import (
     ONE,
     ZERO,
@@ -84,7 +84,7 @@ class Goal:
         sums = [term for term in subterms(*terms) if term.op in (Op.SUM, Op.PRODUCT)]
         ranges = [part for term in sums for part in _bounds(term.args[0], *term.args[2:4])]
         is_safe = len({term.args[0] for term in sums} - self.free) == len(sums)
-        read = Translator(Setting((*self.hypotheses, *(ranges if is_safe else ()))))
+        read = Translator(Assumptions((*self.hypotheses, *(ranges if is_safe else ()))))
         doubtful = [t.args[0] for t in powers if is_integer(t.args[1]) and not read.entails(read(t.args[1]))]
         return [invertible(base) for base in doubtful]
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from symrisk.algebra.setting import upward
 from symrisk.kernel.facts import require
 from symrisk.kernel.goals import FALSE, Goal, splitting
 from symrisk.kernel.limits import sides, unused
+from symrisk.kernel.normal_form.assumptions import upward
 from symrisk.kernel.optima import feasibility, is_least
 from symrisk.kernel.univariate import End, exact, isolated_roots, quotient, slope_of
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute

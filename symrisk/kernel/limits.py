@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from math import factorial
 
-from symrisk.algebra.setting import is_random
 from symrisk.kernel.facts import require
 from symrisk.kernel.goals import FALSE, Goal, splitting
+from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
 from symrisk.language.conditions import conditions, is_integer
 from symrisk.language.term import VARIABLES

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 
-from symrisk.algebra.setting import upward
 from symrisk.kernel.facts import require
 from symrisk.kernel.goals import Goal, splitting
 from symrisk.kernel.limits import (
@@ -22,6 +21,7 @@ from symrisk.kernel.limits import (
     unused,
     without_kinks,
 )
+from symrisk.kernel.normal_form.assumptions import upward
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions, is_integer
 

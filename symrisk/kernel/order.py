@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from symrisk.algebra import matrices
-from symrisk.algebra.fractions import cancel
-from symrisk.algebra.poly import Poly, identity, of_size, total, trace
-from symrisk.algebra.scalars import log_abs
-from symrisk.algebra.sums import settle
 from symrisk.kernel.equations import Facts
 from symrisk.kernel.facts import Context, Fact, Is, finite, premise, require, rule
+from symrisk.kernel.normal_form import inverses
+from symrisk.kernel.normal_form.poly import Poly, identity, of_size, total, trace
+from symrisk.kernel.normal_form.rational_functions import cancel
+from symrisk.kernel.normal_form.scalar_functions import log_abs
+from symrisk.kernel.normal_form.sums import settle
 from symrisk.language import Term
 
 
@@ -90,7 +90,7 @@ def definite(_: Context, premises: Facts) -> Fact:
 
 @rule()
 def definite_inverse(_: Context, premises: Facts) -> Fact:
-    return Fact(Is.POSITIVE, matrices.inverse(premise(premises, 0, Is.POSITIVE)))
+    return Fact(Is.POSITIVE, inverses.inverse(premise(premises, 0, Is.POSITIVE)))
 
 
 @rule()
@@ -99,19 +99,19 @@ def sign_of_determinant(_: Context, premises: Facts) -> Fact:
         premises and (premises[0].says(Is.NONNEGATIVE) or premises[0].says(Is.INVERTIBLE)), "no sign follows"
     )
     kind = Is.NONZERO if premises[0].kind in (Is.INVERTIBLE, Is.NONZERO) else premises[0].kind
-    return Fact(kind, matrices.determinant(premises[0].poly))
+    return Fact(kind, inverses.determinant(premises[0].poly))
 
 
 @rule()
 def nonsingular(_: Context, premises: Facts, matrix: Poly) -> Fact:
     require(matrix.shape == matrix.T.shape, "the matrix is not square")
-    premise(premises, 0, Is.NONZERO, matrices.determinant(matrix))
+    premise(premises, 0, Is.NONZERO, inverses.determinant(matrix))
     return Fact(Is.INVERTIBLE, matrix)
 
 
 @rule("a matrix of full column rank has a positive definite Gram matrix")
 def full_rank(_: Context, premises: Facts, matrix: Poly) -> Fact:
-    premise(premises, 0, Is.ZERO, matrices.rank(matrix) - of_size(matrix.shape.columns))
+    premise(premises, 0, Is.ZERO, inverses.rank(matrix) - of_size(matrix.shape.columns))
     return Fact(Is.POSITIVE, matrix.T * matrix)
 
 
@@ -123,7 +123,7 @@ def rank_bound(_: Context, __: Facts, matrix: Poly, sizes: tuple[Term, ...]) -> 
         passed = [{*matrix.shape, *(letter.shape.rows for letter in word)} for word in words]
         fits = len(sizes) == len(words) and all(size in own for size, own in zip(sizes, passed, strict=True))
         require(fits, "a word does not pass through its size")
-    return Fact(Is.NONNEGATIVE, total(map(of_size, sizes)) - matrices.rank(matrix))
+    return Fact(Is.NONNEGATIVE, total(map(of_size, sizes)) - inverses.rank(matrix))
 
 
 @rule("no eigenvalue of a positive semidefinite matrix exceeds its trace")
@@ -137,8 +137,8 @@ def log_determinant_tangent(_: Context, premises: Facts) -> Fact:
     """log det A ≤ log det B + tr(B⁻¹A) - n, for positive definite A and B."""
     one, other = premise(premises, 0, Is.POSITIVE), premise(premises, 1, Is.POSITIVE)
     require(one.shape == other.shape, "the shapes differ")
-    gain = log_abs(matrices.determinant(one)) - log_abs(matrices.determinant(other))
-    return Fact(Is.NONNEGATIVE, trace(matrices.inverse(other) * one) - of_size(one.shape.rows) - gain)
+    gain = log_abs(inverses.determinant(one)) - log_abs(inverses.determinant(other))
+    return Fact(Is.NONNEGATIVE, trace(inverses.inverse(other) * one) - of_size(one.shape.rows) - gain)
 
 
 @rule()

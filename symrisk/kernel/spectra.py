@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from symrisk.algebra import matrices
-from symrisk.algebra.atoms import Atom, Kind
-from symrisk.algebra.poly import Number, Poly, identity, of, product, total, variable
-from symrisk.kernel.arithmetic import follows
 from symrisk.kernel.facts import Context, Fact, Is, premise, require, rule
+from symrisk.kernel.normal_form import inverses
+from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.poly import Number, Poly, identity, of, product, total, variable
+from symrisk.kernel.real_arithmetic import follows
 from symrisk.language import SCALAR, build
 
 EIGENVALUE = variable(build.symbol("eigenvalue~"), SCALAR)
@@ -20,11 +20,11 @@ def lifted(function: Poly, matrix: Poly) -> Poly:
         if EIGENVALUE not in atom.symbols:
             return Poly({(((atom, power),), ()): 1})
         if atom.kind is Kind.POWER and EIGENVALUE not in atom.args[1].symbols:
-            base = matrices.power(lifted(atom.args[0], matrix), atom.args[1])
+            base = inverses.power(lifted(atom.args[0], matrix), atom.args[1])
         else:
             require(atom == EIGENVALUE or atom.kind is Kind.FACTOR, "this has no matrix version")
             base = matrix if atom == EIGENVALUE else lifted(of(atom), matrix)
-        return (base if power > 0 else matrices.inverse(base)) ** abs(int(power))
+        return (base if power > 0 else inverses.inverse(base)) ** abs(int(power))
 
     one = identity(matrix.shape.rows)
     terms = (

@@ -9,12 +9,12 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from symrisk.algebra.atoms import Atom, Kind, Sign
-from symrisk.algebra.fractions import together
-from symrisk.algebra.poly import Poly, of
-from symrisk.algebra.substitution import nested_atoms
 from symrisk.budget import spend
 from symrisk.kernel.facts import Fact, Is, require
+from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
+from symrisk.kernel.normal_form.poly import Poly, of
+from symrisk.kernel.normal_form.rational_functions import together
+from symrisk.kernel.normal_form.substitution import nested_atoms
 
 End = Any  # an fmpq, or None for no end
 _X = fmpq_poly([0, 1])

@@ -11,25 +11,15 @@ from typing import Any
 from symrisk import code
 from symrisk.errors import InputError, ShapeError, Undecided
 from symrisk.kernel import root_goal
-from symrisk.language import (
-    ONE,
-    Given,
-    Op,
-    Problem,
-    Term,
-    build,
-    substitute,
-    subterms,
-    unfold,
-)
+from symrisk.language import ONE, Given, Op, Problem, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import conditions
-from symrisk.models.estimators import Estimator, Rule
+from symrisk.linear_algebra.quantities import Quantity
+from symrisk.models.estimators import AffineMap, Estimator
 from symrisk.models.letters import Letters
 from symrisk.models.linearity import slope
-from symrisk.models.quantities import Quantity
 from symrisk.printing import text
-from symrisk.search.express import express
-from symrisk.search.theorems import theorem
+from symrisk.prover.express import express
+from symrisk.prover.theorems import theorem
 
 _SIZES = build.size("n"), build.size("p")
 _AXES = "rows", "columns"
@@ -60,7 +50,7 @@ class Coded(Estimator):
     def __repr__(self) -> str:
         return f"{self.function.__name__}: {text(self._formula)}"
 
-    def _read(self, names: list[str]) -> tuple[list[Term], Rule, Term]:
+    def _read(self, names: list[str]) -> tuple[list[Term], AffineMap, Term]:
         from symrisk.code.generator import symbol_name  # it imports latexify, which may be missing
 
         shapes = [r"^{n \times p}", "^n", *[""] * len(self.values)]
@@ -93,7 +83,7 @@ class Coded(Estimator):
                     f"design has {length} {axis}; read the size off .shape, or rename the global"
                 )
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         self._require_true_sizes(letters, design)
         own_design, responses, *scalars = self._arguments
         values = {own_design: design, **dict(zip(_SIZES, design.shape, strict=True))}
@@ -107,7 +97,7 @@ class Coded(Estimator):
         for term in subterms(matrix):
             if term.op is Op.PSEUDOINVERSE:
                 letters.rank(substitute(term.args[0], values))
-        return Rule(substitute(matrix, values), offset and substitute(offset, values))
+        return AffineMap(substitute(matrix, values), offset and substitute(offset, values))
 
 
 def _inverted(formula: Term) -> Iterator[Term]:
@@ -117,14 +107,14 @@ def _inverted(formula: Term) -> Iterator[Term]:
             yield left.args[0] if left.op is Op.DETERMINANT else left
 
 
-def _linear_rule(formula: Term, responses: Term) -> Rule | None:
+def _linear_rule(formula: Term, responses: Term) -> AffineMap | None:
     """Read off the matrix, and have the kernel confirm it."""
     goal = root_goal(Problem((Given(""),), formula))
     offsets = (None, substitute(formula, {responses: build.zeros(responses.shape)}))
     for written in (lambda: formula, lambda: express(goal.context().read(formula))):
         with suppress(ShapeError, Undecided):
             matrix = slope(written(), responses)
-            for rule in (Rule(matrix, offset) for offset in offsets):
+            for rule in (AffineMap(matrix, offset) for offset in offsets):
                 if theorem(goal.asking(build.equation(formula, rule.applied(responses)))):
                     return rule
     return None

@@ -22,32 +22,34 @@ from symrisk.language.build import (
     subtract,
     transpose,
 )
+from symrisk.linear_algebra.quantities import Quantity, nonnegative, semidefinite
+from symrisk.linear_algebra.zero_test import as_real
 from symrisk.models.letters import Letters
-from symrisk.models.quantities import Quantity, nonnegative, semidefinite
-from symrisk.models.vanishing import as_real
 from symrisk.printing import text
 
 
-class Rule(NamedTuple):
+class AffineMap(NamedTuple):
     """The estimate `matrix`·y + `offset`. An ensemble also has its members, each with its weight."""
 
     matrix: Term
     offset: Term | None = None
-    members: tuple[tuple[Term, Rule], ...] = ()
+    members: tuple[tuple[Term, AffineMap], ...] = ()
 
     def applied(self, responses: Term) -> Term:
         linear = multiply(self.matrix, responses)
         return linear if self.offset is None else add(linear, self.offset)
 
-    def scaled(self, factor: Term) -> Rule:
+    def scaled(self, factor: Term) -> AffineMap:
         members = tuple((weight, rule.scaled(factor)) for weight, rule in self.members)
-        return Rule(multiply(factor, self.matrix), self.offset and multiply(factor, self.offset), members)
+        return AffineMap(
+            multiply(factor, self.matrix), self.offset and multiply(factor, self.offset), members
+        )
 
 
-def combined(weighted: Sequence[tuple[Term, Rule]]) -> Rule:
+def combined(weighted: Sequence[tuple[Term, AffineMap]]) -> AffineMap:
     rules = [rule.scaled(weight) for weight, rule in weighted]
     offsets = [rule.offset for rule in rules if rule.offset]
-    return Rule(add(*(rule.matrix for rule in rules)), add(*offsets) if offsets else None)
+    return AffineMap(add(*(rule.matrix for rule in rules)), add(*offsets) if offsets else None)
 
 
 class Estimator:
@@ -55,7 +57,7 @@ class Estimator:
 
     is_written_out = True  # otherwise its derivation calls its matrix A
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         raise NotImplementedError
 
     def quantities(self) -> Iterator[Quantity]:
@@ -104,8 +106,8 @@ class Linear(Estimator):
     def __init__(self, A: Any) -> None:
         self.A = Quantity.read(A, "A")
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
-        return Rule(fitting(letters, "A", self.A, design, design.shape.columns, design.shape.rows))
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
+        return AffineMap(fitting(letters, "A", self.A, design, design.shape.columns, design.shape.rows))
 
 
 class MinNorm(Estimator):
@@ -117,10 +119,10 @@ class MinNorm(Estimator):
     def __init__(self, *, any_rank: bool = False) -> None:
         self.any_rank = any_rank
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         matrix = self.matrix(letters, design)
         letters.define("P", multiply(matrix, design))
-        return Rule(matrix)
+        return AffineMap(matrix)
 
     def matrix(self, letters: Letters, design: Term) -> Term:
         if not self.any_rank and letters.may_have_rank(design, design.shape.rows):
@@ -138,14 +140,14 @@ class LeastSquares(Estimator):
         self.weights = None if weights is None else semidefinite(_as_square(weights), "weights")
         self.covariance = None if covariance is None else semidefinite(covariance, "covariance")
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         left = multiply(transpose(design), *self._weighting(letters, design))
         gram = multiply(left, design)
         advice = "least squares does not exist for this design; MinNorm() and Ridge(lam) do"
         letters.require_full_rank(design, f"{text(gram)} is singular, so {advice}")
         if self.weights:
             letters.require_full_rank(gram, f"{text(gram)} is singular at these weights, so {advice}")
-        return Rule(multiply(inverse(gram), left))
+        return AffineMap(multiply(inverse(gram), left))
 
     def _weighting(self, letters: Letters, design: Term) -> list[Term]:
         quantity, rows = self.weights or self.covariance, design.shape.rows
@@ -175,13 +177,13 @@ class Ridge(Estimator):
     def __init__(self, lam: Any) -> None:
         self.lam = nonnegative(lam, "lam")
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         if self.lam.value == 0:
             return LeastSquares().rule(letters, design)
         lam = letters.letter(r"\lambda", self.lam)
         letters.assume(relation(lam, ">", ZERO), bool(as_real(self.lam.value).is_positive))
         shifted = add(multiply(transpose(design), design), multiply(lam, identity(design.shape.columns)))
-        return Rule(multiply(inverse(shifted), transpose(design)))
+        return AffineMap(multiply(inverse(shifted), transpose(design)))
 
     def limit(self) -> Estimator:
         """The estimator that ridge tends to as λ falls to 0, at any rank."""
@@ -199,7 +201,7 @@ class GradientDescent(Estimator):
             raise InputError(f"steps must be a whole number, not {self.steps.value}")
         self.start = None if start is None else Quantity.read(start, "start")
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         """Each step multiplies the distance from the solution X⁺y by the same matrix."""
         step, steps = (
             letters.letter(r"\eta", self.step),
@@ -210,8 +212,10 @@ class GradientDescent(Estimator):
         letters.rank(design)
         matrix = multiply(subtract(unit, decay), pseudoinverse(design))
         if self.start is None:
-            return Rule(matrix)
-        return Rule(matrix, multiply(decay, fitting(letters, "b_{0}", self.start, design, unit.shape.rows)))
+            return AffineMap(matrix)
+        return AffineMap(
+            matrix, multiply(decay, fitting(letters, "b_{0}", self.start, design, unit.shape.rows))
+        )
 
 
 class OnFeatures(Estimator):
@@ -236,7 +240,7 @@ class OnFeatures(Estimator):
         picks = [[int(feature == column) for feature in self.features] for column in range(width)]
         return Quantity.read(picks, "features")
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         picks = self.selection(letters.length(design.shape.columns))
         selection = letters.letter("S", picks, design.shape.columns, letters.size("k", picks.shape[1]))
         seen = letters.define("Z", multiply(design, selection))
@@ -279,7 +283,7 @@ class Ensemble(Estimator):
         self.weights = [Quantity.read(weight, "weights") for weight in entries]
         require_unit_sum(entries)
 
-    def rule(self, letters: Letters, design: Term) -> Rule:
+    def rule(self, letters: Letters, design: Term) -> AffineMap:
         members = []
         for at, (weight, member) in enumerate(zip(self.weights, self.members, strict=True), 1):
             rule = member.rule(letters, design)

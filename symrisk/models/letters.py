@@ -12,17 +12,17 @@ import sympy as sp
 
 from symrisk.bridge.explicit import NotExplicit
 from symrisk.bridge.inward import assumptions, from_sympy
-from symrisk.bridge.names import latex_name
 from symrisk.bridge.outward import to_sympy
 from symrisk.bridge.symbols import Symbols
+from symrisk.bridge.sympy_names import latex_name
 from symrisk.errors import IllFormed, InputError
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
 from symrisk.language.conditions import conditions
-from symrisk.models import spectra
-from symrisk.models.evaluation import Evaluation, Rank
-from symrisk.models.field import Field
-from symrisk.models.quantities import Quantity, is_semidefinite
-from symrisk.models.vanishing import as_real
+from symrisk.linear_algebra import symbolic_powers
+from symrisk.linear_algebra.exact_values import Evaluation, Rank
+from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
+from symrisk.linear_algebra.zero_test import as_real
 from symrisk.printing import text
 
 _MOST_TERMS_IN_A_CONDITION = 6
@@ -189,7 +189,8 @@ class Letters:
         if powers not in self._evaluations:
             bases = [self.field.to_sympy(self.evaluate(power.args[0])) for power in powers]
             more = {
-                t: spectra.power(b, self.values[t.args[1]].value) for t, b in zip(powers, bases, strict=True)
+                t: symbolic_powers.power(b, self.values[t.args[1]].value)
+                for t, b in zip(powers, bases, strict=True)
             }
             entries = [entry for quantity in more.values() for entry in quantity.symbolic_entries]
             self._evaluations[powers] = Evaluation(

@@ -9,14 +9,14 @@ import sympy as sp
 
 from symrisk.errors import IllFormed, InputError, Undecided
 from symrisk.language import Given, Problem, Term, build
+from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.quantities import Quantity, nonnegative, semidefinite
 from symrisk.models.estimators import Linear, LinearPredictor, MinNorm, as_estimator
-from symrisk.models.field import Field
 from symrisk.models.letters import Letters
-from symrisk.models.quantities import Quantity, nonnegative, semidefinite
+from symrisk.models.model_setting import Inputs, ModelSetting
 from symrisk.models.risk import Risk
-from symrisk.models.setting import Inputs, Setting
 from symrisk.printing import text
-from symrisk.verifying import decide
+from symrisk.verdicts import decide
 
 
 class Estimate(NamedTuple):
@@ -109,12 +109,12 @@ class LinearModel:
             covariance=self._moment(covariance, "covariance"),
         )
         predictor = estimator if isinstance(estimator, LinearPredictor) else as_estimator(estimator)
-        return Risk(Setting(inputs, predictor, bool(noiseless)))
+        return Risk(ModelSetting(inputs, predictor, bool(noiseless)))
 
     def estimate(self, estimator: Any) -> Estimate:
         """The estimator's matrix for this design, and the mean, bias and covariance of its coefficients."""
         self._fixed_beta()
-        setting = Setting(self._inputs, as_estimator(estimator), noiseless=True)
+        setting = ModelSetting(self._inputs, as_estimator(estimator), noiseless=True)
         estimate = setting.general.value.args[1]
         moments = (estimate, build.subtract(estimate, setting.beta))
         mean, bias = (setting.moment(build.expectation(term)) for term in moments)

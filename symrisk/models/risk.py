@@ -11,14 +11,14 @@ import sympy as sp
 
 from symrisk import printing
 from symrisk.bridge.explicit import NotExplicit
-from symrisk.deriving.record import Typeset
+from symrisk.deriving.derivation import Typeset
 from symrisk.errors import InputError
 from symrisk.kernel import Theorem
 from symrisk.language import ONE, Op, Term, build
 from symrisk.models import theory
 from symrisk.models.estimators import combined
-from symrisk.models.presenting import RiskDerivation, presented, summary
-from symrisk.models.setting import Setting
+from symrisk.models.model_setting import ModelSetting
+from symrisk.models.presentation import RiskDerivation, presented, summary
 
 
 class ErrorLaw(NamedTuple):
@@ -39,7 +39,7 @@ class Quotient(NamedTuple):
 class Risk(Typeset):
     """The mean squared error of a prediction. It is worked out when it is first read."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ModelSetting) -> None:
         self.setting = setting
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from symrisk.deriving import Derivation, derivation, shortest
 from symrisk.deriving.rewrites import added
-from symrisk.deriving.shortening import MOMENTS, Shortener, contains
+from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains
 from symrisk.errors import Undecided
 from symrisk.kernel import Theorem, root_goal
 from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build
 from symrisk.printing import Line, summands, text
-from symrisk.search.express import express
-from symrisk.search.theorems import theorem
+from symrisk.prover.express import express
+from symrisk.prover.theorems import theorem
 
 LABELS = ("squared bias", "variance", "noise")
 _SETTINGS_KEPT = 256
@@ -54,7 +54,7 @@ class Prediction(Premises):
         return tuple(mean_square(build.subtract(*pair)) for pair in pairs)
 
 
-class Split(NamedTuple):
+class RiskParts(NamedTuple):
     """Closed forms of the three parts. The theorems say so of each, and then that they add up to the risk."""
 
     parts: tuple[Term, ...]
@@ -93,9 +93,9 @@ def folded(prediction: Premises, moment: Term) -> Term:
 
 
 @lru_cache(_SETTINGS_KEPT)
-def split(prediction: Prediction) -> Split:
+def split(prediction: Prediction) -> RiskParts:
     parts, theorems = zip(*(closed_form(prediction, part) for part in prediction.parts), strict=True)
-    return Split(
+    return RiskParts(
         parts, (*theorems, certified(prediction, build.equation(prediction.risk, build.add(*parts))))
     )
 

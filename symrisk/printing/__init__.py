@@ -1,7 +1,7 @@
 """Terms and calculations as LaTeX, Markdown and plain text."""
 
-from symrisk.printing.calculation import Line, chain_latex, chain_markdown, chain_text, standalone
 from symrisk.printing.formula import declaration, definition, latex, text
+from symrisk.printing.layout import Line, chain_latex, chain_markdown, chain_text, standalone
 from symrisk.printing.prose import Prose, escape_text, prose
 from symrisk.printing.structure import summands
 

@@ -32,7 +32,7 @@ class Level(IntEnum):
     ATOM = 7
 
 
-class Piece(NamedTuple):
+class Printed(NamedTuple):
     written: str
     level: Level = Level.ATOM
 
@@ -69,7 +69,7 @@ _OPERATORS = {
 
 
 class Printer:
-    def __init__(self, notation: Notation, written: Mapping[Term, Piece] | None = None) -> None:
+    def __init__(self, notation: Notation, written: Mapping[Term, Printed] | None = None) -> None:
         """`written` fixes how some subterms appear."""
         self.notation = notation
         self.spell = notation.spell
@@ -122,7 +122,7 @@ class Printer:
             return self.definition(step)
         return f"{self.show(at(first))} := {self.show(start)}, {self.definition(step)}"
 
-    def _piece(self, term: Term) -> Piece:
+    def _piece(self, term: Term) -> Printed:
         if term not in self._done:
             piece = self._done[term] = _RULES[term.op](self, term)
             spend(5 + len(piece.written) // 100)
@@ -143,67 +143,69 @@ class Printer:
             return self._small(term.shape.rows)
         return self.spell("times").join(self._small(size, Level.PRODUCT) for size in term.shape)
 
-    def _name(self, name: str) -> Piece:
-        return Piece(self.notation.name(name), Level.POWER if re.search("['^]", name) else Level.ATOM)
+    def _name(self, name: str) -> Printed:
+        return Printed(self.notation.name(name), Level.POWER if re.search("['^]", name) else Level.ATOM)
 
-    def _subscripted(self, base: Piece, indices: Sequence[str], labelled: bool = False) -> Piece:
+    def _subscripted(self, base: Printed, indices: Sequence[str], labelled: bool = False) -> Printed:
         tight = all(len(index) == 1 for index in indices)
         written = self.notation.fence("round", base.written) if labelled else base.written
-        return Piece(written + self.notation.script("_", ("" if tight else ",").join(indices)), base.level)
+        return Printed(written + self.notation.script("_", ("" if tight else ",").join(indices)), base.level)
 
-    def _indexed_name(self, name: str, indices: Iterable[Term]) -> Piece:
+    def _indexed_name(self, name: str, indices: Iterable[Term]) -> Printed:
         return self._subscripted(self._name(name), [*map(self._small, indices)], "_" in name)
 
-    def _picked(self, of: Term, indices: Sequence[str]) -> Piece:
+    def _picked(self, of: Term, indices: Sequence[str]) -> Printed:
         plain = of.op is Op.SYMBOL or (of.op is Op.NAMED and of.data[1] == "plain")
         bare = plain and not re.search("['^_]", of.name)
-        return self._subscripted(Piece(self.show(of)), indices, not bare)
+        return self._subscripted(Printed(self.show(of)), indices, not bare)
 
-    def _call(self, head: str, inside: str, level: Level = Level.CALL, fence: str = "round") -> Piece:
-        return Piece(head + self.notation.fence(fence, inside), level)
+    def _call(self, head: str, inside: str, level: Level = Level.CALL, fence: str = "round") -> Printed:
+        return Printed(head + self.notation.fence(fence, inside), level)
 
     def _conditioned(self, inside: str, given: Sequence[Term]) -> str:
         return f"{inside} {self.spell('given')} {self._list(given)}" if given else inside
 
-    def _number(self, term: Term) -> Piece:
+    def _number(self, term: Term) -> Printed:
         if term.data < 0:
             return self._sum(term)
         if term.data.denominator == 1:
-            return Piece(str(Decimal(term.data.numerator)))  # str() of an int refuses long numbers
+            return Printed(str(Decimal(term.data.numerator)))  # str() of an int refuses long numbers
         return self._quotient(build.number(term.data.numerator), build.number(term.data.denominator))
 
-    def _quotient(self, top: Term, bottom: Term) -> Piece:
+    def _quotient(self, top: Term, bottom: Term) -> Printed:
         if self.notation.slashes:
-            return Piece(f"{self.show(top, Level.PRODUCT)}/{self.show(bottom, Level.POWER)}", Level.QUOTIENT)
-        return Piece(self.notation.fraction(self.show(top), self.show(bottom)), Level.POWER)
+            return Printed(
+                f"{self.show(top, Level.PRODUCT)}/{self.show(bottom, Level.POWER)}", Level.QUOTIENT
+            )
+        return Printed(self.notation.fraction(self.show(top), self.show(bottom)), Level.POWER)
 
-    def _family(self, term: Term) -> Piece:
+    def _family(self, term: Term) -> Printed:
         first, last = (self._indexed_name(term.name, [index]).written for index in (ONE, term.args[0]))
-        return Piece(f"{first}, {self.spell('dots')}, {last}", Level.SUM)
+        return Printed(f"{first}, {self.spell('dots')}, {last}", Level.SUM)
 
-    def _named(self, term: Term) -> Piece:
+    def _named(self, term: Term) -> Printed:
         name, style = term.data
         if style == "call":
             return self._call(self.notation.name(name), self._list(term.args[1:]), Level.ATOM)
         return self._indexed_name(name, term.args[1:]) if style == "subscript" else self._name(name)
 
-    def _matrix(self, term: Term) -> Piece:
+    def _matrix(self, term: Term) -> Printed:
         rows = [term.args[at : at + term.data] for at in range(0, len(term.args), term.data)]
-        return Piece(self.notation.matrix(rows, self.show))
+        return Printed(self.notation.matrix(rows, self.show))
 
-    def _entry(self, term: Term) -> Piece:
+    def _entry(self, term: Term) -> Printed:
         of, row, column = term.args
         indices = [row] if of.is_column and column is ONE else [row, column]
         return self._picked(of, [*map(self._small, indices)])
 
-    def _sum(self, term: Term) -> Piece:
+    def _sum(self, term: Term) -> Printed:
         parts, terms = self.signed(term), summands(term)
         for at in reversed(range(len(terms) - 1)):
             if skipped := skipped_index(*terms[at : at + 2]):
                 parts[at : at + 2] = [(self.spell("+"), self._big_operator(terms[at], skipped).written)]
-        return Piece(self.joined(parts), Level.OPEN if len(parts) == 1 < len(terms) else Level.SUM)
+        return Printed(self.joined(parts), Level.OPEN if len(parts) == 1 < len(terms) else Level.SUM)
 
-    def _product(self, term: Term) -> Piece:
+    def _product(self, term: Term) -> Printed:
         if signed_summands(term)[0][0]:
             return self._sum(term)
         *leading, last = factors(term)
@@ -211,7 +213,7 @@ class Printer:
         is_open = self._piece(last).level is Level.OPEN and last.op is not Op.MULTIPLY
         shown.append(self._factor(last, Level.OPEN if is_open else Level.POWER))
         written = shown[0] + "".join(self.notation.beside(*pair) + pair[1] for pair in pairwise(shown))
-        return Piece(written, Level.OPEN if is_open else Level.PRODUCT)
+        return Printed(written, Level.OPEN if is_open else Level.PRODUCT)
 
     def _factor(self, term: Term, least: Level) -> str:
         """Nothing beside a zero matrix in a product need show its size."""
@@ -219,45 +221,45 @@ class Printer:
             return "0" + self.notation.script("_", self._sizes(term))
         return self.show(term, least)
 
-    def _power(self, term: Term) -> Piece:
+    def _power(self, term: Term) -> Printed:
         base, exponent = term.args
         return self._raised(base, self.notation.script("^", self._small(exponent)), Level.ATOM)
 
-    def _raised(self, base: Term, superscript: str, least: Level = Level.CALL) -> Piece:
-        return Piece(self._factor(base, least) + superscript, Level.POWER)
+    def _raised(self, base: Term, superscript: str, least: Level = Level.CALL) -> Printed:
+        return Printed(self._factor(base, least) + superscript, Level.POWER)
 
-    def _norm(self, term: Term) -> Piece:
+    def _norm(self, term: Term) -> Printed:
         (inside,) = term.args
         kind = "" if ONE in inside.shape else self.notation.script("_", "F")
-        return Piece(self.notation.fence("norm", self.show(inside)) + kind)
+        return Printed(self.notation.fence("norm", self.show(inside)) + kind)
 
-    def _function(self, term: Term) -> Piece:
+    def _function(self, term: Term) -> Printed:
         inside = self._list(term.args)
         if term.data == "sqrt":
-            return Piece(self.notation.root(inside), Level.CALL)
+            return Printed(self.notation.root(inside), Level.CALL)
         if term.data == "abs":
             return self._call("", inside, Level.ATOM, "abs")
         return self._call(self.spell(term.data), inside)
 
-    def _expectation(self, term: Term) -> Piece:
+    def _expectation(self, term: Term) -> Printed:
         body, *given = term.args
         if term.data is None:
             return self._call(self.spell("E"), self._conditioned(self.show(body), given), fence="square")
         head = self.spell("E") + self.notation.script("_", self.notation.name(term.data))
         return self._call(head, self.show(body), fence="square")
 
-    def _covariance(self, term: Term) -> Piece:
+    def _covariance(self, term: Term) -> Printed:
         inside = self._list(term.args[: 1 if term.data else 2])
         return self._call(self.spell(term.data or "Cov"), self._conditioned(inside, term.args[2:]))
 
-    def _big_operator(self, term: Term, skipped: Term | None = None) -> Piece:
+    def _big_operator(self, term: Term, skipped: Term | None = None) -> Printed:
         variable, body, first, last = term.args
         unless = f", {self._small(build.relation(variable, '!=', skipped))}" if skipped else ""
         below = self.notation.script("_", f"{self.show(variable)}={self._small(first)}{unless}")
         above = self.notation.script("^", self._small(last))
-        return Piece(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
+        return Printed(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
 
-    def _derivative(self, term: Term) -> Piece:
+    def _derivative(self, term: Term) -> Printed:
         variable, body, point = term.args
         order, by = "" if term.data == 1 else self.notation.script("^", str(term.data)), self.show(variable)
         if variable.is_scalar:
@@ -268,33 +270,33 @@ class Printer:
             head = self.notation.fraction(self.spell("partial").strip(), self.spell("partial") + by)
         written = f"{head} {self.show(body, Level.POWER)}"
         if point is variable:
-            return Piece(written, Level.OPEN)
+            return Printed(written, Level.OPEN)
         at = self.notation.script("_", f"{by} = {self._small(point)}")
-        return Piece(self.notation.fence("at", written) + at, Level.POWER)
+        return Printed(self.notation.fence("at", written) + at, Level.POWER)
 
-    def _limit(self, term: Term) -> Piece:
+    def _limit(self, term: Term) -> Printed:
         variable, body, target = term.args
         side = self.notation.script("^", term.data) if term.data else ""
         goal = self._small(target, Level.ATOM if side else Level.SUM) + side
         below = self.notation.script("_", f"{self.show(variable)} {self.spell('to')} {goal}")
-        return Piece(f"{self.spell('lim')}{below} {self.show(body, Level.QUOTIENT)}", Level.LOOSE)
+        return Printed(f"{self.spell('lim')}{below} {self.show(body, Level.QUOTIENT)}", Level.LOOSE)
 
-    def _optimum(self, term: Term) -> Piece:
+    def _optimum(self, term: Term) -> Printed:
         variable, objective, *constraints = term.args
         below = self._small(build.all_of(*constraints)) if constraints else ""
         if not _only_bound(variable, constraints):
             below = self.show(variable) + (f" : {below}" if below else "")
         head = self.spell(term.data) + self.notation.script("_", below)
         least = Level.QUOTIENT if objective.op is Op.ADD else Level.LOOSE
-        return Piece(f"{head} {self.show(objective, least)}", Level.LOOSE)
+        return Printed(f"{head} {self.show(objective, least)}", Level.LOOSE)
 
-    def _statement(self, *parts: str) -> Piece:
-        return Piece(" ".join(parts), Level.LOOSE)
+    def _statement(self, *parts: str) -> Printed:
+        return Printed(" ".join(parts), Level.LOOSE)
 
-    def _relation(self, term: Term) -> Piece:
+    def _relation(self, term: Term) -> Printed:
         return self._statement(self.show(term.args[0]), self.spell(term.data), self.show(term.args[1]))
 
-    def _all(self, term: Term) -> Piece:
+    def _all(self, term: Term) -> Printed:
         parts = [self.show(term.args[0])] if term.args else [self.notation.words("true")]
         for before, after in pairwise(term.args):
             if before.op is after.op is Op.RELATION and before.args[1] is after.args[0]:
@@ -303,7 +305,7 @@ class Printer:
                 parts += [self.notation.words("and"), self.show(after)]
         return self._statement(*parts)
 
-    def _for_all(self, term: Term) -> Piece:
+    def _for_all(self, term: Term) -> Printed:
         ranges: list[str] = []
         guards: list[str] = []
         while term.op is Op.FOR_ALL:
@@ -315,7 +317,7 @@ class Printer:
         scope = f" {self.notation.words('and')} ".join([*ranges, *guards])
         return self._statement(self.show(term), self.notation.words("for"), scope)
 
-    def _law(self, term: Term) -> Piece:
+    def _law(self, term: Term) -> Printed:
         subject, *moments = term.args
         entrywise = term.op is Op.IID and subject.op is not Op.FAMILY
         indices = "i" if subject.is_column else "ij"
@@ -323,7 +325,7 @@ class Printer:
         law = self._call(self.spell(term.data), self._list(moments)).written
         return self._statement(shown, self.spell("iid" if term.op is Op.IID else "~"), law)
 
-    def _independent(self, term: Term) -> Piece:
+    def _independent(self, term: Term) -> Printed:
         if len(term.args) == 1:
             return self._statement(self.show(term.args[0]), self.notation.words("are independent"))
         groups = (self.show(group, Level.OPEN) for group in term.args)
@@ -339,17 +341,17 @@ def _only_bound(variable: Term, constraints: Sequence[Term]) -> bool:
     return len(constraints) == 1 and constraints[0].args[0] is variable
 
 
-_RULES: dict[Op, Callable[[Printer, Term], Piece]] = {
+_RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.NUMBER: Printer._number,
-    Op.CONSTANT: lambda p, t: Piece(p.spell(t.data)),
+    Op.CONSTANT: lambda p, t: Printed(p.spell(t.data)),
     Op.SYMBOL: lambda p, t: p._name(t.name),
     Op.FAMILY: Printer._family,
     Op.MEMBER: lambda p, t: p._indexed_name(t.args[0].name, t.args[1:]),
     Op.APPLY: lambda p, t: p._call(p.notation.name(t.data), p._list(t.args), Level.ATOM),
     Op.NAMED: Printer._named,
     Op.IDENTITY: lambda p, t: p._indexed_name("I", [t.shape.rows]),
-    Op.ZEROS: lambda p, t: Piece("0"),
-    Op.ONES: lambda p, t: p._subscripted(Piece(p.spell("ones")), [p._sizes(t)]),
+    Op.ZEROS: lambda p, t: Printed("0"),
+    Op.ONES: lambda p, t: p._subscripted(Printed(p.spell("ones")), [p._sizes(t)]),
     Op.MATRIX: Printer._matrix,
     Op.ENTRY: Printer._entry,
     Op.ROW: lambda p, t: p._picked(t.args[0], [p._small(t.args[1]) + ",:"]),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from symrisk.language import Term
-from symrisk.printing.names import script, unicode_name
+from symrisk.printing.unicode_names import script, unicode_name
 
 # Each entry is (LaTeX, text).
 _SPELLINGS = {

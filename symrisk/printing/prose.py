@@ -7,7 +7,7 @@ import unicodedata
 
 from symrisk.language import Term
 from symrisk.printing.formula import latex, text
-from symrisk.printing.names import LETTERS
+from symrisk.printing.unicode_names import LETTERS
 
 Prose = tuple[str | Term, ...]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from symrisk.printing.names import ACCENTS, LETTERS
+from symrisk.printing.unicode_names import ACCENTS, LETTERS
 
 _TOKEN = re.compile(
     r"\\begin\{array\}\{c*\}|\\(?:begin|end)\{\w+\}|\\\\(?:\[\w+\])?|\\[A-Za-z]+|\\.|.", re.DOTALL

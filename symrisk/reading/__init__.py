@@ -3,10 +3,10 @@
 from symrisk.reading.context import Readings
 from symrisk.reading.parser import is_clause, parse
 from symrisk.reading.scope import Scope, read_problem
-from symrisk.reading.syntax import Kind, Name, Node, indexed, mentions, name_of, walk
+from symrisk.reading.syntax import Name, Node, Tag, indexed, mentions, name_of, walk
 
 __all__ = [
-    "Kind",
+    "Tag",
     "Name",
     "Node",
     "Readings",

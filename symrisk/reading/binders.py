@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from symrisk.language import ONE, Domain, Op, Term, build, substitute, subterms
 from symrisk.reading import calls, references, statements
-from symrisk.reading.context import Context, Macro, index_variable, is_integer, is_random
+from symrisk.reading.context import Names, Template, index_variable, is_integer, is_random
 from symrisk.reading.syntax import (
-    Kind,
     Name,
     Node,
+    Tag,
     indexed,
     items,
     mentions,
@@ -24,23 +24,23 @@ from symrisk.reading.syntax import (
 _MOST_VARIABLES = 6
 
 
-def reaching(context: Context, terms: Sequence[Node]) -> list[Node]:
+def reaching(context: Names, terms: Sequence[Node]) -> list[Node]:
     """The terms of a sum. Under `long_reach`, an operator takes in the later ones that use its variable."""
     for position, term in enumerate(terms[:-1]):
         last = term
-        while last.kind in (Kind.NEGATE, Kind.TIMES, Kind.ADJACENT):
+        while last.kind in (Tag.NEGATE, Tag.TIMES, Tag.ADJACENT):
             last = last.args[-1]
-        reaches = last.kind in (Kind.SUM, Kind.DERIVATIVE) and context.readings.long_reach
-        if not (last.kind is Kind.LIMIT or reaches) or len(last.args) < 2:
+        reaches = last.kind in (Tag.SUM, Tag.DERIVATIVE) and context.readings.long_reach
+        if not (last.kind is Tag.LIMIT or reaches) or len(last.args) < 2:
             continue
         keys = set(_keys_below(last))
         later = [k for k in range(position + 1, len(terms)) if keys & _loose(terms[k], last.kind)]
         if later and not context.readings.long_reach:
-            raise spanning(Kind.LIST, last, terms[later[-1]]).refused(
+            raise spanning(Tag.LIST, last, terms[later[-1]]).refused(
                 "how far the limit reaches is not clear: add brackets"
             )
         if later:
-            body = spanning(Kind.ADD, last.args[0], *terms[position + 1 : later[-1] + 1])
+            body = spanning(Tag.ADD, last.args[0], *terms[position + 1 : later[-1] + 1])
             return [*terms[:position], _with_body(term, body), *reaching(context, terms[later[-1] + 1 :])]
     return list(terms)
 
@@ -52,7 +52,7 @@ def _keys_below(operator: Node) -> list[str]:
     return [name.key] if (name := name_of(below)) else []
 
 
-def _loose(node: Node, binder: Kind) -> set[str]:
+def _loose(node: Node, binder: Tag) -> set[str]:
     if node.kind is binder:
         return set()
     own = {name.key} if (name := name_of(node)) else set()
@@ -60,7 +60,7 @@ def _loose(node: Node, binder: Kind) -> set[str]:
 
 
 def _with_body(term: Node, body: Node) -> Node:
-    if term.kind in (Kind.NEGATE, Kind.TIMES, Kind.ADJACENT):
+    if term.kind in (Tag.NEGATE, Tag.TIMES, Tag.ADJACENT):
         return term._replace(args=(*term.args[:-1], _with_body(term.args[-1], body)), end=body.end)
     return term._replace(args=(body, *term.args[1:]), end=body.end)
 
@@ -75,7 +75,7 @@ class _Index:
     skipped: list[Node] = field(default_factory=list)
 
 
-def indexed_sum(context: Context, node: Node) -> Term:
+def indexed_sum(context: Names, node: Node) -> Term:
     body, below, *upper = node.args
     indices = _indices(context, below)
     if upper and all(index.last for index in indices):
@@ -129,7 +129,7 @@ def _may_be_undefined(term: Term, variable: Term) -> bool:
     return term.op is Op.FUNCTION and term.data in ("log", "sqrt") and variable in term.free
 
 
-def _bound(context: Context, bounds: list[tuple[Node, int]], below: Node) -> Term | None:
+def _bound(context: Names, bounds: list[tuple[Node, int]], below: Node) -> Term | None:
     if not bounds:
         return None
     if len(bounds) > 1:
@@ -144,11 +144,11 @@ def _bound(context: Context, bounds: list[tuple[Node, int]], below: Node) -> Ter
     return build.add(value, ONE) if offset > 0 else build.subtract(value, ONE)
 
 
-def _indices(context: Context, below: Node) -> list[_Index]:
+def _indices(context: Names, below: Node) -> list[_Index]:
     found: dict[str, _Index] = {}
 
     def index(node: Node) -> _Index:
-        if node.kind is not Kind.NAME:
+        if node.kind is not Tag.NAME:
             raise node.refused("an index is a single letter")
         if len(found) == _MOST_VARIABLES:
             raise node.refused(f"one sum may have {_MOST_VARIABLES} indices")
@@ -159,13 +159,13 @@ def _indices(context: Context, below: Node) -> list[_Index]:
             for subject in span[0]:
                 index(subject).first.append((span[1], 0))
                 index(subject).last.append((span[2], 0))
-        elif clause.kind is not Kind.CHAIN:
-            for subject in items(clause, Kind.ADJACENT):
+        elif clause.kind is not Tag.CHAIN:
+            for subject in items(clause, Tag.ADJACENT):
                 index(subject)
         elif len(clause.args) == 1 and clause.args[0].text == "=":
             index(clause.args[0].args[0]).first.append((clause.args[0].args[1], 0))
         else:
-            sides = [side for link in clause.args for side in link.args if side.kind is Kind.NAME]
+            sides = [side for link in clause.args for side in link.args if side.kind is Tag.NAME]
             new = [
                 side for side in sides if not (context.peek(side.name) or side.name.key in context.domains)
             ]
@@ -197,7 +197,7 @@ def _restrict(indices: dict[str, _Index], link: Node) -> None:
         index.first.append((other, strict))
 
 
-def _variable(context: Context, node: Node) -> tuple[Name, Term]:
+def _variable(context: Names, node: Node) -> tuple[Name, Term]:
     """The declared symbol itself, or one that shadows a defined name."""
     name = name_of(node)
     if name is None:
@@ -212,7 +212,7 @@ def _variable(context: Context, node: Node) -> tuple[Name, Term]:
     return name, build.symbol(name.latex, *value.shape)
 
 
-def _body(context: Context, body: Node, variables: dict[Name, Term]) -> Term:
+def _body(context: Names, body: Node, variables: dict[Name, Term]) -> Term:
     with context.binding(variables):
         term = context.term(body)
     direct = {variable for name, variable in variables.items() if name.key in mentions(body)}
@@ -225,7 +225,7 @@ def _body(context: Context, body: Node, variables: dict[Name, Term]) -> Term:
     return term
 
 
-def derivative(context: Context, node: Node) -> Term:
+def derivative(context: Names, node: Node) -> Term:
     if not node.args:
         raise node.refused(r"\nabla needs a variable, as in \nabla_x, or a declared function and a point")
     if node.text == "d" and (context.peek(Name("d", "d")) or "d" in context.domains):
@@ -250,34 +250,36 @@ def derivative(context: Context, node: Node) -> Term:
     return term
 
 
-def _whole(context: Context, target: Node) -> Node:
+def _whole(context: Names, target: Node) -> Node:
     """The vector or matrix, when a derivative is by one of its entries."""
-    is_entry = target.kind is Kind.SUB and indexed(target) and context.term(target).op is Op.ENTRY
+    is_entry = target.kind is Tag.SUB and indexed(target) and context.term(target).op is Op.ENTRY
     return target.args[0] if is_entry else target
 
 
 def _check_gradient_reach(body: Node) -> None:
-    factors = items(body, Kind.ADJACENT)
+    factors = items(body, Tag.ADJACENT)
     if len(factors) > 1 and name_of(factors[0]) and untransposed(factors[1]).text == "()" != factors[1].text:
         raise body.refused("the transpose may apply to the function or to its gradient: add brackets")
 
 
-def _implicit_call(context: Context, body: Node) -> Term | None:
+def _implicit_call(context: Names, body: Node) -> Term | None:
     """In dL/db, a defined function stands for its value at its own parameters."""
     name = name_of(body)
     function = context.lookup(name.role("()")) if name and not context.peek(name) else None
-    return calls.apply(context, function, function.template.args[1:]) if isinstance(function, Macro) else None
+    return (
+        calls.apply(context, function, function.template.args[1:]) if isinstance(function, Template) else None
+    )
 
 
 # As exponents that tend to ∞ these count, so that a base may be negative.
 _COUNTERS = frozenset("kmntNT")
 
 
-def limit(context: Context, node: Node) -> Term:
+def limit(context: Names, node: Node) -> Term:
     body, below, target = node.args
     name, variable = _variable(context, below)
     exponents = [
-        node.args[1] for node in walk(body) if node.kind is Kind.SUPER and not node.args[0].is_name("e")
+        node.args[1] for node in walk(body) if node.kind is Tag.SUPER and not node.args[0].is_name("e")
     ]
     is_counter = name.key in _COUNTERS and target.is_mark(r"\infty") and name.key in mentions(*exponents)
     if is_counter and context.peek(name) is None and variable.domain is Domain.REAL:
@@ -285,7 +287,7 @@ def limit(context: Context, node: Node) -> Term:
     return build.limit(variable, _body(context, body, {name: variable}), context.term(target), node.text)
 
 
-def optimum(context: Context, node: Node) -> Term:
+def optimum(context: Names, node: Node) -> Term:
     body, below, *rest = node.args
     variables: dict[Name, Term] = {}
     for clause in below.args:
@@ -304,17 +306,17 @@ def optimum(context: Context, node: Node) -> Term:
     return term
 
 
-def _chosen(context: Context, clause: Node, has_variables: bool) -> dict[Name, Term]:
+def _chosen(context: Names, clause: Node, has_variables: bool) -> dict[Name, Term]:
     """The variables that one clause below an optimum brings in."""
-    if clause.kind is Kind.IN:
+    if clause.kind is Tag.IN:
         space = statements.space(context, clause.args[1])
         found = dict(_variable(context, subject) for subject in clause.args[0].args)
         return {name: build.symbol(old.name, *space.shape, space.domain) for name, old in found.items()}
-    if clause.kind is Kind.CHAIN:
+    if clause.kind is Tag.CHAIN:
         sides = [clause.args[0].args[0], *(link.args[1] for link in clause.args)]
         target = sides[len(sides) == 3] if len(sides) <= 3 else clause
-        target = sides[1] if target.kind is Kind.NUMBER else target
-        while target.kind is Kind.BARS or target.args and target.args[0].kind is Kind.BARS:
+        target = sides[1] if target.kind is Tag.NUMBER else target
+        while target.kind is Tag.BARS or target.args and target.args[0].kind is Tag.BARS:
             target = target.args[0]
         if not name_of(target):
             if has_variables:

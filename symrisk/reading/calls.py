@@ -9,17 +9,17 @@ from symrisk.errors import ReadError, ShapeError
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.shapes import describe
 from symrisk.reading import references
-from symrisk.reading.context import Context, Macro, UnknownFunction, is_random
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, spanning, walk
+from symrisk.reading.context import Names, Template, UnknownFunction, is_random
+from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, spanning, walk
 from symrisk.reading.vocabulary import OPERATORS
 
-_SCRIPTS = (Kind.SUB, Kind.SUPER, Kind.PRIME)
+_SCRIPTS = (Tag.SUB, Tag.SUPER, Tag.PRIME)
 _MOMENTS = ("E", "Var", "Cov")
 _CALL_BRACKETS = ("()", "[]", r"\{\}")
 
 
-def factors(context: Context, node: Node) -> list[Term]:
-    pending, found = deque(items(node, Kind.ADJACENT)), []
+def factors(context: Names, node: Node) -> list[Term]:
+    pending, found = deque(items(node, Tag.ADJACENT)), []
     while pending:
         head = pending.popleft()
         if pending:
@@ -28,40 +28,40 @@ def factors(context: Context, node: Node) -> list[Term]:
     return found
 
 
-def _check_neighbours(context: Context, left: Node, right: Node) -> None:
-    if left.kind is Kind.NUMBER and not left.name.bold:
-        digits = right.args if right.kind is Kind.FRACTION else [right]
-        if all(part.kind is Kind.NUMBER and not part.name.bold for part in digits):
-            raise spanning(Kind.LIST, left, right).refused(r"two numbers side by side: a product needs \cdot")
+def _check_neighbours(context: Names, left: Node, right: Node) -> None:
+    if left.kind is Tag.NUMBER and not left.name.bold:
+        digits = right.args if right.kind is Tag.FRACTION else [right]
+        if all(part.kind is Tag.NUMBER and not part.name.bold for part in digits):
+            raise spanning(Tag.LIST, left, right).refused(r"two numbers side by side: a product needs \cdot")
     stem = _core(left)
-    is_new = stem.kind is Kind.NAME and name_of(left) and not references.is_declared(context, left)
+    is_new = stem.kind is Tag.NAME and name_of(left) and not references.is_declared(context, left)
     if is_new and _core(right).text in _CALL_BRACKETS and not _is_applied(context, left):
-        if stem is not left and _function(context, stem) and left.kind is not Kind.PRIME:
+        if stem is not left and _function(context, stem) and left.kind is not Tag.PRIME:
             raise left.refused(
                 f"no given defines {left.written}; write a derivative with a prime or as a fraction"
             )
         is_variance = left.is_name("V") and "V" not in context.domains and context.random
-        if is_variance or (right.text == "()" and [arg.kind for arg in right.args] == [Kind.NUMBER]):
+        if is_variance or (right.text == "()" and [arg.kind for arg in right.args] == [Tag.NUMBER]):
             raise left.refused(f"no given declares or defines {left.written} as a function")
     if right.text != "()" or left.end != right.start or _is_applied(context, left):
         return
-    callee = left.args[0] if left.kind is Kind.SUPER and left.args[0].kind is Kind.SUB else left
+    callee = left.args[0] if left.kind is Tag.SUPER and left.args[0].kind is Tag.SUB else left
     name, core = name_of(callee), _core(callee).name
     looks_like_call = len(right.args) > 1 or name_of(right.args[0]) is not None
     if name and looks_like_call and not any(map(context.peek, (name, core.role("_")))):
-        is_entry = callee.kind is Kind.SUB and context.peek(core) is not None
+        is_entry = callee.kind is Tag.SUB and context.peek(core) is not None
         if not is_entry and name.key not in context.domains and _function(context, _core(left)) is None:
             raise left.refused(f"no given declares or defines {left.written} as a function")
 
 
-def _application(context: Context, head: Node, pending: deque[Node]) -> Term:
+def _application(context: Names, head: Node, pending: deque[Node]) -> Term:
     """The next factor. A function takes its argument from what is pending."""
     if not pending:
         return context.term(head)
-    if head.kind is Kind.DERIVATIVE and not head.args:
+    if head.kind is Tag.DERIVATIVE and not head.args:
         return _call(context, pending.popleft(), pending, 2 if head.text == "nabla2" else 1)
-    if head.kind is Kind.PRIME and _function(context, head) is None:
-        order = 2 if head.args[0].kind is Kind.PRIME else 1
+    if head.kind is Tag.PRIME and _function(context, head) is None:
+        order = 2 if head.args[0].kind is Tag.PRIME else 1
         if _function(context, stem := head.args[0].args[0] if order == 2 else head.args[0]):
             return _call(context, stem, pending, order)
     if _function(context, head) and _core(pending[0]).text in _CALL_BRACKETS:
@@ -70,14 +70,14 @@ def _application(context: Context, head: Node, pending: deque[Node]) -> Term:
     return _operate(context, word, head, pending) if word else context.term(head)
 
 
-def _function(context: Context, node: Node) -> Name | None:
+def _function(context: Names, node: Node) -> Name | None:
     name = name_of(node)
     return name.role("()") if name and context.peek(name.role("()")) else None
 
 
-def _operator(context: Context, node: Node) -> str | None:
+def _operator(context: Names, node: Node) -> str | None:
     core = _core(node)
-    if core.kind is not Kind.NAME or core.name.key not in OPERATORS:
+    if core.kind is not Tag.NAME or core.name.key not in OPERATORS:
         return None
     is_own = (
         context.peek(core.name) or core.name.key in context.domains or references.is_declared(context, node)
@@ -85,7 +85,7 @@ def _operator(context: Context, node: Node) -> str | None:
     return None if is_own and core.text != "E" else OPERATORS[core.name.key]
 
 
-def _is_applied(context: Context, node: Node) -> bool:
+def _is_applied(context: Names, node: Node) -> bool:
     return bool(_operator(context, node) or _function(context, node))
 
 
@@ -95,7 +95,7 @@ def _core(node: Node) -> Node:
     return node
 
 
-def _with_scripts(context: Context, value: Term, scripted: Node) -> Term:
+def _with_scripts(context: Names, value: Term, scripted: Node) -> Term:
     """Move the scripts of f(x)^2 from the bracket to the value of the call."""
 
     def rebuilt(node: Node) -> Node:
@@ -106,7 +106,7 @@ def _with_scripts(context: Context, value: Term, scripted: Node) -> Term:
     return context.term(rebuilt(scripted)) if scripted.kind in _SCRIPTS else value
 
 
-def _call(context: Context, head: Node, pending: deque[Node], order: int) -> Term:
+def _call(context: Names, head: Node, pending: deque[Node], order: int) -> Term:
     """f(x), or with an order, the derivative of f at x."""
     name = _function(context, head)
     if name is None or not pending or _core(pending[0]).text not in _CALL_BRACKETS:
@@ -115,8 +115,8 @@ def _call(context: Context, head: Node, pending: deque[Node], order: int) -> Ter
         )
     references.check_label(context, head)
     binding, bracket = context.lookup(name), pending.popleft()
-    where = spanning(Kind.LIST, head, bracket)
-    if not isinstance(binding, Macro | UnknownFunction):
+    where = spanning(Tag.LIST, head, bracket)
+    if not isinstance(binding, Template | UnknownFunction):
         raise head.refused("expected a function here")
     arguments = _fitted(context, binding, [context.term(item) for item in _core(bracket).args], where)
     if not order:
@@ -124,16 +124,16 @@ def _call(context: Context, head: Node, pending: deque[Node], order: int) -> Ter
     if len(arguments) != 1:
         raise where.refused("a function of several variables needs the variable of its derivative")
     variable = (
-        binding.template.args[1] if isinstance(binding, Macro) else build.symbol("u", *arguments[0].shape)
+        binding.template.args[1] if isinstance(binding, Template) else build.symbol("u", *arguments[0].shape)
     )
     slope = build.derivative(variable, apply(context, binding, [variable]), order)
     return _with_scripts(context, substitute(slope, {variable: arguments[0]}), bracket)
 
 
 def _fitted(
-    context: Context, function: Macro | UnknownFunction, arguments: list[Term], where: Node
+    context: Names, function: Template | UnknownFunction, arguments: list[Term], where: Node
 ) -> list[Term]:
-    parameters = function.template.args[1:] if isinstance(function, Macro) else ()
+    parameters = function.template.args[1:] if isinstance(function, Template) else ()
     shapes = function.arguments if isinstance(function, UnknownFunction) else [p.shape for p in parameters]
     if len(shapes) != len(arguments):
         raise where.refused(f"this function takes {len(shapes)} argument(s), not {len(arguments)}")
@@ -148,7 +148,7 @@ def _fitted(
     return arguments
 
 
-def apply(context: Context, function: Macro | UnknownFunction, arguments: Sequence[Term]) -> Term:
+def apply(context: Names, function: Template | UnknownFunction, arguments: Sequence[Term]) -> Term:
     if isinstance(function, UnknownFunction):
         return build.node(Op.APPLY, *arguments, data=function.latex, shape=function.result)
     value, *parameters = function.template.args
@@ -165,34 +165,34 @@ def apply(context: Context, function: Macro | UnknownFunction, arguments: Sequen
     return references.expand(context, function, arguments)
 
 
-def _operate(context: Context, word: str, head: Node, pending: deque[Node]) -> Term:
+def _operate(context: Names, word: str, head: Node, pending: deque[Node]) -> Term:
     argument = _argument(context, word, head, pending)
     core = _core(argument)
-    is_bracket = core.kind is Kind.GROUP and core.text in _CALL_BRACKETS
+    is_bracket = core.kind is Tag.GROUP and core.text in _CALL_BRACKETS
     if is_bracket and argument is not core and _scripts_go_inside(context, word, argument):
         is_bracket = False
     parts = list(core.args) if is_bracket else [argument]
-    conditions = parts.pop().args if parts[-1].kind is Kind.CONDITION else ()
+    conditions = parts.pop().args if parts[-1].kind is Tag.CONDITION else ()
     scripts = {node.kind: node for node in walk(head) if node.kind in _SCRIPTS and _core(node) is _core(head)}
-    with spanning(Kind.LIST, head, argument).blamed():
+    with spanning(Tag.LIST, head, argument).blamed():
         value = _value(
-            context, word, [context.term(part) for part in parts], conditions, scripts.get(Kind.SUB)
+            context, word, [context.term(part) for part in parts], conditions, scripts.get(Tag.SUB)
         )
-    if power := scripts.get(Kind.SUPER):
+    if power := scripts.get(Tag.SUPER):
         if not power.args[1].text.isdigit():
             raise head.refused("only a whole positive power can stand on an operator")
         value = build.power(value, context.term(power.args[1]))
-    if Kind.PRIME in scripts:
+    if Tag.PRIME in scripts:
         raise head.refused("a prime on an operator is outside the language")
     return _with_scripts(context, value, argument) if is_bracket else value
 
 
-def _argument(context: Context, word: str, head: Node, pending: deque[Node]) -> Node:
+def _argument(context: Names, word: str, head: Node, pending: deque[Node]) -> Node:
     """The factors that an operator applies to, as one node."""
     first, choice = pending.popleft(), context.readings.operator_takes_product
     core = _core(first)
-    if core.kind is Kind.GROUP and core.text in _CALL_BRACKETS:
-        is_sum = core.text == "()" and core.args[-1].kind is Kind.ADD and len(core.args) == 1
+    if core.kind is Tag.GROUP and core.text in _CALL_BRACKETS:
+        is_sum = core.text == "()" and core.args[-1].kind is Tag.ADD and len(core.args) == 1
         if not (is_sum and word in ("E", "tr") and pending and _core(pending[0]).text == "()"):
             return first
     elif _is_applied(context, first) and pending:
@@ -204,35 +204,33 @@ def _argument(context: Context, word: str, head: Node, pending: deque[Node]) -> 
         run.append(pending.popleft())
     if len(run) == 1:
         return first
-    whole = spanning(Kind.ADJACENT, *run)
-    is_plain = all(_core(node).kind in (Kind.NAME, Kind.NUMBER) for node in run)
+    whole = spanning(Tag.ADJACENT, *run)
+    is_plain = all(_core(node).kind in (Tag.NAME, Tag.NUMBER) for node in run)
     if choice is None and (not is_plain or any(space in whole.written for space in (r"\,", r"\;", "\\ "))):
-        raise spanning(Kind.LIST, head, whole).refused(
-            f"it is not clear how far {word} reaches: add brackets"
-        )
+        raise spanning(Tag.LIST, head, whole).refused(f"it is not clear how far {word} reaches: add brackets")
     return whole
 
 
-def _ends_argument(context: Context, node: Node) -> bool:
-    return node.kind in (Kind.SUM, Kind.DERIVATIVE) or _operator(context, node) is not None
+def _ends_argument(context: Names, node: Node) -> bool:
+    return node.kind in (Tag.SUM, Tag.DERIVATIVE) or _operator(context, node) is not None
 
 
-def _scripts_go_inside(context: Context, word: str, argument: Node) -> bool:
+def _scripts_go_inside(context: Names, word: str, argument: Node) -> bool:
     core, choice = _core(argument), context.readings.power_inside
     if len(core.args) > 1:
         return False
     if choice is not None:
         return choice
     script = argument.args[-1]
-    squares_sum = word == "E" and core.args[0].kind is Kind.ADD and script.kind is Kind.NUMBER
-    inverts = word in ("tr", "rank", "diag", "log") and script.kind is Kind.NEGATE
+    squares_sum = word == "E" and core.args[0].kind is Tag.ADD and script.kind is Tag.NUMBER
+    inverts = word in ("tr", "rank", "diag", "log") and script.kind is Tag.NEGATE
     if core.text == "()" and (squares_sum or inverts):
         raise argument.refused(f"the power may be inside or outside {word}: add brackets")
     return False
 
 
 def _value(
-    context: Context, word: str, values: list[Term], conditions: Sequence[Node], sub: Node | None
+    context: Names, word: str, values: list[Term], conditions: Sequence[Node], sub: Node | None
 ) -> Term:
     if word in _MOMENTS:
         given = _conditions(context, conditions) + (_held_fixed(context, sub) if sub else [])
@@ -257,13 +255,13 @@ def _moment(word: str, values: list[Term], given: list[Term], subscript: str | N
     return build.covariance(values[0], values[1], given)
 
 
-def _conditions(context: Context, nodes: Sequence[Node]) -> list[Term]:
+def _conditions(context: Names, nodes: Sequence[Node]) -> list[Term]:
     if len(nodes) == 3 and nodes[1].is_mark(r"\dots"):
-        return [whole_family(context, spanning(Kind.DOTTED, nodes[0], nodes[2]))]
+        return [whole_family(context, spanning(Tag.DOTTED, nodes[0], nodes[2]))]
     return [context.term(node) for node in nodes]
 
 
-def whole_family(context: Context, dotted: Node) -> Term:
+def whole_family(context: Names, dotted: Node) -> Term:
     """The family, or the vector, that x_1, ..., x_n lists."""
     first, last = (indexed(end) for end in dotted.args)
     if first and last and first[0].key == last[0].key and first[2].text == "1":
@@ -275,12 +273,12 @@ def whole_family(context: Context, dotted: Node) -> Term:
     raise dotted.refused("this list must be the whole of a declared family or vector")
 
 
-def _held_fixed(context: Context, sub: Node) -> list[Term]:
+def _held_fixed(context: Names, sub: Node) -> list[Term]:
     """For E_D and E_{y|x}: the random variables that are not averaged over."""
-    names = list(items(sub.args[1], Kind.LIST))
-    conditions = _conditions(context, names.pop().args) if names[-1].kind is Kind.CONDITION else []
+    names = list(items(sub.args[1], Tag.LIST))
+    conditions = _conditions(context, names.pop().args) if names[-1].kind is Tag.CONDITION else []
     everything, fixed, over = context.random_variables(), {v for c in conditions for v in c.free}, set()
-    for node in (part for name in names for part in items(name, Kind.ADJACENT)):
+    for node in (part for name in names for part in items(name, Tag.ADJACENT)):
         name = name_of(node)
         found = name and (context.lookup(name) or context.lookup(name.role("_")) or context.scalar(name))
         random = (
@@ -292,7 +290,7 @@ def _held_fixed(context: Context, sub: Node) -> list[Term]:
     return [variable for variable in everything if variable not in over]
 
 
-def _of_several(context: Context, word: str, values: list[Term]) -> Term:
+def _of_several(context: Names, word: str, values: list[Term]) -> Term:
     if word == "diag":
         if not all(value.is_square for value in values):
             raise ReadError("diag of several arguments takes scalars or square blocks")

@@ -11,7 +11,7 @@ from symrisk.budget import spend
 from symrisk.errors import InputError
 from symrisk.language import SCALAR, Domain, Op, Shape, Term, build, subterms
 from symrisk.reading.sizes import Sizes
-from symrisk.reading.syntax import Kind, Name, Node
+from symrisk.reading.syntax import Name, Node, Tag
 
 INTEGERS = (Domain.INTEGER, Domain.NATURAL, Domain.SIZE)
 
@@ -26,7 +26,7 @@ class Readings:
     long_reach: bool = False  # a sum, limit or derivative takes in later terms that mention its variable
 
 
-class Macro(NamedTuple):
+class Template(NamedTuple):
     """A defined function or family, as a NAMED term over its parameters."""
 
     template: Term
@@ -59,12 +59,12 @@ class FreeIndex(Exception):
         self.index = index
 
 
-Binding = Term | Macro | UnknownFunction | Previous
+Binding = Term | Template | UnknownFunction | Previous
 
 
 @dataclass
-class Context:
-    rules: Mapping[Kind, Callable[[Context, Node], Term]]
+class Names:
+    rules: Mapping[Tag, Callable[[Names, Node], Term]]
     readings: Readings
     sizes: Sizes
     table: dict[str, dict[bool, Binding | Waiting]] = field(default_factory=dict)  # by key, then by boldness
@@ -94,7 +94,7 @@ class Context:
     def hold(self, term: Term, at: Node) -> Node:
         """A leaf that stands for a term already built."""
         self.held.append(term)
-        return Node(Kind.MARK, at.source, at.start, at.end, (), f"#{len(self.held) - 1}")
+        return Node(Tag.MARK, at.source, at.start, at.end, (), f"#{len(self.held) - 1}")
 
     def declare(self, name: Name, binding: Binding | Waiting) -> None:
         self.table.setdefault(name.key, {})[name.bold] = binding

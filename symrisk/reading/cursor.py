@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from symrisk.errors import LimitError, Place, ReadError
-from symrisk.reading.syntax import NO_NAME, Kind, Name, Node
+from symrisk.reading.syntax import NO_NAME, Name, Node, Tag
 from symrisk.reading.tokens import Token, tokenize
 from symrisk.reading.vocabulary import ACCENTS, CLOSERS, CLOSING, OUTSIDE
 
@@ -71,7 +71,7 @@ class Cursor:
             place = Place(self.source, self.token.start, self.token.end)
             raise LimitError(f"a formula may nest {MOST_NESTING} levels deep", place)
 
-    def node(self, kind: Kind, start: int, *args: Node, text: str = "", name: Name = NO_NAME) -> Node:
+    def node(self, kind: Tag, start: int, *args: Node, text: str = "", name: Name = NO_NAME) -> Node:
         """A node that runs from `start` to the last token taken."""
         return Node(kind, self.source, start, self.tokens[self.position - 1].end, args, text, name)
 

@@ -8,22 +8,22 @@ from symrisk.errors import ShapeError
 from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term, build
 from symrisk.language.shapes import describe
 from symrisk.reading import statements
-from symrisk.reading.context import Context, Macro, UnknownFunction, index_variable
+from symrisk.reading.context import Names, Template, UnknownFunction, index_variable
 from symrisk.reading.survey import Clause, Survey
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, untransposed, walk
+from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, untransposed, walk
 
 _RANDOM_PROPERTIES = ("random", "independent", "uncorrelated", "mean", "variance")
 
 
 def target(survey: Survey, subject: Node) -> tuple[Name, Node | None] | None:
     """The name that a subject declares, and the count if that is a family."""
-    if subject.kind is Kind.DOTTED:
+    if subject.kind is Tag.DOTTED:
         first, last = (indexed(end) for end in subject.args)
         if not (first and last and first[2].text == "1"):
             raise subject.refused("a family is counted from 1")
         return first[0].role(first[1]), last[2]
     parts = indexed(subject)
-    if parts and parts[2].kind is Kind.NAME and parts[2].name.key not in survey.domains:
+    if parts and parts[2].kind is Tag.NAME and parts[2].name.key not in survey.domains:
         family = parts[0].role(parts[1])
         if (
             family.key in survey.counts
@@ -37,33 +37,33 @@ def target(survey: Survey, subject: Node) -> tuple[Name, Node | None] | None:
 
 def whole_of(subject: Node, wholes: set[str]) -> Name | None:
     """The declared vector, matrix or family that a subject such as x_i is a part of."""
-    parts = indexed(subject.args[0] if subject.kind is Kind.DOTTED else subject)
+    parts = indexed(subject.args[0] if subject.kind is Tag.DOTTED else subject)
     if parts is None or parts[2].text == "0":
         return None
     leaves = [node for node in walk(parts[2]) if not node.args]
-    is_index = len(leaves) <= 2 and all(n.kind is Kind.NUMBER or len(n.name.key) == 1 for n in leaves)
+    is_index = len(leaves) <= 2 and all(n.kind is Tag.NUMBER or len(n.name.key) == 1 for n in leaves)
     names = (parts[0].role(parts[1]), parts[0])
     return next((name for name in names if name.key in wholes), None) if is_index else None
 
 
 def random_subjects(clause: Clause) -> list[Node]:
     node = clause.node
-    if node.kind is Kind.INDEPENDENT:
-        groups = (part.args if part.kind in (Kind.LIST, Kind.GROUP) else [part] for part in node.args)
+    if node.kind is Tag.INDEPENDENT:
+        groups = (part.args if part.kind in (Tag.LIST, Tag.GROUP) else [part] for part in node.args)
         return [subject for group in groups for subject in group]
-    is_random = node.kind is Kind.LAW or (node.kind is Kind.PROPERTY and node.text in _RANDOM_PROPERTIES)
+    is_random = node.kind is Tag.LAW or (node.kind is Tag.PROPERTY and node.text in _RANDOM_PROPERTIES)
     return list(clause.subjects) if is_random else []
 
 
 def variable(
-    context: Context, name: Name, count: Node | None, shape: Shape, domain: Domain = Domain.REAL
+    context: Names, name: Name, count: Node | None, shape: Shape, domain: Domain = Domain.REAL
 ) -> Term:
     if count is None:
         return context.symbol(name, shape, domain)
     return build.family(name.latex, context.size(count), shape, context.domain(name, domain))
 
 
-def declare(context: Context, name: Name, term: Term, node: Node) -> Term:
+def declare(context: Names, name: Name, term: Term, node: Node) -> Term:
     """Bind a name. A second declaration must agree with the first."""
     before = context.table.get(name.key, {}).get(name.bold)
     if not isinstance(before, Term):
@@ -80,10 +80,10 @@ def declare(context: Context, name: Name, term: Term, node: Node) -> Term:
     return before
 
 
-def declare_functions(context: Context, clause: Clause) -> None:
+def declare_functions(context: Names, clause: Clause) -> None:
     *domain, result = [
         statements.space(context, part)
-        for part in (*items(clause.node.args[1], Kind.TIMES), clause.node.args[2])
+        for part in (*items(clause.node.args[1], Tag.TIMES), clause.node.args[2])
     ]
     for where in (*domain, result):
         if where.sign or not where.base.is_name(r"\mathbb{R}", "R"):
@@ -99,13 +99,13 @@ def declare_functions(context: Context, clause: Clause) -> None:
 
 def called(subject: Node) -> tuple[Name, Sequence[Node]] | None:
     """The name and the arguments in h(x) ∈ R^n."""
-    if subject.kind is Kind.ADJACENT and len(subject.args) == 2 and subject.args[1].text == "()":
+    if subject.kind is Tag.ADJACENT and len(subject.args) == 2 and subject.args[1].text == "()":
         name = name_of(subject.args[0])
         return name and (name.role("()"), subject.args[1].args)
     return None
 
 
-def shape_from_law(context: Context, law: Node, name: Name) -> Shape:
+def shape_from_law(context: Names, law: Node, name: Name) -> Shape:
     _, mean, covariance, size = statements.law_parts(context, law)
     candidates = [size or ONE, mean.shape.rows, covariance.shape.rows]
     rows = next((s for s in candidates if s is not ONE and s.free.isdisjoint(context.sizes.unknown)), ONE)
@@ -121,15 +121,17 @@ def row_name(clause: Clause) -> tuple[Name, Name, bool]:
     written = clause.node.args[1]
     is_transposed = untransposed(written) is not written
     parts = indexed(untransposed(written))
-    if not parts or parts[2].kind is not Kind.NAME or len(clause.subjects) > 1:
+    if not parts or parts[2].kind is not Tag.NAME or len(clause.subjects) > 1:
         raise written.refused("name the typical row or column, as in “has rows x_i^T” or “has columns x_j”")
     if is_transposed != (clause.node.text == "rows"):
         raise written.refused("x_i is a column vector: write “has rows x_i^T” or “has columns x_j”")
     return parts[0].role(parts[1]), parts[2].name, is_transposed
 
 
-def rows_or_columns(context: Context, clause: Clause) -> Macro:
+def rows_or_columns(context: Names, clause: Clause) -> Template:
     name, letter, is_row = row_name(clause)
     index = index_variable(letter)
     picked = build.node(Op.ROW if is_row else Op.COLUMN, context.term(clause.subjects[0]), index)
-    return Macro(build.named(name.latex, build.transpose(picked) if is_row else picked, [index], "subscript"))
+    return Template(
+        build.named(name.latex, build.transpose(picked) if is_row else picked, [index], "subscript")
+    )

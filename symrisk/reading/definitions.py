@@ -5,13 +5,13 @@ from __future__ import annotations
 from symrisk.errors import ShapeError
 from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
 from symrisk.language.shapes import describe
-from symrisk.reading.context import Binding, Context, Macro, Previous, index_variable, is_random
+from symrisk.reading.context import Binding, Names, Previous, Template, index_variable, is_random
 from symrisk.reading.sizes import Resized, is_zero, replace
 from symrisk.reading.survey import Clause, Role
-from symrisk.reading.syntax import Kind, Name, Node, indexed, mentions, name_of, shifted
+from symrisk.reading.syntax import Name, Node, Tag, indexed, mentions, name_of, shifted
 
 
-def define(context: Context, clause: Clause, declared: Binding | None) -> Term | Macro:
+def define(context: Names, clause: Clause, declared: Binding | None) -> Term | Template:
     """What a definition binds its name to. `declared` is what a declaration said of that name."""
     _check_conditions(context, clause)
     if clause.role is Role.RECURRENCE:
@@ -29,21 +29,21 @@ def define(context: Context, clause: Clause, declared: Binding | None) -> Term |
     with context.binding(parameters):
         value = _checked(context, context.term(clause.sides[1]), declared, clause)
     style = "call" if clause.role is Role.FUNCTION else "subscript"
-    return Macro(build.named(clause.name.latex, value, list(parameters.values()), style))
+    return Template(build.named(clause.name.latex, value, list(parameters.values()), style))
 
 
-def _check_conditions(context: Context, clause: Clause) -> None:
+def _check_conditions(context: Names, clause: Clause) -> None:
     own = mentions(*clause.parameters)
     for condition in clause.conditions:
-        links = condition.args if condition.kind is Kind.CHAIN else ()
+        links = condition.args if condition.kind is Tag.CHAIN else ()
         keys = mentions(condition)
-        is_range = clause.role is not Role.FUNCTION and len(keys & own) == 1 or condition.kind is Kind.RANGE
+        is_range = clause.role is not Role.FUNCTION and len(keys & own) == 1 or condition.kind is Tag.RANGE
         is_whole = is_range and keys <= own | context.domains.keys() | {r"\mathbb{N}"}
         if not (condition.is_name(*own) or is_whole) or any(link.text in ("=", "!=") for link in links):
             raise condition.refused("a definition that holds only under a condition is outside the language")
 
 
-def _parameter(context: Context, node: Node) -> tuple[Name, Term]:
+def _parameter(context: Names, node: Node) -> tuple[Name, Term]:
     name = name_of(node) or node.name
     found = context.lookup(name)
     if not isinstance(found, Term):
@@ -51,7 +51,7 @@ def _parameter(context: Context, node: Node) -> tuple[Name, Term]:
     return name, found if found.op is Op.SYMBOL else build.symbol(name.latex, *found.shape)
 
 
-def _checked(context: Context, value: Term, declared: Binding | None, clause: Clause) -> Term:
+def _checked(context: Names, value: Term, declared: Binding | None, clause: Clause) -> Term:
     shape = declared.shape if isinstance(declared, Term) else getattr(declared, "result", None)
     if shape is None:
         return value
@@ -72,7 +72,7 @@ def start_names(clause: Clause) -> list[Name]:
     return [base.labelled(mark, Name(label, label)) for label in labels]
 
 
-def _sequence(context: Context, clause: Clause) -> Term:
+def _sequence(context: Names, clause: Clause) -> Term:
     names = start_names(clause)
     starts = [(k, found) for k, name in enumerate(names) if isinstance(found := context.lookup(name), Term)]
     if len(starts) > 1:
@@ -99,7 +99,7 @@ def _sequence(context: Context, clause: Clause) -> Term:
     raise errors[min(1, len(errors) - 1)]
 
 
-def _possible_shapes(context: Context, clause: Clause) -> list[Shape]:
+def _possible_shapes(context: Names, clause: Clause) -> list[Shape]:
     stem = context.peek(Name("", clause.name.key[:-1], clause.name.bold))
     known = [stem, *(binding for forms in context.table.values() for binding in forms.values())]
     sizes = [size for binding in known if isinstance(binding, Term) for size in binding.shape]
@@ -109,7 +109,7 @@ def _possible_shapes(context: Context, clause: Clause) -> list[Shape]:
     return list(dict.fromkeys([*first, SCALAR, *columns, *(Shape(r, c) for r in sizes for c in sizes)]))
 
 
-def _step(context: Context, clause: Clause, shape: Shape) -> tuple[Term, Term, Term]:
+def _step(context: Names, clause: Clause, shape: Shape) -> tuple[Term, Term, Term]:
     """The state, the counter, and the state at the next count."""
     left, right = clause.sides
     base, mark, index = indexed(left) or (clause.name, "_", left)

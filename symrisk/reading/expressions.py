@@ -7,20 +7,20 @@ from fractions import Fraction
 
 from symrisk.language import ONE, Op, Term, build, subterms
 from symrisk.reading import binders, calls, references
-from symrisk.reading.context import Context, is_integer
-from symrisk.reading.syntax import Kind, Name, Node, indexed, name_of
+from symrisk.reading.context import Names, is_integer
+from symrisk.reading.syntax import Name, Node, Tag, indexed, name_of
 
 _T = Name("T", "T")
 _LOG_OF_ONE = build.function("log", ONE)
 
 
-def _number(context: Context, node: Node) -> Term:
+def _number(context: Names, node: Node) -> Term:
     if node.name.bold and node.text == "1":
         return build.ones(context.sizes.new_unknown())
     return build.number(Fraction(node.text) if "." in node.text else int(node.text))
 
 
-def _mark(context: Context, node: Node) -> Term:
+def _mark(context: Names, node: Node) -> Term:
     if node.text == r"\infty":
         return build.INFINITY
     if node.text.startswith("#"):
@@ -30,15 +30,15 @@ def _mark(context: Context, node: Node) -> Term:
     raise node.refused(f"cannot read “{node.written}” here")
 
 
-def _add(context: Context, node: Node) -> Term:
+def _add(context: Names, node: Node) -> Term:
     terms = [context.term(term) for term in binders.reaching(context, node.args)]
     return build.add(*context.sizes.alike(terms))
 
 
-def _times(context: Context, node: Node) -> Term:
+def _times(context: Names, node: Node) -> Term:
     factors: list[Term] = []
     for part in node.args:
-        if part.kind is not Kind.OVER:
+        if part.kind is not Tag.OVER:
             following = calls.factors(context, part)
             _check_dot(node, factors, following)
             factors += following
@@ -61,7 +61,7 @@ def _check_dot(node: Node, before: list[Term], after: list[Term]) -> None:
         raise node.refused(r"a dot between vectors is not read: write u^T v or \langle u, v \rangle")
 
 
-def _root(context: Context, node: Node) -> Term:
+def _root(context: Names, node: Node) -> Term:
     radicand, *degree = map(context.term, node.args)
     if degree:
         if degree[0].op is not Op.NUMBER or degree[0].data % 2:
@@ -72,8 +72,8 @@ def _root(context: Context, node: Node) -> Term:
     return calls.square_root(radicand)
 
 
-def _group(context: Context, node: Node) -> Term:
-    if node.args[-1].kind is Kind.CONDITION:
+def _group(context: Names, node: Node) -> Term:
+    if node.args[-1].kind is Tag.CONDITION:
         raise node.refused(
             "a condition is read only in E, Var and Cov; probabilities are outside the language"
         )
@@ -85,7 +85,7 @@ def _group(context: Context, node: Node) -> Term:
     raise node.refused("these brackets do not make an expression")
 
 
-def _bars(context: Context, node: Node) -> Term:
+def _bars(context: Names, node: Node) -> Term:
     inside = context.term(node.args[0])
     if node.text == "norm":
         if ONE not in inside.shape:
@@ -98,28 +98,28 @@ def _bars(context: Context, node: Node) -> Term:
     return build.determinant(context.sizes.square(inside))
 
 
-def _matrix(context: Context, node: Node) -> Term:
+def _matrix(context: Names, node: Node) -> Term:
     return context.sizes.blocks([[context.term(cell) for cell in row.args] for row in node.args])
 
 
-def _superscript(context: Context, node: Node) -> Term:
+def _superscript(context: Names, node: Node) -> Term:
     lower, script = node.args
     if indexed(node):
         if references.is_declared(context, node):
             return references.variable(context, node)
         if (found := references.member(context, node)) is not None:
             return found
-        if script.args[0].kind in (Kind.NAME, Kind.NUMBER) and not lower.is_name("e"):
+        if script.args[0].kind in (Tag.NAME, Tag.NUMBER) and not lower.is_name("e"):
             return references.variable(context, node)
     base = context.term(lower)
     if script.is_mark("+"):
         is_plus = "+" in script.written or "⁺" in script.written
-        if is_plus and base.is_scalar and lower.kind is Kind.GROUP and not _involves_matrices(base):
+        if is_plus and base.is_scalar and lower.kind is Tag.GROUP and not _involves_matrices(base):
             raise node.refused(
                 r"this may be a positive part or a pseudoinverse: write \max(0, ·) or ^\dagger"
             )
         return build.pseudoinverse(base)
-    negated = script.kind is Kind.NEGATE
+    negated = script.kind is Tag.NEGATE
     if _is_transpose(context, base, script.args[0] if negated else script):
         _check_transposable(lower, base)
         return build.transpose(build.inverse(context.sizes.square(base)) if negated else base)
@@ -131,7 +131,7 @@ def _superscript(context: Context, node: Node) -> Term:
     if base.op is Op.NAMED and exponent.op is Op.NUMBER and exponent.data % 2 == 0 and _is_root_of_name(base):
         square, times = base.args[0].args[0], exponent.data / 2
         return square if times == 1 else build.power(square, build.number(times))
-    if lower.kind is Kind.SUB and exponent is build.node(Op.NEGATE, ONE):
+    if lower.kind is Tag.SUB and exponent is build.node(Op.NEGATE, ONE):
         _check_entry_or_whole(node, base)
     return build.power(context.sizes.square(base), _exponent(exponent))
 
@@ -154,13 +154,13 @@ def _check_entry_or_whole(node: Node, base: Term) -> None:
 
 
 def _check_transposable(lower: Node, base: Term) -> None:
-    if lower.kind is Kind.NUMBER and base is ONE:
+    if lower.kind is Tag.NUMBER and base is ONE:
         raise lower.refused(r"the vector of ones is written \mathbf{1}")
-    if lower.kind is Kind.SUB and base.op is Op.ENTRY and ONE not in base.args[0].shape:
+    if lower.kind is Tag.SUB and base.op is Op.ENTRY and ONE not in base.args[0].shape:
         raise lower.refused("the transpose may apply to the entry or to the whole matrix: add brackets")
 
 
-def _is_transpose(context: Context, base: Term, script: Node) -> bool:
+def _is_transpose(context: Names, base: Term, script: Node) -> bool:
     """A plain T is a transpose, unless T is also a number in the problem."""
     if not script.is_name("T"):
         return script.is_mark(r"\top")
@@ -180,7 +180,7 @@ def _involves_matrices(term: Term) -> bool:
     return any(not part.is_scalar for part in subterms(term))
 
 
-def _prime(context: Context, node: Node) -> Term:
+def _prime(context: Names, node: Node) -> Term:
     if references.is_declared(context, node):
         return references.variable(context, node)
     lower = node.args[0]
@@ -192,25 +192,25 @@ def _prime(context: Context, node: Node) -> Term:
     return build.transpose(base)
 
 
-RULES: dict[Kind, Callable[[Context, Node], Term]] = {
-    Kind.NUMBER: _number,
-    Kind.NAME: references.variable,
-    Kind.MARK: _mark,
-    Kind.ADD: _add,
-    Kind.NEGATE: lambda context, node: build.negate(context.term(node.args[0])),
-    Kind.TIMES: _times,
-    Kind.ADJACENT: lambda context, node: context.sizes.product(calls.factors(context, node)),
-    Kind.FRACTION: lambda context, node: build.divide(*map(context.term, node.args)),
-    Kind.ROOT: _root,
-    Kind.GROUP: _group,
-    Kind.BARS: _bars,
-    Kind.MATRIX: _matrix,
-    Kind.SUB: references.subscripted,
-    Kind.SUPER: _superscript,
-    Kind.PRIME: _prime,
-    Kind.DOTTED: references.dotted,
-    Kind.SUM: binders.indexed_sum,
-    Kind.DERIVATIVE: binders.derivative,
-    Kind.LIMIT: binders.limit,
-    Kind.OPTIMUM: binders.optimum,
+RULES: dict[Tag, Callable[[Names, Node], Term]] = {
+    Tag.NUMBER: _number,
+    Tag.NAME: references.variable,
+    Tag.MARK: _mark,
+    Tag.ADD: _add,
+    Tag.NEGATE: lambda context, node: build.negate(context.term(node.args[0])),
+    Tag.TIMES: _times,
+    Tag.ADJACENT: lambda context, node: context.sizes.product(calls.factors(context, node)),
+    Tag.FRACTION: lambda context, node: build.divide(*map(context.term, node.args)),
+    Tag.ROOT: _root,
+    Tag.GROUP: _group,
+    Tag.BARS: _bars,
+    Tag.MATRIX: _matrix,
+    Tag.SUB: references.subscripted,
+    Tag.SUPER: _superscript,
+    Tag.PRIME: _prime,
+    Tag.DOTTED: references.dotted,
+    Tag.SUM: binders.indexed_sum,
+    Tag.DERIVATIVE: binders.derivative,
+    Tag.LIMIT: binders.limit,
+    Tag.OPTIMUM: binders.optimum,
 }

@@ -10,11 +10,11 @@ from symrisk.errors import InputError, Place, ReadError
 from symrisk.language import ONE, SCALAR, Domain, Given, Op, Term, build, subterms
 from symrisk.language.term import VARIABLES
 from symrisk.reading import declarations, definitions, statements
-from symrisk.reading.context import Binding, Context, FreeIndex, Macro, UnknownFunction, Waiting, is_random
+from symrisk.reading.context import Binding, FreeIndex, Names, Template, UnknownFunction, Waiting, is_random
 from symrisk.reading.parser import parse
 from symrisk.reading.sizes import as_size, replace
 from symrisk.reading.survey import Clause, Role, Survey
-from symrisk.reading.syntax import Kind, Name, Node, indexed, name_of
+from symrisk.reading.syntax import Name, Node, Tag, indexed, name_of
 
 _ROLE_SUFFIXES = {"plain": "", "call": "()", "subscript": "_"}
 
@@ -29,7 +29,7 @@ class _Draft:
 
 def split(sentence: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     """The clauses of a sentence, and the conditions of its quantifier."""
-    if sentence.args[-1].kind is Kind.QUANTIFIER:
+    if sentence.args[-1].kind is Tag.QUANTIFIER:
         return sentence.args[:-1], sentence.args[-1].args
     return sentence.args, ()
 
@@ -45,7 +45,7 @@ def name_from(latex: str) -> Name:
 
 
 class GivensReader:
-    def __init__(self, context: Context, givens: Sequence[Node | Given], goal: Sequence[Node]) -> None:
+    def __init__(self, context: Names, givens: Sequence[Node | Given], goal: Sequence[Node]) -> None:
         self.context, self.sources = context, givens
         self.drafts = {k: _Draft(given.written if given.start else given.source)
                        for k, given in enumerate(givens) if isinstance(given, Node)}  # fmt: skip
@@ -100,14 +100,14 @@ class GivensReader:
         """Also settles which subjects are parts of a declared whole."""
         self.wholes = {name.key for name, term in self.built if not term.is_scalar or name.key[-1:] == "_"}
         self.wholes |= {c.name.key for c in self.clauses if c.role in (Role.FAMILY, Role.RECURRENCE)}
-        shaped = [(c, s) for c in self.clauses if c.node.kind is Kind.IN for s in c.subjects]
+        shaped = [(c, s) for c in self.clauses if c.node.kind is Tag.IN for s in c.subjects]
         self.wholes |= {
             n.key for c, s in shaped if (n := name_of(s)) and statements.set_parts(c.node.args[1])[2]
         }
-        dotted = [s for c in self.clauses for s in c.subjects if s.kind is Kind.DOTTED]
+        dotted = [s for c in self.clauses for s in c.subjects if s.kind is Tag.DOTTED]
         self.own: set[str] = set()
         self.wholes |= {found[0].key for s in dotted if (found := self._target(s))}
-        own = {name.key for c, s in shaped if (name := name_of(s)) and c.node.args[1].kind is not Kind.GROUP}
+        own = {name.key for c, s in shaped if (name := name_of(s)) and c.node.args[1].kind is not Tag.GROUP}
         self.own = own | {name.key for name, _ in self.built} | {c.name.key for c in self.clauses}
         for clause in self.clauses:
             for subject in declarations.random_subjects(clause):
@@ -115,7 +115,7 @@ class GivensReader:
                 name = found[0] if found else declarations.whole_of(subject, self.wholes)
                 if (
                     name
-                    and clause.node.kind is Kind.INDEPENDENT
+                    and clause.node.kind is Tag.INDEPENDENT
                     and name.key not in self.survey.declared | self.own
                 ):
                     name = name.role("_") if name.key + "_" in self.wholes else name
@@ -128,9 +128,9 @@ class GivensReader:
         """What a subject declares. A part of a declared whole declares nothing."""
         found = declarations.target(self.survey, subject)
         whole = declarations.whole_of(subject, self.wholes)
-        if not found or not whole or (subject.kind is Kind.DOTTED and whole.key == found[0].key):
+        if not found or not whole or (subject.kind is Tag.DOTTED and whole.key == found[0].key):
             return found
-        if subject.kind is Kind.DOTTED:
+        if subject.kind is Tag.DOTTED:
             return None
         return found if found[1] is None and found[0].key in self.own else None
 
@@ -154,15 +154,15 @@ class GivensReader:
                     name, UnknownFunction(term.data, tuple(arg.shape for arg in term.args), term.shape)
                 )
             else:
-                context.declare(name, Macro(term) if term.op is Op.NAMED and len(term.args) > 1 else term)
+                context.declare(name, Template(term) if term.op is Op.NAMED and len(term.args) > 1 else term)
 
     def _declare_shapes(self) -> None:
         context = self.context
-        explicit = [c for c in self.clauses if c.node.kind is Kind.IN]
-        for clause in sorted(explicit, key=lambda c: c.node.args[1].kind is Kind.GROUP):
+        explicit = [c for c in self.clauses if c.node.kind is Tag.IN]
+        for clause in sorted(explicit, key=lambda c: c.node.args[1].kind is Tag.GROUP):
             where = statements.space(context, clause.node.args[1])
             for subject in clause.subjects:
-                is_bound = where.base.kind is Kind.GROUP or where.sign
+                is_bound = where.base.kind is Tag.GROUP or where.sign
                 if found := self._target(subject):
                     term = declarations.variable(context, *found, where.shape, where.domain)
                     term = declarations.declare(context, found[0], term, subject)
@@ -174,21 +174,21 @@ class GivensReader:
                 elif not is_bound:
                     self.waiting.append(Waiting(partial(self._check_shape, clause, subject, where), subject))
         for clause in self.clauses:
-            if clause.node.kind is Kind.MAP:
+            if clause.node.kind is Tag.MAP:
                 declarations.declare_functions(context, clause)
 
-    def _declare_call(self, subject: Node, where: statements.Space) -> None:
+    def _declare_call(self, subject: Node, where: statements.DeclaredSet) -> None:
         name, arguments = declarations.called(subject) or (subject.name, ())
         shapes = tuple(self.context.term(argument).shape for argument in arguments)
         self.context.declare(name, UnknownFunction(name.latex, shapes, where.shape))
 
-    def _check_shape(self, clause: Clause, subject: Node, where: statements.Space) -> None:
+    def _check_shape(self, clause: Clause, subject: Node, where: statements.DeclaredSet) -> None:
         """A set given for an expression or an entry declares nothing, but it must be true."""
         if where.domain is not Domain.REAL:
             raise subject.refused("only a name can be declared an integer")
         zero = self.context.hold(build.zeros(where.shape), clause.node.args[1])
-        link = clause.node._replace(kind=Kind.RELATION, args=(subject, zero), text="=")
-        statements.quantified(self.context, link._replace(kind=Kind.CHAIN, args=(link,)))
+        link = clause.node._replace(kind=Tag.RELATION, args=(subject, zero), text="=")
+        statements.quantified(self.context, link._replace(kind=Tag.CHAIN, args=(link,)))
 
     def _wait(self, name: Name, job: Callable[[], None], clause: Node) -> None:
         self.waiting.append(Waiting(job, clause))
@@ -198,7 +198,7 @@ class GivensReader:
         """Note who will bind each remaining name, so that a given can use one that comes later."""
         context, defined = self.context, set()
         for clause in self.clauses:
-            is_rows = clause.node.kind is Kind.PROPERTY and clause.node.text in ("rows", "columns")
+            is_rows = clause.node.kind is Tag.PROPERTY and clause.node.text in ("rows", "columns")
             if clause.role is Role.FAMILY and clause.name.key[:-1] in self.wholes:
                 clause.role = Role.STATEMENT
             if not is_rows and clause.role in (Role.STATEMENT, Role.SIZE):
@@ -214,13 +214,13 @@ class GivensReader:
             declared = forms.get(name.bold)
             self._wait(name, partial(self._define, clause, name, declared), clause.node)
             self.drafts[clause.given].defines.append(name)
-        for clause in sorted(self.clauses, key=lambda clause: clause.node.kind is not Kind.LAW):
+        for clause in sorted(self.clauses, key=lambda clause: clause.node.kind is not Tag.LAW):
             for subject in declarations.random_subjects(clause) + [
-                s for s in clause.subjects if s.kind is Kind.DOTTED
+                s for s in clause.subjects if s.kind is Tag.DOTTED
             ]:
                 found = self._target(subject)
                 is_family = (
-                    found and clause.node.kind is Kind.INDEPENDENT and found[0].key + "_" in self.wholes
+                    found and clause.node.kind is Tag.INDEPENDENT and found[0].key + "_" in self.wholes
                 )
                 if found and context.peek(found[0]) is None and not is_family:
                     if found[1] is None and self._may_be_entry(clause, subject):
@@ -233,7 +233,7 @@ class GivensReader:
         parts = indexed(subject)
         if parts is None or self.context.peek(parts[0]) is None:
             return False
-        return clause.node.kind is Kind.INDEPENDENT or parts[2].is_name("i", "j")
+        return clause.node.kind is Tag.INDEPENDENT or parts[2].is_name("i", "j")
 
     def _is_part(self, clause: Clause) -> bool:
         """Whether x_1 = 0 is about an entry. With := it would make a new name."""
@@ -248,11 +248,11 @@ class GivensReader:
             self.context.declare(name, definitions.define(self.context, clause, declared))
 
     def _declare_random(self, clause: Clause, name: Name, count: Node | None) -> None:
-        is_law = clause.node.kind is Kind.LAW
+        is_law = clause.node.kind is Tag.LAW
         shape = SCALAR
         if is_law:
             letters = [
-                p[2].name for s in clause.subjects if count and (p := indexed(s)) and p[2].kind is Kind.NAME
+                p[2].name for s in clause.subjects if count and (p := indexed(s)) and p[2].kind is Tag.NAME
             ]
             with self.context.binding(
                 {letter: build.symbol(letter.latex, domain=Domain.INTEGER) for letter in letters}
@@ -294,9 +294,9 @@ class GivensReader:
 
     def _state(self, clause: Clause) -> None:
         statement = statements.quantified(self.context, clause.node, self._conditions(clause))
-        if clause.node.kind is Kind.PROPERTY and clause.node.text == "fixed":
+        if clause.node.kind is Tag.PROPERTY and clause.node.text == "fixed":
             for subject in clause.subjects:
-                if subject.kind is not Kind.DOTTED and is_random(self.context.term(subject)):
+                if subject.kind is not Tag.DOTTED and is_random(self.context.term(subject)):
                     raise subject.refused("this is said to be both fixed and random")
         if statement is not None:
             _check_fixed_side(statement, clause.node.place)
@@ -304,11 +304,11 @@ class GivensReader:
 
     def _conditions(self, clause: Clause) -> tuple[Node, ...]:
         """An iid law is about its whole family, so a range after it must be the whole range."""
-        if clause.node.kind is not Kind.LAW or not clause.node.text:
+        if clause.node.kind is not Tag.LAW or not clause.node.text:
             return clause.conditions
         for condition in clause.conditions:
             span = statements.index_span(condition)
-            if not (condition.kind is Kind.NAME or span and span[1].text == "1"):
+            if not (condition.kind is Tag.NAME or span and span[1].text == "1"):
                 raise condition.refused("independent copies are stated for a whole family")
         return clause.conditions
 
@@ -327,7 +327,7 @@ class GivensReader:
         draft, table = self.drafts[position], self.context
         declared = [table.lookup(name) for name in draft.declares]
         defined = [table.lookup(name) if isinstance(name, Name) else name for name in draft.defines]
-        templates = [found.template if isinstance(found, Macro) else found for found in defined]
+        templates = [found.template if isinstance(found, Template) else found for found in defined]
         return Given(
             draft.text,
             tuple(replace(statement, table.sizes.equal) for statement in draft.statements),

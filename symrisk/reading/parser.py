@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from symrisk.reading.formulas import FormulaParser
-from symrisk.reading.syntax import Kind, Node, indexed, items, mentions, name_of, spanning, walk
+from symrisk.reading.expression_grammar import FormulaParser
+from symrisk.reading.syntax import Node, Tag, indexed, items, mentions, name_of, spanning, walk
 from symrisk.reading.vocabulary import FILLERS, NOUNS, OPTIMA, PROPERTIES, RELATIONS, TAKES_OBJECT
 
 _MOST_FILLERS = 6
 _DEFINING_REMARKS = ("def", r"\delta", r"\triangle")
 _OTHER_EQUALITIES = ("d", r"\mathcal{d}", "p", "law", "dist")
 _LAW_REMARKS = {"iid": "iid", "ind": "independent", "indep": "independent"}
-_CLAUSES = {Kind.CHAIN, Kind.RANGE, Kind.IN, Kind.LAW, Kind.MAP, Kind.PROPERTY, Kind.INDEPENDENT}
+_CLAUSES = {Tag.CHAIN, Tag.RANGE, Tag.IN, Tag.LAW, Tag.MAP, Tag.PROPERTY, Tag.INDEPENDENT}
 
 
 def parse(source: str, words: Collection[str] = ()) -> Node:
@@ -40,8 +40,8 @@ class Parser(FormulaParser):
             conditions += self.clauses()
         while len(clauses) > 1 and _restricts_indices(clauses[-1], clauses[0]):
             conditions.insert(0, clauses.pop())
-        quantifier = [spanning(Kind.QUANTIFIER, *conditions)] if conditions else []
-        return spanning(Kind.SENTENCE, *clauses, *quantifier)
+        quantifier = [spanning(Tag.QUANTIFIER, *conditions)] if conditions else []
+        return spanning(Tag.SENTENCE, *clauses, *quantifier)
 
     def take_quantifier(self) -> bool:
         found = False
@@ -72,10 +72,10 @@ class Parser(FormulaParser):
             if leading and (subjects or found) and self.peek().text not in {*RELATIONS, ",", ":", r"\in"}:
                 break
             subjects.append(self.dotted(subjects) if self.at(r"\dots") else self.expression())
-            if clauses := self.predicate(spanning(Kind.LIST, *subjects), leading):
+            if clauses := self.predicate(spanning(Tag.LIST, *subjects), leading):
                 if found and _may_share_bounds(found[-1], clauses[0]):
                     cause = "the bounds may be on one name or on both: write each chain in full"
-                    raise spanning(Kind.LIST, found[-1], clauses[0]).refused(cause)
+                    raise spanning(Tag.LIST, found[-1], clauses[0]).refused(cause)
                 found, subjects = found + clauses, []
             if not self.take_separator() and not (subjects and self.at(r"\dots")):
                 break
@@ -96,22 +96,22 @@ class Parser(FormulaParser):
         ):
             first = before.pop()
         if _stem(first) is None or _stem(first) != _stem(last):
-            raise spanning(Kind.LIST, first, last).refused(r"a family is written x_1, \dots, x_n")
-        return spanning(Kind.DOTTED, first, last)
+            raise spanning(Tag.LIST, first, last).refused(r"a family is written x_1, \dots, x_n")
+        return spanning(Tag.DOTTED, first, last)
 
     def predicate(self, subjects: Node, leading: bool = False) -> list[Node]:
         if self.take(r"\in"):
-            return [spanning(Kind.IN, subjects, self.expression()), *self.properties(subjects)]
+            return [spanning(Tag.IN, subjects, self.expression()), *self.properties(subjects)]
         if self.at(":") and not leading and self.peek().text == r"\mathbb{R}":
             self.advance()
             domain = self.expression()
             self.expect(r"\to", r"\mapsto")
-            return [spanning(Kind.MAP, subjects, domain, self.expression())]
+            return [spanning(Tag.MAP, subjects, domain, self.expression())]
         if self.at(r"\perp"):
             groups = [subjects.args[0] if len(subjects.args) == 1 else subjects]
             while self.take(r"\perp"):
                 groups.append(self.expression())
-            return [spanning(Kind.INDEPENDENT, *groups)]
+            return [spanning(Tag.INDEPENDENT, *groups)]
         if not self.at(",") and (found := self.properties(subjects)):
             return found
         if self.take("is", "are", "has", "have", kind="prose"):
@@ -125,7 +125,7 @@ class Parser(FormulaParser):
         manner = "iid" if self.take("iid", kind="prose") else manner
         law = self.expression()
         manner = "iid" if self.take("iid", kind="prose") else manner
-        return spanning(Kind.LAW, subjects, law, text=manner)
+        return spanning(Tag.LAW, subjects, law, text=manner)
 
     def relation_sign(self) -> str:
         """The sign that comes next, or nothing. A law's sign is "~" and its manner."""
@@ -150,13 +150,13 @@ class Parser(FormulaParser):
     def chains(self, subjects: Node, sign: str) -> list[Node]:
         signs, sides = [sign], [self.expression()]
         if sign == "=" and self.at(",") and (last := self.range_end(sides[0])):
-            return [spanning(Kind.RANGE, subjects, sides[0], last)]
+            return [spanning(Tag.RANGE, subjects, sides[0], last)]
         while sign := self.relation_sign():
             if sign.startswith("~"):
                 raise self.refused("a law cannot continue a chain: state it on its own")
             signs.append(sign)
             sides.append(self.expression())
-        return [spanning(Kind.CHAIN, *map(_link, [s, *sides], signs, sides)) for s in subjects.args]
+        return [spanning(Tag.CHAIN, *map(_link, [s, *sides], signs, sides)) for s in subjects.args]
 
     def range_end(self, first: Node) -> Node | None:
         """The end of 1, ..., n or 1, 2, ..., n, whose first item has been read."""
@@ -194,12 +194,12 @@ class Parser(FormulaParser):
             return self.law(subjects, "iid")
         objects = [self.expression()] if meaning in TAKES_OBJECT else []
         if meaning == "independent of":
-            return spanning(Kind.INDEPENDENT, subjects, *objects)
-        return self.node(Kind.PROPERTY, subjects.start, subjects, *objects, text=meaning)
+            return spanning(Tag.INDEPENDENT, subjects, *objects)
+        return self.node(Tag.PROPERTY, subjects.start, subjects, *objects, text=meaning)
 
     def item(self) -> Node:
         if self.at(r"\dots"):
-            return self.node(Kind.MARK, self.advance().start, text=r"\dots")
+            return self.node(Tag.MARK, self.advance().start, text=r"\dots")
         left = self.expression()
         if self.at(*RELATIONS):
             raise self.refused("an event, or a relation inside brackets, is outside the language")
@@ -239,21 +239,21 @@ class Parser(FormulaParser):
             return self.limit(start)
         below = self.below()
         body = self.expression()
-        constraints = [spanning(Kind.SENTENCE, *self.clauses())] if self.take_such_that() else []
+        constraints = [spanning(Tag.SENTENCE, *self.clauses())] if self.take_such_that() else []
         if any(len(chain.args) > 1 and chain.args[-1].text == "=" for chain in walk(*constraints)
-               if chain.kind is Kind.CHAIN):  # fmt: skip
+               if chain.kind is Tag.CHAIN):  # fmt: skip
             raise constraints[0].refused("put brackets around the optimum, to show where its constraint ends")
-        return self.node(Kind.OPTIMUM, start, body, *below, *constraints, text=word)
+        return self.node(Tag.OPTIMUM, start, body, *below, *constraints, text=word)
 
     def below(self) -> list[Node]:
         """What stands below an operator, and what follows a colon there."""
         if not self.take("{"):
-            return [spanning(Kind.SENTENCE, self.argument())]
+            return [spanning(Tag.SENTENCE, self.argument())]
         stacked = self.take(r"\substack") and self.expect("{")
         outer, self.bar = self.bar, ""
-        found = [spanning(Kind.SENTENCE, *self.clauses())]
+        found = [spanning(Tag.SENTENCE, *self.clauses())]
         if self.take(":", r"\mid", "|") or self.take_such_that():
-            found.append(spanning(Kind.SENTENCE, *self.clauses()))
+            found.append(spanning(Tag.SENTENCE, *self.clauses()))
         for _ in range(2 if stacked else 1):
             self.expect("}")
         self.bar = outer
@@ -263,10 +263,10 @@ class Parser(FormulaParser):
         upper = [self.argument()] if self.take("^") else []
         if not self.take("_"):
             raise self.refused(f"this \\{word} needs an index, as in \\{word}_{{i=1}}^n")
-        below = spanning(Kind.SENTENCE, *(clause for part in self.below() for clause in part.args))
+        below = spanning(Tag.SENTENCE, *(clause for part in self.below() for clause in part.args))
         if not upper and self.take("^"):
             upper = [self.argument()]
-        return self.node(Kind.SUM, start, self.signed(self.product), below, *upper, text=word)
+        return self.node(Tag.SUM, start, self.signed(self.product), below, *upper, text=word)
 
     def limit(self, start: int) -> Node:
         self.expect("{")
@@ -281,39 +281,37 @@ class Parser(FormulaParser):
                 del self.tokens[self.position + 1 : self.position + len(ending)]
                 break
         target = self.enclosed(self.expression)
-        return self.node(Kind.LIMIT, start, self.signed(self.product), variable, target, text=side)
+        return self.node(Tag.LIMIT, start, self.signed(self.product), variable, target, text=side)
 
     def nabla(self, start: int) -> Node:
         variables: list[Node] = []
         order = ""
         while self.at("_", "^"):
             if self.advance().text == "_":
-                variables += items(self.argument(), Kind.ADJACENT)
+                variables += items(self.argument(), Tag.ADJACENT)
             elif order or (order := self.argument().text) != "2":
                 raise self.refused(r"only \nabla and \nabla^2 are in the language")
         if not variables:
-            return self.node(Kind.DERIVATIVE, start, text="nabla" + order)
+            return self.node(Tag.DERIVATIVE, start, text="nabla" + order)
         if len({variable.written for variable in variables}) > 1 or (len(variables) > 1 and not order):
             raise variables[0].refused(r"\nabla takes one variable")
-        return self.node(
-            Kind.DERIVATIVE, start, self.signed(self.product), variables[0], text="nabla" + order
-        )
+        return self.node(Tag.DERIVATIVE, start, self.signed(self.product), variables[0], text="nabla" + order)
 
     def fraction(self, start: int) -> Node:
         top, bottom = self.argument(of_fraction=True), self.argument(of_fraction=True)
-        node = self.node(Kind.FRACTION, start, top, bottom)
-        head, *body = items(top, Kind.ADJACENT)
-        sign, order = (head.args[0], head.args[1].text) if head.kind is Kind.SUPER else (head, "1")
-        below = items(bottom, Kind.ADJACENT)
+        node = self.node(Tag.FRACTION, start, top, bottom)
+        head, *body = items(top, Tag.ADJACENT)
+        sign, order = (head.args[0], head.args[1].text) if head.kind is Tag.SUPER else (head, "1")
+        below = items(bottom, Tag.ADJACENT)
         if not (_is_differential(sign) and _is_differential(below[0]) and len(below) > 1):
             return node
-        if not body and sign.kind is Kind.NAME and not self.starts_factor() or below[1].kind is Kind.GROUP:
+        if not body and sign.kind is Tag.NAME and not self.starts_factor() or below[1].kind is Tag.GROUP:
             return node
         variables = _differentials(bottom, order)
         if not body:
-            return self.node(Kind.DERIVATIVE, start, self.signed(self.product), *variables, text="operator")
-        inside = body[0] if len(body) == 1 else spanning(Kind.ADJACENT, *body)
-        return self.node(Kind.DERIVATIVE, start, inside, *variables, text=sign.text or "d")
+            return self.node(Tag.DERIVATIVE, start, self.signed(self.product), *variables, text="operator")
+        inside = body[0] if len(body) == 1 else spanning(Tag.ADJACENT, *body)
+        return self.node(Tag.DERIVATIVE, start, inside, *variables, text=sign.text or "d")
 
 
 def _is_differential(node: Node) -> bool:
@@ -322,7 +320,7 @@ def _is_differential(node: Node) -> bool:
 
 def _differentials(bottom: Node, order: str) -> list[Node]:
     variables = list(bottom.args[1::2])
-    if order == "2" and len(variables) == 1 and variables[0].kind is Kind.SUPER:
+    if order == "2" and len(variables) == 1 and variables[0].kind is Tag.SUPER:
         variables = [variables[0].args[0]] * 2 if variables[0].args[1].text == "2" else []
     paired = len(bottom.args) % 2 == 0 and all(map(_is_differential, bottom.args[::2]))
     if not paired or str(len(variables)) != order or len(variables) > 2:
@@ -332,8 +330,8 @@ def _differentials(bottom: Node, order: str) -> list[Node]:
 
 def _link(left: Node, sign: str, right: Node) -> Node:
     if sign == "=:":
-        return spanning(Kind.RELATION, right, left, text=":=")
-    return spanning(Kind.RELATION, left, right, text=sign)
+        return spanning(Tag.RELATION, right, left, text=":=")
+    return spanning(Tag.RELATION, left, right, text=sign)
 
 
 def _stem(node: Node) -> tuple[str, str] | None:
@@ -343,7 +341,7 @@ def _stem(node: Node) -> tuple[str, str] | None:
 
 def _may_share_bounds(before: Node, after: Node) -> bool:
     """Whether two clauses read 0 < a, b < 1."""
-    if any(chain.kind is not Kind.CHAIN or len(chain.args) > 1 for chain in (before, after)):
+    if any(chain.kind is not Tag.CHAIN or len(chain.args) > 1 for chain in (before, after)):
         return False
     first, second = before.args[0], after.args[0]
     ordered = first.text in ("<", "<=") and second.text in ("<", "<=")
@@ -352,9 +350,9 @@ def _may_share_bounds(before: Node, after: Node) -> bool:
 
 def _restricts_indices(clause: Node, main: Node) -> bool:
     """Whether a last clause such as i ≠ j is a quantifier that was written without "for"."""
-    if clause.kind is Kind.RANGE:
+    if clause.kind is Tag.RANGE:
         return True
-    if clause.kind is not Kind.CHAIN or any(node.kind is Kind.SUB for node in walk(clause)):
+    if clause.kind is not Tag.CHAIN or any(node.kind is Tag.SUB for node in walk(clause)):
         return False
-    subscripts = mentions(*(node.args[1] for node in walk(main) if node.kind is Kind.SUB))
+    subscripts = mentions(*(node.args[1] for node in walk(main) if node.kind is Tag.SUB))
     return bool(mentions(clause) & subscripts & set("ijkl"))

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from symrisk.errors import LimitError
 from symrisk.language import ONE, Op, Shape, Term, build, substitute, subterms
 from symrisk.language.shapes import describe, size_sum
-from symrisk.reading.context import Binding, Context, FreeIndex, Macro, Previous, is_integer
+from symrisk.reading.context import Binding, FreeIndex, Names, Previous, Template, is_integer
 from symrisk.reading.sizes import as_size
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, name_of, shifted, square_of, walk
+from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, shifted, square_of, walk
 from symrisk.reading.vocabulary import OPERATORS
 
 MOST_EXPANDED = 100_000
 _CONSTANTS = {"e": build.E, r"\pi": build.PI}
-_INDEX_KINDS = {Kind.NUMBER, Kind.NAME, Kind.ADD, Kind.NEGATE, Kind.ADJACENT, Kind.LIST}
+_INDEX_KINDS = {Tag.NUMBER, Tag.NAME, Tag.ADD, Tag.NEGATE, Tag.ADJACENT, Tag.LIST}
 
 
-def variable(context: Context, node: Node) -> Term:
+def variable(context: Names, node: Node) -> Term:
     """What a name stands for, given that its scripts, if it has any, are labels."""
     name = name_of(node)
     if name is None:
@@ -37,7 +37,7 @@ def variable(context: Context, node: Node) -> Term:
     return context.scalar(name)
 
 
-def _check_undeclared(context: Context, node: Node, name: Name) -> None:
+def _check_undeclared(context: Names, node: Node, name: Name) -> None:
     if context.peek(name.role("()")) or name.key in OPERATORS.keys() - {"E"}:
         raise node.refused(f"{node.written} is a function, and needs an argument")
     whole = context.peek(name._replace(key=name.key.removesuffix("^{*}")))
@@ -51,12 +51,12 @@ def _check_undeclared(context: Context, node: Node, name: Name) -> None:
         )
 
 
-def check_label(context: Context, node: Node) -> None:
+def check_label(context: Names, node: Node) -> None:
     """A label that holds a bound index would not vary with it."""
     if context.bound and node.args and not is_declared(context, node):
         check_label(context, node.args[0])
     if context.bound and (parts := indexed(node)) and not context.is_bound(name_of(node) or parts[0]):
-        names = [part.name for part in walk(parts[2]) if part.kind is Kind.NAME]
+        names = [part.name for part in walk(parts[2]) if part.kind is Tag.NAME]
         bound = [context.lookup(name) for name in names if context.is_bound(name)]
         is_index = any(isinstance(value, Term) and is_integer(value) for value in bound)
         is_new = context.peek(name_of(node) or parts[0]) is None
@@ -64,12 +64,12 @@ def check_label(context: Context, node: Node) -> None:
             raise node.refused(f"{parts[0].latex} has an index: declare it as a vector, a matrix or a family")
 
 
-def is_declared(context: Context, node: Node) -> bool:
+def is_declared(context: Names, node: Node) -> bool:
     name = name_of(node)
     return name is not None and context.peek(name) is not None
 
 
-def member(context: Context, node: Node) -> Term | None:
+def member(context: Names, node: Node) -> Term | None:
     """x_i or x^{(i)}, where x is a family or a sequence."""
     parts = indexed(node)
     if parts is None or context.peek(parts[0].role(parts[1])) is None or not _is_index(context, parts[2]):
@@ -85,7 +85,7 @@ def member(context: Context, node: Node) -> Term | None:
         if wanted.op is Op.NUMBER and wanted.data < binding.args[4].data:
             raise node.refused(f"the sequence starts at {binding.args[4]!r}")
         return build.node(Op.ITERATE, *binding.args[:5], wanted, data=binding.data)
-    if script.text == "0" and not (isinstance(binding, Macro) and not _has_range(binding.template)):
+    if script.text == "0" and not (isinstance(binding, Template) and not _has_range(binding.template)):
         return None
     return _family_member(context, binding, script)
 
@@ -94,13 +94,13 @@ def _has_range(template: Term) -> bool:
     return bool(index_ranges(template.args[0], template.args[1]))
 
 
-def _family_member(context: Context, binding: Binding | None, script: Node) -> Term | None:
-    count = len(binding.template.args) - 1 if isinstance(binding, Macro) else 1
+def _family_member(context: Names, binding: Binding | None, script: Node) -> Term | None:
+    count = len(binding.template.args) - 1 if isinstance(binding, Template) else 1
     indices = _split(script, count)
     if len(indices) < count:
         raise script.refused(f"this family takes {count} indices")
     values = [_index(context, index) for index in indices[:count]]
-    if isinstance(binding, Macro):
+    if isinstance(binding, Template):
         found = expand(context, binding, values)
     elif isinstance(binding, Term):
         found = build.member(binding, _within(values[0], binding.args[0], script))
@@ -109,7 +109,7 @@ def _family_member(context: Context, binding: Binding | None, script: Node) -> T
     return entry(context, found, indices[count:], script) if indices[count:] else found
 
 
-def expand(context: Context, macro: Macro, arguments: Sequence[Term]) -> Term:
+def expand(context: Names, macro: Template, arguments: Sequence[Term]) -> Term:
     template = context.sizes.refreshed(macro.template)
     value, *parameters = template.args
     context.expanded += sum(1 for _ in subterms(value))
@@ -119,15 +119,15 @@ def expand(context: Context, macro: Macro, arguments: Sequence[Term]) -> Term:
     return build.named(template.name, substitute(value, changed), arguments, template.data[1])
 
 
-def subscripted(context: Context, node: Node) -> Term:
+def subscripted(context: Names, node: Node) -> Term:
     base, script = node.args
     if is_declared(context, node):
         return variable(context, node)
     if (found := member(context, node) or _sized_constant(context, base, script)) is not None:
         return found
-    if base.kind is Kind.BARS:
+    if base.kind is Tag.BARS:
         return _norm(context, base, node)
-    if base.kind in (Kind.SUPER, Kind.PRIME) and not is_declared(context, base):
+    if base.kind in (Tag.SUPER, Tag.PRIME) and not is_declared(context, base):
         return _under_superscript(context, node)
     if name_of(base) is None:
         return entry(context, context.term(base), None, script)
@@ -137,7 +137,7 @@ def subscripted(context: Context, node: Node) -> Term:
     return _label(context, node)
 
 
-def _label(context: Context, node: Node) -> Term:
+def _label(context: Names, node: Node) -> Term:
     base, script = node.args
     stem = name_of(base)
     whole = stem and (context.peek(stem.role("_")) or context.peek(stem))
@@ -145,27 +145,27 @@ def _label(context: Context, node: Node) -> Term:
         not isinstance(whole, Term) or not whole.is_scalar or whole.args != ()
     )
     has_parts = is_indexed and not (isinstance(whole, Term) and whole.op is Op.NAMED and whole.is_scalar)
-    if has_parts and (script.kind in (Kind.NEGATE, Kind.GROUP) or _is_letter(script)):
+    if has_parts and (script.kind in (Tag.NEGATE, Tag.GROUP) or _is_letter(script)):
         raise node.refused("this subscript is not an index, and no given declares the name that it makes")
     return variable(context, node)
 
 
-def has_entries(context: Context, term: Term) -> bool:
+def has_entries(context: Names, term: Term) -> bool:
     if term.op is Op.NAMED and term.is_scalar:
         return not term.free.isdisjoint(context.vectors) and ONE in context.sizes.equal.values()
     return not term.is_scalar or term in context.vectors
 
 
-def _under_superscript(context: Context, node: Node) -> Term:
+def _under_superscript(context: Names, node: Node) -> Term:
     """x^2_i squares an entry, while A^{-1}_{ij} is an entry of the inverse."""
     raised, script = node.args
     inner = raised.args[0]
     lowered = node._replace(args=(inner, script))
     stem = name_of(inner)
     is_whole = stem is None or (context.peek(stem) and not context.peek(stem.role("_")))
-    if is_whole and inner.kind is not Kind.BARS and not is_declared(context, lowered):
+    if is_whole and inner.kind is not Tag.BARS and not is_declared(context, lowered):
         whole = context.term(inner)
-        is_power = raised.kind is Kind.SUPER and raised.args[1].kind is Kind.NUMBER
+        is_power = raised.kind is Tag.SUPER and raised.args[1].kind is Tag.NUMBER
         if not whole.is_column and _is_index(context, script):
             if not is_power:
                 return entry(context, context.term(raised), None, script)
@@ -174,13 +174,13 @@ def _under_superscript(context: Context, node: Node) -> Term:
     return context.term(raised._replace(args=(lowered, *raised.args[1:]), end=node.end))
 
 
-def _sized_constant(context: Context, base: Node, script: Node) -> Term | None:
-    if not (base.is_name("I") and not is_declared(context, base) or base.kind is Kind.NUMBER):
+def _sized_constant(context: Names, base: Node, script: Node) -> Term | None:
+    if not (base.is_name("I") and not is_declared(context, base) or base.kind is Tag.NUMBER):
         return None
     sizes = [
-        context.size(size) for size in (script.args if script.kind in (Kind.TIMES, Kind.LIST) else [script])
+        context.size(size) for size in (script.args if script.kind in (Tag.TIMES, Tag.LIST) else [script])
     ]
-    if base.kind is Kind.NAME and len(set(sizes)) == 1:
+    if base.kind is Tag.NAME and len(set(sizes)) == 1:
         return build.identity(sizes[0])
     if base.text == "0" and len(sizes) <= 2:
         return build.zeros(Shape(*[*sizes, ONE][:2]))
@@ -189,7 +189,7 @@ def _sized_constant(context: Context, base: Node, script: Node) -> Term | None:
     raise script.refused("this subscript is not a size that fits")
 
 
-def _norm(context: Context, bars: Node, node: Node) -> Term:
+def _norm(context: Names, bars: Node, node: Node) -> Term:
     which = node.name.key
     if bars.text != "norm" or which not in ("2", "F", "Fro", "fro", r"\ell_2"):
         raise node.refused(f"the norm with subscript {node.args[1].written} is outside the language")
@@ -201,7 +201,7 @@ def _norm(context: Context, bars: Node, node: Node) -> Term:
     return build.norm(inside)
 
 
-def entry(context: Context, whole: Term, indices: Sequence[Node] | None, script: Node) -> Term:
+def entry(context: Names, whole: Term, indices: Sequence[Node] | None, script: Node) -> Term:
     is_vector = ONE in whole.shape
     indices = _split(script, 1 if is_vector else 2) if indices is None else indices
     if len(indices) == 1 and is_vector and (not whole.is_scalar or has_entries(context, whole)):
@@ -228,25 +228,25 @@ def _within(index: Term, size: Term, node: Node) -> Term:
 
 def _split(script: Node, wanted: int) -> list[Node]:
     """The separate indices in ij, i,j or 12."""
-    if script.kind is Kind.NUMBER and len(script.text) == wanted == 2:
+    if script.kind is Tag.NUMBER and len(script.text) == wanted == 2:
         return [script._replace(text=digit) for digit in script.text]
-    if script.kind is Kind.ADJACENT and wanted == 1 and script.args[0].kind is Kind.NUMBER:
+    if script.kind is Tag.ADJACENT and wanted == 1 and script.args[0].kind is Tag.NUMBER:
         return [script]
-    return list(script.args if script.kind in (Kind.LIST, Kind.ADJACENT) else [script])
+    return list(script.args if script.kind in (Tag.LIST, Tag.ADJACENT) else [script])
 
 
 def _is_letter(node: Node) -> bool:
-    return node.kind is Kind.NAME and (len(node.name.key) == 1 or node.name.key == r"\ell")
+    return node.kind is Tag.NAME and (len(node.name.key) == 1 or node.name.key == r"\ell")
 
 
-def _is_index(context: Context, script: Node) -> bool:
-    if script.kind is Kind.NEGATE or script.kind is Kind.MARK:
+def _is_index(context: Names, script: Node) -> bool:
+    if script.kind is Tag.NEGATE or script.kind is Tag.MARK:
         return False
-    factors = items(script, Kind.ADJACENT)
+    factors = items(script, Tag.ADJACENT)
     if len(factors) > 2 and not all(context.is_bound(factor.name) for factor in factors):
         return False
     for part in walk(script):
-        if part.kind is Kind.NAME:
+        if part.kind is Tag.NAME:
             value = context.lookup(part.name)
             is_free = value is None and (_is_letter(part) or part.name.key in context.domains)
             if not (is_free or isinstance(value, Term) and is_integer(value)):
@@ -256,7 +256,7 @@ def _is_index(context: Context, script: Node) -> bool:
     return True
 
 
-def _index(context: Context, node: Node) -> Term:
+def _index(context: Names, node: Node) -> Term:
     for part in walk(node):
         if _is_letter(part) and context.peek(part.name) is None and part.name.key not in context.domains:
             raise FreeIndex(part)
@@ -266,13 +266,13 @@ def _index(context: Context, node: Node) -> Term:
     return index
 
 
-def dotted(context: Context, node: Node) -> Term:
+def dotted(context: Names, node: Node) -> Term:
     """In a statement about x_1, ..., x_n, the typical member."""
     first = node.args[0]
-    index = Node(Kind.NAME, node.source, node.start, node.end, name=Name("i", "each"))
+    index = Node(Tag.NAME, node.source, node.start, node.end, name=Name("i", "each"))
     if not context.is_bound(index.name):
         raise FreeIndex(index)
-    script = index if first.kind is Kind.SUB else first.args[1]._replace(args=(index,))
+    script = index if first.kind is Tag.SUB else first.args[1]._replace(args=(index,))
     typical = context.term(first._replace(args=(first.args[0], script), name=index.name))
     ends = [context.term(parts[2]) for end in node.args if (parts := indexed(end))]
     if ends[0] is not ONE or index_ranges(typical, context.term(index)) != [as_size(ends[1])]:

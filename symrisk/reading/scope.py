@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from symrisk.errors import LimitError, ReadError
 from symrisk.language import Domain, Given, Problem, Term, build
 from symrisk.reading import statements
-from symrisk.reading.context import Context, FreeIndex, Readings
+from symrisk.reading.context import FreeIndex, Names, Readings
 from symrisk.reading.expressions import RULES
 from symrisk.reading.givens import GivensReader, split
 from symrisk.reading.parser import is_clause, parse
 from symrisk.reading.sizes import Resized, Sizes
-from symrisk.reading.syntax import Kind, Node, mentions, spanning
+from symrisk.reading.syntax import Node, Tag, mentions, spanning
 
 MOST_GIVENS = 1000
 _MOST_RESTARTS = 50
@@ -53,7 +53,7 @@ class Scope:
     def problem(self, goal: str | Node) -> Problem:
         """The goal is a statement or an expression, as text or as any node of a syntax tree."""
         tree = self.parse(goal) if isinstance(goal, str) else goal
-        tree = spanning(Kind.CHAIN, tree) if tree.kind is Kind.RELATION else tree
+        tree = spanning(Tag.CHAIN, tree) if tree.kind is Tag.RELATION else tree
         return self._read(_sentence(tree))
 
     def term(self, goal: str | Node) -> Term:
@@ -74,7 +74,7 @@ class Scope:
         clauses, conditions = split(goal) if goal else ((), ())
         trees, learnt = self._trees(), Sizes()
         for _ in range(_MOST_RESTARTS):
-            context = Context(RULES, self.readings, Sizes(dict(learnt.equal)))
+            context = Names(RULES, self.readings, Sizes(dict(learnt.equal)))
             try:
                 return _problem(context, trees, clauses, conditions)
             except Resized as resized:
@@ -88,17 +88,17 @@ def read_problem(claim: str, given: Sequence[str | Given] = ()) -> Problem:
 
 
 def _sentence(tree: Node) -> Node:
-    return tree if tree.kind is Kind.SENTENCE else spanning(Kind.SENTENCE, tree)
+    return tree if tree.kind is Tag.SENTENCE else spanning(Tag.SENTENCE, tree)
 
 
 def _problem(
-    context: Context, trees: Sequence[Node | Given], clauses: Sequence[Node], conditions: Sequence[Node]
+    context: Names, trees: Sequence[Node | Given], clauses: Sequence[Node], conditions: Sequence[Node]
 ) -> Problem:
     subscripts = {key for clause in clauses if conditions for key in statements.subscript_keys(clause)}
     on_indices = [c for c in conditions if statements.index_span(c) or mentions(c) & subscripts & set("ijkl")]
-    assumed = [_sentence(c) for c in conditions if c not in on_indices and c.kind is not Kind.NAME]
+    assumed = [_sentence(c) for c in conditions if c not in on_indices and c.kind is not Tag.NAME]
     whole = (
-        [spanning(Kind.SUM, c, spanning(Kind.SENTENCE, *on_indices)) for c in clauses]
+        [spanning(Tag.SUM, c, spanning(Tag.SENTENCE, *on_indices)) for c in clauses]
         if on_indices
         else clauses
     )
@@ -112,7 +112,7 @@ def _problem(
     return problem
 
 
-def _goal(context: Context, clause: Node, conditions: Sequence[Node], count: int) -> Term:
+def _goal(context: Names, clause: Node, conditions: Sequence[Node], count: int) -> Term:
     if not is_clause(clause) and count == 1 and not conditions:
         try:
             return context.term(clause)
@@ -120,16 +120,16 @@ def _goal(context: Context, clause: Node, conditions: Sequence[Node], count: int
             raise free.index.refused(
                 "nothing binds this index: declare it, as in i \\in \\{1, \\dots, n\\}"
             ) from None
-    if clause.kind is Kind.CHAIN and any(link.text == ":=" for link in clause.args):
+    if clause.kind is Tag.CHAIN and any(link.text == ":=" for link in clause.args):
         raise clause.refused("a definition is a given, not a claim")
-    is_set = clause.kind is Kind.IN and statements.space(context, clause.args[1]).domain is not Domain.REAL
+    is_set = clause.kind is Tag.IN and statements.space(context, clause.args[1]).domain is not Domain.REAL
     statement = None if is_set else statements.quantified(context, clause, conditions)
     if statement is None:
         raise clause.refused("a declaration is a given, not a claim")
     return statement
 
 
-def _check_free_indices(context: Context, problem: Problem) -> None:
+def _check_free_indices(context: Names, problem: Problem) -> None:
     """A separate given i ≠ j would not restrict a statement that holds for every i and j."""
     free = {variable for root in (*problem.hypotheses, problem.goal) for variable in root.free}
     for key, index in context.free_indices.items():

@@ -9,9 +9,9 @@ from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
 from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
 from symrisk.reading import calls, references
-from symrisk.reading.context import Context, FreeIndex, index_variable, is_integer
+from symrisk.reading.context import FreeIndex, Names, index_variable, is_integer
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
-from symrisk.reading.syntax import Kind, Name, Node, indexed, items, mentions, name_of, walk
+from symrisk.reading.syntax import Name, Node, Tag, indexed, items, mentions, name_of, walk
 
 _MOST_INDICES = 6
 _NORMAL = ("N", r"\mathcal{N}", r"\mathscr{N}", "Normal", "Gaussian", "MVN")
@@ -26,7 +26,7 @@ _SIGNED = {"++": ">", ">0": ">", ">=0": ">="}
 _DEFINITE = {"": "symmetric", "+": "positive semidefinite", "++": "positive definite"}
 
 
-class Space(NamedTuple):
+class DeclaredSet(NamedTuple):
     """A set that a name can be declared in."""
 
     shape: Shape
@@ -39,30 +39,30 @@ def set_parts(node: Node) -> tuple[Node, str, Sequence[Node]]:
     """The base, the subscript and the sizes of a set such as R^{n×p} or S^n_+."""
     sign = ""
     sizes: list[Node] = []
-    while node.kind in (Kind.SUB, Kind.SUPER):
-        if node.kind is Kind.SUB or node.args[1].is_mark("+"):
+    while node.kind in (Tag.SUB, Tag.SUPER):
+        if node.kind is Tag.SUB or node.args[1].is_mark("+"):
             sign += node.name.key or "+"
         else:
-            sizes += items(node.args[1], Kind.TIMES)
+            sizes += items(node.args[1], Tag.TIMES)
         node = node.args[0]
     return node, sign, sizes
 
 
-def space(context: Context, node: Node) -> Space:
+def space(context: Names, node: Node) -> DeclaredSet:
     base, sign, nodes = set_parts(node)
-    if not (base.is_name(*_NUMBER_SETS) or base.kind is Kind.GROUP) or len(nodes) > 2:
+    if not (base.is_name(*_NUMBER_SETS) or base.kind is Tag.GROUP) or len(nodes) > 2:
         raise node.refused("this set is outside the language")
     sizes = [context.size(size) for size in nodes] * (2 if base.is_name(r"\mathbb{S}") else 1)
     domain = Domain.INTEGER if _span(base) else _NUMBER_SETS.get(base.name.key, Domain.REAL)
     if sizes and domain is not Domain.REAL:
         raise node.refused("vectors of integers are outside the language")
-    return Space(Shape(*[*sizes, ONE, ONE][:2]), domain, base, sign)
+    return DeclaredSet(Shape(*[*sizes, ONE, ONE][:2]), domain, base, sign)
 
 
 def _span(node: Node) -> tuple[Node, Node] | None:
     """The ends of {1, ..., n} or [n]."""
     if node.text == "[]" and len(node.args) == 1:
-        return node._replace(kind=Kind.NUMBER, args=(), text="1"), node.args[0]
+        return node._replace(kind=Tag.NUMBER, args=(), text="1"), node.args[0]
     if node.text == r"\{\}" and len(node.args) > 2 and node.args[-2].is_mark(r"\dots"):
         texts = [item.text for item in node.args[:-2]]
         if len(texts) == 1 or texts in (["0", "1"], ["1", "2"], ["1", "2", "3"]):
@@ -72,13 +72,13 @@ def _span(node: Node) -> tuple[Node, Node] | None:
 
 def index_span(clause: Node) -> tuple[Sequence[Node], Node, Node] | None:
     """The indices and the ends of i = 1, ..., n or i ∈ {1, ..., n}."""
-    if clause.kind is Kind.RANGE:
+    if clause.kind is Tag.RANGE:
         return clause.args[0].args, clause.args[1], clause.args[2]
-    ends = _span(clause.args[1]) if clause.kind is Kind.IN else None
+    ends = _span(clause.args[1]) if clause.kind is Tag.IN else None
     return (clause.args[0].args, *ends) if ends else None
 
 
-def quantified(context: Context, clause: Node, conditions: Sequence[Node] = ()) -> Term | None:
+def quantified(context: Names, clause: Node, conditions: Sequence[Node] = ()) -> Term | None:
     """What a clause states, for every value of its indices. A mere declaration states nothing."""
     indices = _quantified_indices(context, clause, conditions)
     while len(indices) <= _MOST_INDICES:
@@ -99,19 +99,19 @@ def quantified(context: Context, clause: Node, conditions: Sequence[Node] = ()) 
 
 def subscript_keys(clause: Node) -> set[str]:
     return mentions(*(parts[2] for node in walk(clause) if (parts := indexed(node)))) | mentions(
-        *(node.args[1] for node in walk(clause) if node.kind is Kind.SUB)
+        *(node.args[1] for node in walk(clause) if node.kind is Tag.SUB)
     )
 
 
-def _quantified_indices(context: Context, clause: Node, conditions: Sequence[Node]) -> list[Name]:
+def _quantified_indices(context: Names, clause: Node, conditions: Sequence[Node]) -> list[Name]:
     found: dict[Name, None] = {}
     subscripts = subscript_keys(clause) if conditions else set()
     for condition in conditions:
         span = index_span(condition)
-        names = [node.name for node in (span[0] if span else walk(condition)) if node.kind is Kind.NAME]
+        names = [node.name for node in (span[0] if span else walk(condition)) if node.kind is Tag.NAME]
         if not span:
             names = [n for n in names if n.key in subscripts and context.domains.get(n.key) is None]
-        if not names or not (span or condition.kind in (Kind.NAME, Kind.CHAIN)):
+        if not names or not (span or condition.kind in (Tag.NAME, Tag.CHAIN)):
             raise condition.refused(
                 "a hypothesis can be quantified only over the indices of its entries or members"
             )
@@ -120,9 +120,9 @@ def _quantified_indices(context: Context, clause: Node, conditions: Sequence[Nod
 
 
 def _for_all(
-    context: Context, statement: Term, variables: dict[Name, Term], clause: Node, conditions: Sequence[Node]
+    context: Names, statement: Term, variables: dict[Name, Term], clause: Node, conditions: Sequence[Node]
 ) -> Term:
-    guards = [part for node in conditions if node.kind is Kind.CHAIN for part in _chain(context, node)]
+    guards = [part for node in conditions if node.kind is Tag.CHAIN for part in _chain(context, node)]
     spans = {index.name: span[1:] for node in conditions if (span := index_span(node)) for index in span[0]}
     inner = statement
     for name, variable in reversed(variables.items()):
@@ -144,7 +144,7 @@ def _is_implied(guard: Term, variable: Term, last: Term) -> bool:
     return guard.data == "<=" and guard.args in ((ONE, variable), (variable, last))
 
 
-def statements(context: Context, clause: Node) -> list[Term]:
+def statements(context: Names, clause: Node) -> list[Term]:
     rule = _RULES.get(clause.kind)
     if rule is None:
         raise clause.refused("this states nothing: expected a relation, a declaration or a law")
@@ -152,14 +152,14 @@ def statements(context: Context, clause: Node) -> list[Term]:
         return rule(context, clause)
 
 
-def constraints(context: Context, clause: Node) -> list[Term]:
+def constraints(context: Names, clause: Node) -> list[Term]:
     found = [part for statement in statements(context, clause) for part in conjuncts(statement)]
     if any(part.op is not Op.RELATION for part in found):
         raise clause.refused("a constraint of an optimum must be a single relation")
     return found
 
 
-def _chain(context: Context, chain: Node) -> list[Term]:
+def _chain(context: Names, chain: Node) -> list[Term]:
     nodes = list(dict.fromkeys(side for link in chain.args for side in link.args))
     sides = dict(zip(nodes, context.sizes.alike([context.term(node) for node in nodes]), strict=True))
     found = []
@@ -182,20 +182,20 @@ def _relation(left: Term, sign: str, right: Term, node: Node) -> Term:
     return build.for_all(index, build.relation(entries[0], sign, entries[1]), ONE, left.shape.rows)
 
 
-def _membership(context: Context, clause: Node) -> list[Term]:
+def _membership(context: Names, clause: Node) -> list[Term]:
     where = space(context, clause.args[1])
     subjects = clause.args[0].args
-    if where.base.kind is Kind.NAME and not where.sign and not where.base.is_name(r"\mathbb{S}"):
+    if where.base.kind is Tag.NAME and not where.sign and not where.base.is_name(r"\mathbb{S}"):
         return []
     return [part for subject in subjects for part in _inside(context, context.term(subject), where, clause)]
 
 
-def _inside(context: Context, subject: Term, where: Space, clause: Node) -> list[Term]:
+def _inside(context: Names, subject: Term, where: DeclaredSet, clause: Node) -> list[Term]:
     base = where.base
     build.equation(subject, build.zeros(where.shape))
     if base.is_name(r"\mathbb{S}") and where.sign in _DEFINITE:
         return PROPERTY_RULES[_DEFINITE[where.sign]](subject)
-    if base.kind is Kind.NAME:
+    if base.kind is Tag.NAME:
         if where.domain is Domain.NATURAL and where.sign == "0":
             return []
         sign = ">" if where.domain is not Domain.REAL and where.sign == "+" else _SIGNED.get(where.sign)
@@ -228,11 +228,11 @@ def _spread(bound: Term, like: Term) -> Term:
     return build.zeros(like.shape) if bound is ZERO else build.multiply(bound, build.ones(like.shape.rows))
 
 
-def law_parts(context: Context, node: Node) -> tuple[str, Term, Term, Term | None]:
+def law_parts(context: Names, node: Node) -> tuple[str, Term, Term, Term | None]:
     """The kind, mean and covariance of N(m, S) or (m, S), and the size in N_p(m, S)."""
-    *head, pair = items(node, Kind.ADJACENT)
+    *head, pair = items(node, Tag.ADJACENT)
     size = None
-    if head and head[0].kind is Kind.SUB:
+    if head and head[0].kind is Tag.SUB:
         head[0], size = head[0].args[0], context.size(head[0].args[1])
     if (
         pair.text not in ("()", "[]")
@@ -246,7 +246,7 @@ def law_parts(context: Context, node: Node) -> tuple[str, Term, Term, Term | Non
     return "normal" if head else "any", context.term(pair.args[0]), context.term(pair.args[1]), size
 
 
-def _law(context: Context, clause: Node) -> list[Term]:
+def _law(context: Names, clause: Node) -> list[Term]:
     kind, mean, covariance, size = law_parts(context, clause.args[1])
     found, subjects = [], []
     for node in clause.args[0].args:
@@ -276,9 +276,9 @@ def _law(context: Context, clause: Node) -> list[Term]:
     return found + ([_independent(subjects, clause)] if is_independent else [])
 
 
-def _collection(context: Context, node: Node) -> Term | None:
+def _collection(context: Names, node: Node) -> Term | None:
     """The family or matrix whose members or entries x_1, ..., x_n or X_{ij} ranges over."""
-    if node.kind is Kind.DOTTED:
+    if node.kind is Tag.DOTTED:
         return calls.whole_family(context, node)
     parts = indexed(node)
     if parts is None or references.is_declared(context, node):
@@ -298,10 +298,10 @@ def _independent(groups: list[Term], clause: Node) -> Term:
     return build.independent(*groups)
 
 
-def _group(context: Context, node: Node) -> Term:
-    if node.kind is Kind.DOTTED:
+def _group(context: Names, node: Node) -> Term:
+    if node.kind is Tag.DOTTED:
         return calls.whole_family(context, node)
-    if node.kind in (Kind.LIST, Kind.GROUP):
+    if node.kind in (Tag.LIST, Tag.GROUP):
         if len(node.args) == 3 and node.args[1].is_mark(r"\dots"):
             return calls.whole_family(context, node._replace(args=node.args[::2]))
         members = [_group(context, item) for item in node.args]
@@ -313,11 +313,11 @@ def _group(context: Context, node: Node) -> Term:
     return family if isinstance(family, Term) and is_family and not is_own else context.term(node)
 
 
-def _independence(context: Context, clause: Node) -> list[Term]:
+def _independence(context: Names, clause: Node) -> list[Term]:
     return [build.independent(*(_group(context, node) for node in clause.args))]
 
 
-def _property(context: Context, clause: Node) -> list[Term]:
+def _property(context: Names, clause: Node) -> list[Term]:
     nodes, meaning = clause.args[0].args, clause.text
     if meaning in ("random", "fixed", "rows", "columns"):
         return []
@@ -335,7 +335,7 @@ def _property(context: Context, clause: Node) -> list[Term]:
     return [part for subject in subjects for part in PROPERTY_RULES[meaning](subject)]
 
 
-def _uncorrelated(context: Context, clause: Node) -> list[Term]:
+def _uncorrelated(context: Names, clause: Node) -> list[Term]:
     def vanishes(left: Term, right: Term) -> Term:
         covariance = build.covariance(left, right)
         return build.equation(covariance, build.zeros(covariance.shape))
@@ -348,17 +348,17 @@ def _uncorrelated(context: Context, clause: Node) -> list[Term]:
             build.for_all(i, build.for_all(j, pair, ONE, count, [build.relation(i, "!=", j)]), ONE, count)
         ]
     if len(groups) < 2 or any(
-        node.kind is Kind.DOTTED or _collection(context, node) for node in clause.args[0].args
+        node.kind is Tag.DOTTED or _collection(context, node) for node in clause.args[0].args
     ):
         raise clause.refused("“uncorrelated” is said of one family, or of several single variables")
     return [vanishes(left, right) for k, left in enumerate(groups) for right in groups[k + 1 :]]
 
 
-_RULES: dict[Kind, Callable[[Context, Node], list[Term]]] = {
-    Kind.CHAIN: _chain,
-    Kind.IN: _membership,
-    Kind.LAW: _law,
-    Kind.INDEPENDENT: _independence,
-    Kind.PROPERTY: _property,
-    Kind.MAP: lambda context, clause: [],
+_RULES: dict[Tag, Callable[[Names, Node], list[Term]]] = {
+    Tag.CHAIN: _chain,
+    Tag.IN: _membership,
+    Tag.LAW: _law,
+    Tag.INDEPENDENT: _independence,
+    Tag.PROPERTY: _property,
+    Tag.MAP: lambda context, clause: [],
 }

@@ -12,9 +12,9 @@ from enum import Enum, auto
 from symrisk.language import Domain
 from symrisk.reading.statements import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import (
-    Kind,
     Name,
     Node,
+    Tag,
     indexed,
     items,
     mentions,
@@ -26,7 +26,7 @@ from symrisk.reading.syntax import (
 from symrisk.reading.vocabulary import OPERATORS
 
 _INDEX_LETTERS = frozenset({"i", "j", "k", "l", r"\ell"})
-_ARITHMETIC = (Kind.NAME, Kind.NUMBER, Kind.ADD, Kind.NEGATE, Kind.ADJACENT)
+_ARITHMETIC = (Tag.NAME, Tag.NUMBER, Tag.ADD, Tag.NEGATE, Tag.ADJACENT)
 
 
 class Role(Enum):
@@ -54,16 +54,14 @@ class Clause:
     @property
     def is_equation(self) -> bool:
         return (
-            self.node.kind is Kind.CHAIN
-            and len(self.node.args) == 1
-            and self.node.args[0].text in ("=", ":=")
+            self.node.kind is Tag.CHAIN and len(self.node.args) == 1 and self.node.args[0].text in ("=", ":=")
         )
 
     @property
     def subjects(self) -> tuple[Node, ...]:
-        if self.node.kind is Kind.CHAIN and self.sides[0].kind is Kind.DOTTED:
+        if self.node.kind is Tag.CHAIN and self.sides[0].kind is Tag.DOTTED:
             return self.sides[:1]
-        has_subjects = self.node.kind in (Kind.IN, Kind.LAW, Kind.MAP, Kind.PROPERTY)
+        has_subjects = self.node.kind in (Tag.IN, Tag.LAW, Tag.MAP, Tag.PROPERTY)
         return self.node.args[0].args if has_subjects else ()
 
 
@@ -78,11 +76,9 @@ class Survey:
     def run(self, clauses: Sequence[Clause], goal: Sequence[Node], known: Iterable[str]) -> None:
         roots = [*(node for clause in clauses for node in (clause.node, *clause.conditions)), *goal]
         nodes = list(walk(*roots))
-        exponents = {id(node.args[1]) for node in nodes if node.kind is Kind.SUPER}
-        exponents |= {
-            id(node.args[0]) for node in nodes if node.kind is Kind.NEGATE and id(node) in exponents
-        }
-        self.operands = {n.name.key for n in nodes if n.kind is Kind.NAME and id(n) not in exponents}
+        exponents = {id(node.args[1]) for node in nodes if node.kind is Tag.SUPER}
+        exponents |= {id(node.args[0]) for node in nodes if node.kind is Tag.NEGATE and id(node) in exponents}
+        self.operands = {n.name.key for n in nodes if n.kind is Tag.NAME and id(n) not in exponents}
         self.declared = set(known) | {key for clause in clauses for key in _declared_keys(clause)}
         self.operands |= self.declared
         for node in nodes:
@@ -98,7 +94,7 @@ class Survey:
             if (parts := indexed(node)) and parts[0].key + parts[1] in self.sequences and shifted(parts[2]):
                 self._mark(parts[2:], Domain.NATURAL, self.declared | defined)
         for node in nodes:
-            if node.kind is Kind.SUM:
+            if node.kind is Tag.SUM:
                 self._ranges(node.args[0], node.args[1].args, node.args[2:], defined)
         for clause in clauses:
             self._ranges(clause.node, clause.conditions, (), defined)
@@ -119,7 +115,7 @@ class Survey:
     def _ranges(self, body: Node, below: Sequence[Node], upper: Sequence[Node], defined: set[str]) -> None:
         """An upper limit is a size, and it counts the families that the index is used on."""
         for clause in below:
-            span, link = index_span(clause), clause.args[-1] if clause.kind is Kind.CHAIN else None
+            span, link = index_span(clause), clause.args[-1] if clause.kind is Tag.CHAIN else None
             if span:
                 letters, first, last = span
             elif link and link.text == "=" and upper:
@@ -145,7 +141,7 @@ class Survey:
         for clause in clauses:
             if clause.is_equation:
                 self._assign_role(clause, used)
-            elif clause.node.kind is Kind.CHAIN and any(link.text == ":=" for link in clause.node.args):
+            elif clause.node.kind is Tag.CHAIN and any(link.text == ":=" for link in clause.node.args):
                 raise clause.node.refused("a definition cannot be part of a chain: state it on its own")
             used |= _used_keys(clause.node)
 
@@ -161,9 +157,9 @@ class Survey:
             if (name := name_of(left)) and name.key in self.domains:
                 return
         found = self._definition(left, right)
-        if found is None and left.kind is Kind.SUPER and left.args[1].text == "2":
+        if found is None and left.kind is Tag.SUPER and left.args[1].text == "2":
             root = name_of(left.args[0])
-            is_statistic = any(node.kind in (Kind.SUM, Kind.BARS) for node in walk(right))
+            is_statistic = any(node.kind in (Tag.SUM, Tag.BARS) for node in walk(right))
             if (
                 root
                 and root.key not in self.declared | mentions(right)
@@ -193,7 +189,7 @@ class Survey:
             clause.role, clause.name, clause.parameters = found
 
     def _definition(self, left: Node, right: Node) -> tuple[Role, Name, tuple[Node, ...]] | None:
-        if left.kind is Kind.ADJACENT and len(left.args) == 2 and left.args[1].text in ("()", "[]"):
+        if left.kind is Tag.ADJACENT and len(left.args) == 2 and left.args[1].text in ("()", "[]"):
             name, parameters = name_of(left.args[0]), left.args[1].args
             is_call = name is not None and all(map(name_of, parameters))
             is_moment = _stem_key(left.args[0]) in OPERATORS
@@ -206,9 +202,9 @@ class Survey:
                 is_size = self.domains.get(step[0].name.key) is Domain.SIZE
                 if not is_size or _steps_back(right, family, step[0]):
                     return Role.RECURRENCE, family, (step[0],)
-            letters = script.args if script.kind in (Kind.LIST, Kind.ADJACENT) else (script,)
+            letters = script.args if script.kind in (Tag.LIST, Tag.ADJACENT) else (script,)
             indices = _INDEX_LETTERS | subscript_keys(right) | ({"t"} & mentions(right))
-            keys = {letter.name.key for letter in letters if letter.kind is Kind.NAME}
+            keys = {letter.name.key for letter in letters if letter.kind is Tag.NAME}
             taken = {key for key in keys if key in self.domains or key in self.declared and key not in "ijt"}
             if len(keys) == len(letters) <= 2 and keys <= indices and not taken:
                 return Role.FAMILY, family, tuple(letters)
@@ -217,7 +213,7 @@ class Survey:
 
 
 def _stem_key(node: Node) -> str:
-    return _stem_key(node.args[0]) if node.kind is Kind.SUB else node.name.key
+    return _stem_key(node.args[0]) if node.kind is Tag.SUB else node.name.key
 
 
 def _letters(node: Node) -> list[Node]:
@@ -238,9 +234,9 @@ def _used_keys(root: Node) -> set[str]:
         node = pending.pop()
         if name := name_of(node):
             found.add(name.key)
-            if (parts := indexed(node)) and parts[2].kind is not Kind.NUMBER:
+            if (parts := indexed(node)) and parts[2].kind is not Tag.NUMBER:
                 found.add(parts[0].key + parts[1])
-            if node.kind is Kind.PRIME:
+            if node.kind is Tag.PRIME:
                 pending.append(node.args[0])
         else:
             pending.extend(node.args)
@@ -250,29 +246,29 @@ def _used_keys(root: Node) -> set[str]:
 def _declared_keys(clause: Clause) -> list[str]:
     keys = []
     for subject in (
-        clause.subjects if clause.node.kind is not Kind.PROPERTY or clause.node.text == "random" else ()
+        clause.subjects if clause.node.kind is not Tag.PROPERTY or clause.node.text == "random" else ()
     ):
-        if subject.kind is Kind.DOTTED and (parts := indexed(subject.args[0])):
+        if subject.kind is Tag.DOTTED and (parts := indexed(subject.args[0])):
             keys.append(parts[0].key + parts[1])
         elif name := name_of(subject):
-            keys.append(name.key + "()" * (clause.node.kind is Kind.MAP))
+            keys.append(name.key + "()" * (clause.node.kind is Tag.MAP))
     return keys
 
 
 def _sizes_in(node: Node, declared: set[str]) -> Sequence[Node]:
-    if node.kind is Kind.IN:
+    if node.kind is Tag.IN:
         return set_parts(node.args[1])[2]
-    if node.kind is Kind.MAP:
+    if node.kind is Tag.MAP:
         return [
-            size for side in node.args[1:] for part in items(side, Kind.TIMES) for size in set_parts(part)[2]
+            size for side in node.args[1:] for part in items(side, Tag.TIMES) for size in set_parts(part)[2]
         ]
-    if node.kind is Kind.DOTTED and (parts := indexed(node.args[1])):
+    if node.kind is Tag.DOTTED and (parts := indexed(node.args[1])):
         return parts[2:]
-    if node.kind is Kind.LAW and (head := items(node.args[1], Kind.ADJACENT)[0]).kind is Kind.SUB:
+    if node.kind is Tag.LAW and (head := items(node.args[1], Tag.ADJACENT)[0]).kind is Tag.SUB:
         return head.args[1:]
-    if node.kind is Kind.SUB:
-        base = node.args[0].args[0] if node.args[0].kind in (Kind.SUPER, Kind.PRIME) else node.args[0]
+    if node.kind is Tag.SUB:
+        base = node.args[0].args[0] if node.args[0].kind in (Tag.SUPER, Tag.PRIME) else node.args[0]
         is_own = "I" in declared or ((name := name_of(node)) and name.key in declared)
-        if base.kind is Kind.NUMBER or (base.is_name("I") and not is_own):
+        if base.kind is Tag.NUMBER or (base.is_name("I") and not is_own):
             return node.args[1:]
     return ()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symrisk.errors import InputError, Place, ReadError
 
 
-class Kind(Enum):
+class Tag(Enum):
     """Each comment gives a node's `args`, then its `text`."""
 
     NUMBER = auto()  # ; digits. It has a `name` when it is bold.
@@ -70,7 +70,7 @@ NO_NAME = Name("", "")
 
 
 class Node(NamedTuple):
-    kind: Kind
+    kind: Tag
     source: str
     start: int
     end: int
@@ -103,13 +103,13 @@ class Node(NamedTuple):
             raise
 
     def is_mark(self, *texts: str) -> bool:
-        return self.kind is Kind.MARK and self.text in texts
+        return self.kind is Tag.MARK and self.text in texts
 
     def is_name(self, *keys: str) -> bool:
-        return self.kind is Kind.NAME and self.name.key in keys
+        return self.kind is Tag.NAME and self.name.key in keys
 
 
-def spanning(kind: Kind, *args: Node, text: str = "") -> Node:
+def spanning(kind: Tag, *args: Node, text: str = "") -> Node:
     return Node(kind, args[0].source, min(a.start for a in args), max(a.end for a in args), args, text)
 
 
@@ -122,16 +122,16 @@ def walk(*roots: Node) -> Iterator[Node]:
         pending.extend(reversed(node.args))
 
 
-def items(node: Node, kind: Kind) -> tuple[Node, ...]:
+def items(node: Node, kind: Tag) -> tuple[Node, ...]:
     """The arguments of a node of this kind. Any other node is its own single item."""
     return node.args if node.kind is kind else (node,)
 
 
 def name_of(node: Node) -> Name | None:
     """The name that a node spells if its scripts are labels: b_0, x', w^{(1)}."""
-    if node.kind is Kind.NAME:
+    if node.kind is Tag.NAME:
         return node.name
-    if node.kind is Kind.PRIME and (base := name_of(node.args[0])):
+    if node.kind is Tag.PRIME and (base := name_of(node.args[0])):
         return Name(
             (f"{{{base.latex}}}" if "^" in base.latex else base.latex) + "'", base.key + "'", base.bold
         )
@@ -147,9 +147,9 @@ def square_of(name: Name) -> Name:
 
 def indexed(node: Node) -> tuple[Name, str, Node] | None:
     """The name, the mark and the index of x_i or x^{(i)}."""
-    if node.kind is Kind.SUB:
+    if node.kind is Tag.SUB:
         mark, index = "_", node.args[1]
-    elif node.kind is Kind.SUPER and node.args[1].text == "()" and len(node.args[1].args) == 1:
+    elif node.kind is Tag.SUPER and node.args[1].text == "()" and len(node.args[1].args) == 1:
         mark, index = "^", node.args[1].args[0]
     else:
         return None
@@ -159,19 +159,19 @@ def indexed(node: Node) -> tuple[Name, str, Node] | None:
 
 def untransposed(node: Node) -> Node:
     """What stands under ^T or a prime. Any other node is returned as it is."""
-    is_transposed = node.kind is Kind.SUPER and (node.args[1].is_name("T") or node.args[1].is_mark(r"\top"))
-    return node.args[0] if is_transposed or node.kind is Kind.PRIME else node
+    is_transposed = node.kind is Tag.SUPER and (node.args[1].is_name("T") or node.args[1].is_mark(r"\top"))
+    return node.args[0] if is_transposed or node.kind is Tag.PRIME else node
 
 
 def shifted(index: Node) -> tuple[Node, int] | None:
     """The letter and the offset of t, t + 1 or t - 1."""
-    letter, *rest = items(index, Kind.ADD)
-    if letter.kind is not Kind.NAME or len(rest) > 1:
+    letter, *rest = items(index, Tag.ADD)
+    if letter.kind is not Tag.NAME or len(rest) > 1:
         return None
     if not rest:
         return letter, 0
-    amount, sign = (rest[0].args[0], -1) if rest[0].kind is Kind.NEGATE else (rest[0], 1)
-    return (letter, sign * int(amount.text)) if amount.kind is Kind.NUMBER and amount.text.isdigit() else None
+    amount, sign = (rest[0].args[0], -1) if rest[0].kind is Tag.NEGATE else (rest[0], 1)
+    return (letter, sign * int(amount.text)) if amount.kind is Tag.NUMBER and amount.text.isdigit() else None
 
 
 def mentions(*roots: Node) -> set[str]:

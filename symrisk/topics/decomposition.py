@@ -8,15 +8,15 @@ from typing import Any
 import sympy as sp
 
 from symrisk.bridge import Relation
-from symrisk.bridge.problems import listed
+from symrisk.bridge.mixed_problems import listed
 from symrisk.code import problem_from
 from symrisk.deriving import shortest
 from symrisk.errors import InputError, ShapeError, Undecided
 from symrisk.kernel import root_goal
 from symrisk.language import Domain, Op, Term, build
 from symrisk.printing import text
-from symrisk.topics.stating import Summary, Theory, column
-from symrisk.verifying import decide
+from symrisk.topics.topic_setting import Summary, Theory, column
+from symrisk.verdicts import decide
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,12 +11,12 @@ import sympy as sp
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from symrisk.errors import IllFormed, InputError, LimitError, Undecided
-from symrisk.models.quantities import Quantity, is_semidefinite
-from symrisk.models.vanishing import vanishes
+from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
+from symrisk.linear_algebra.zero_test import vanishes
 from symrisk.printing import latex
 from symrisk.topics import loop
-from symrisk.topics.assuming import conditions_on, in_words, left_open, only_where
-from symrisk.topics.stating import Theory, Values, count, is_seen, positive
+from symrisk.topics.open_conditions import conditions_on, in_words, left_open, only_where
+from symrisk.topics.topic_setting import Theory, Values, count, is_seen, positive
 
 _MOST_STEPS, _MOST_EXACT_STEPS = 1_000_000, 1000
 

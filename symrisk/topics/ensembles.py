@@ -10,11 +10,11 @@ import sympy as sp
 
 from symrisk.errors import InputError
 from symrisk.language import build
+from symrisk.linear_algebra.quantities import Quantity, is_semidefinite, nonnegative, semidefinite
 from symrisk.models.estimators import require_unit_sum
-from symrisk.models.quantities import Quantity, is_semidefinite, nonnegative, semidefinite
 from symrisk.printing import text
-from symrisk.topics.assuming import Condition, at_least, conditions_from, counting, only_where
-from symrisk.topics.stating import Summary, Theory, Values, column, count, derived, is_seen, scalar
+from symrisk.topics.open_conditions import Condition, at_least, conditions_from, counting, only_where
+from symrisk.topics.topic_setting import Summary, Theory, Values, column, count, derived, is_seen, scalar
 
 
 @dataclass(frozen=True, repr=False)

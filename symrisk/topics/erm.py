@@ -11,12 +11,12 @@ from sympy.core.function import AppliedUndef
 
 from symrisk.api import prove
 from symrisk.errors import IllFormed, InputError
+from symrisk.linear_algebra.quantities import Quantity, nonnegative
 from symrisk.models import LeastSquares, LinearModel, OnFeatures
 from symrisk.models.estimators import as_estimator
-from symrisk.models.quantities import Quantity, nonnegative
-from symrisk.topics.assuming import Condition, at_least, conditions_from, conditions_on
-from symrisk.topics.stating import Summary, Theory, is_seen, scalar
-from symrisk.verifying import Verdict
+from symrisk.topics.open_conditions import Condition, at_least, conditions_from, conditions_on
+from symrisk.topics.topic_setting import Summary, Theory, is_seen, scalar
+from symrisk.verdicts import Verdict
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,17 +9,17 @@ import sympy as sp
 
 from symrisk.api import prove
 from symrisk.bridge import Relation
-from symrisk.bridge.problems import listed
-from symrisk.deriving.shortening import Shortener
+from symrisk.bridge.mixed_problems import listed
+from symrisk.deriving.shortest_form import Shortener
 from symrisk.errors import IllFormed, InputError
 from symrisk.kernel import Theorem, root_goal
 from symrisk.language import ONE, ZERO, Term, build, substitute, transform
+from symrisk.linear_algebra.quantities import Quantity, nonnegative
 from symrisk.models import theory
-from symrisk.models.quantities import Quantity, nonnegative
-from symrisk.search.infinite import infinite_weight
-from symrisk.topics.assuming import at_least, conditions_from, counting
+from symrisk.prover.infinite_means import infinite_weight
 from symrisk.topics.decomposition import BiasVariance
-from symrisk.topics.stating import Theory, Values, count, derived, is_seen, positive
+from symrisk.topics.open_conditions import at_least, conditions_from, counting
+from symrisk.topics.topic_setting import Theory, Values, count, derived, is_seen, positive
 
 # X and x hold the features that are fitted, Z and z those that are left out.
 _MODEL = Theory(

@@ -11,14 +11,14 @@ import pytest
 from symrisk import calculation
 from symrisk.budget import budget
 from symrisk.deriving import derivation, shortest
-from symrisk.deriving.certifying import certify
+from symrisk.deriving.line_proofs import certify
 from symrisk.errors import InputError, SymriskError, Undecided
-from symrisk.instances import examine
 from symrisk.kernel import check, root_goal
 from symrisk.language import Op, build
 from symrisk.printing import prose, standalone, text
+from symrisk.prover.tactics import new_prover
 from symrisk.reading import read_problem
-from symrisk.search.tactics import new_prover
+from symrisk.refuter import examine
 
 FOLDER = Path(__file__).parents[1] / "claims"
 CLAIMS = {

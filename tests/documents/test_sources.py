@@ -4,7 +4,7 @@ import time
 import pytest
 
 from symrisk import InputError, check
-from symrisk.documents.sources import files
+from symrisk.documents.sources import discovery
 
 SLIP = r"(a+b)^2 = a^2 - 2ab + b^2"
 TRUE = r"(a+b)^2 = a^2 + 2ab + b^2"
@@ -90,7 +90,7 @@ def test_a_macro_that_recurses_spoils_only_its_formula(checked, body):
 
 def test_a_file_past_the_limit_is_refused(write):
     with pytest.raises(InputError, match="5 MB"):
-        check(write("x" * (files.MOST_BYTES + 1)))
+        check(write("x" * (discovery.MOST_BYTES + 1)))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16"])

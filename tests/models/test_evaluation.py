@@ -6,9 +6,9 @@ import pytest
 import sympy as sp
 
 from symrisk.bridge.explicit import Evaluator
-from symrisk.models.evaluation import Evaluation
-from symrisk.models.field import Field
-from symrisk.models.quantities import Quantity
+from symrisk.linear_algebra.exact_values import Evaluation
+from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.quantities import Quantity
 from symrisk.reading import read_problem
 
 a, b = sp.symbols("a b", real=True)

@@ -3,16 +3,7 @@
 import numpy as np
 import pytest
 
-from symrisk import (
-    Ensemble,
-    GradientDescent,
-    LeastSquares,
-    Linear,
-    LinearModel,
-    MinNorm,
-    OnFeatures,
-    Ridge,
-)
+from symrisk import Ensemble, GradientDescent, LeastSquares, Linear, LinearModel, MinNorm, OnFeatures, Ridge
 
 DRAWS = 100_000
 

@@ -5,7 +5,7 @@ import pytest
 
 from symrisk.language import ONE, Domain, Given, Op, Shape, unfold
 from symrisk.language import build as t
-from symrisk.reading import Kind, Readings, Scope, parse, read_problem
+from symrisk.reading import Readings, Scope, Tag, parse, read_problem
 
 GIVEN = [
     r"X \in \mathbb{R}^{n \times p}",
@@ -164,7 +164,7 @@ def test_built_givens_mix_with_text():
 def test_a_scope_grows_and_reads_any_node():
     scope = Scope().declaring(X).extended("G := X^T X")
     (chain,) = parse("G = G^T = G").args
-    assert [link.kind for link in chain.args] == [Kind.RELATION] * 2
+    assert [link.kind for link in chain.args] == [Tag.RELATION] * 2
     assert scope.term(chain.args[0].args[1]) is t.transpose(t.named("G", t.multiply(t.transpose(X), X)))
 
 

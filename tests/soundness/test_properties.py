@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from symrisk.budget import budget
 from symrisk.errors import SymriskError
-from symrisk.instances import QUICK, THOROUGH, examine, recheck
 from symrisk.kernel import root_goal
 from symrisk.language import build
 from symrisk.language.conditions import conditions, overstated
+from symrisk.prover.express import express
+from symrisk.prover.theorems import theorem
 from symrisk.reading import read_problem
-from symrisk.search.express import express
-from symrisk.search.theorems import theorem
+from symrisk.refuter import QUICK, THOROUGH, examine, recheck
 
 EXAMPLES = int(os.environ.get("SYMRISK_EXAMPLES", "12"))
 WORK = 30_000

@@ -5,8 +5,8 @@ import pytest
 from symrisk.kernel import Fact, Is, Leaf, Rejected, Split, Step, check, root_goal, subgoals
 from symrisk.kernel.check import in_order
 from symrisk.language import build
+from symrisk.prover.theorems import theorem
 from symrisk.reading import read_problem
-from symrisk.search.theorems import theorem
 
 SQUARES = r"A, B \in \mathbb{R}^{n \times n}"
 X = r"X \in \mathbb{R}^{n \times p}"

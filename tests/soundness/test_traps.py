@@ -4,8 +4,8 @@ import pytest
 
 import symrisk
 from symrisk.kernel import root_goal
+from symrisk.prover.theorems import theorem
 from symrisk.reading import read_problem
-from symrisk.search.theorems import theorem
 
 TRAPS = [
     line

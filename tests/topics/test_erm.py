@@ -2,13 +2,7 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from symrisk import (
-    GradientDescent,
-    InputError,
-    excess_risk,
-    excess_risk_signs,
-    subset_excess_risk,
-)
+from symrisk import GradientDescent, InputError, excess_risk, excess_risk_signs, subset_excess_risk
 from symrisk.topics.loop import gradient_descent
 
 X = np.array([[1, 0, 1], [0, 2, 1], [1, 1, 0], [1, 0, 0]])

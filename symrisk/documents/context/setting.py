@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.habits import Habits
-from symrisk.documents.context.notes import MATRIX, SCALAR, VECTOR, Equation, Lasting, Notes
-from symrisk.documents.context.posing import Poser, Usage
-from symrisk.documents.context.settling import Reading, Settler
+from symrisk.documents.context.notation import Habits
+from symrisk.documents.context.problem import Poser, Usage
+from symrisk.documents.context.resolver import Reading, Settler
+from symrisk.documents.context.symbol_table import MATRIX, SCALAR, VECTOR, Lasting, Notes, StatedEquation
 from symrisk.errors import InputError
-from symrisk.reading import Kind, Node, Scope, is_clause, parse
+from symrisk.reading import Node, Scope, Tag, is_clause, parse
 from symrisk.reading.statements import set_parts
 from symrisk.reading.syntax import items
 
@@ -60,7 +60,7 @@ class Setting:
         if passage is Lasting.SECTION:
             self.usages[1] = Usage(described=set())
 
-    def define(self, equation: Equation, is_new: bool) -> None:
+    def define(self, equation: StatedEquation, is_new: bool) -> None:
         head = trees.head_of(equation.left)
         if head is not None and (is_new or not self.notes.of(head.name.key).kind):
             with suppress(InputError):
@@ -74,14 +74,14 @@ class Setting:
     def declare(self, subjects: Sequence[Node], space: Node, lasting: Lasting) -> None:
         """x ∈ R^n, and the like."""
         base, sign, powers = set_parts(space)
-        sizes = [size for power in powers for size in items(trees.unbracketed(power), Kind.TIMES)]
+        sizes = [size for power in powers for size in items(trees.unbracketed(power), Tag.TIMES)]
         for subject in subjects:
             if base.is_name(r"\mathbb{R}", "R", r"\mathbb{S}") and len(sizes) < 3:
                 self.shape(subject, [*sizes] * (1 + base.is_name(r"\mathbb{S}")))
-            is_interval = space.kind is Kind.GROUP and len(space.args) == 2 and space.text != r"\{\}"
+            is_interval = space.kind is Tag.GROUP and len(space.args) == 2 and space.text != r"\{\}"
             if trees.is_variable(subject) and (is_interval or base.is_name(r"\mathbb{S}") or sign == "++"):
                 self.notes.assume(
-                    trees.made(Kind.IN, subject, trees.made(Kind.LIST, subject, subject), space), lasting
+                    trees.made(Tag.IN, subject, trees.made(Tag.LIST, subject, subject), space), lasting
                 )
 
     def shape(self, subject: Node, sizes: Sequence[Node]) -> None:
@@ -119,7 +119,7 @@ class Setting:
             elif meaning in (SCALAR, VECTOR, MATRIX):
                 traits.kind = traits.kind if traits.sizes and meaning != SCALAR else meaning
             elif meaning == "shape" and value:
-                self.shape(subject, items(trees.unbracketed(value), Kind.TIMES)[:2])
+                self.shape(subject, items(trees.unbracketed(value), Tag.TIMES)[:2])
             elif meaning in _MOMENTS:
                 self._moment(subject, meaning, value or trees.number(subject, 0), lasting)
             elif not any(word in meaning for word in _OF_MATRICES):
@@ -132,7 +132,7 @@ class Setting:
 
     def _moment(self, subject: Node, meaning: str, value: Node, lasting: Lasting) -> None:
         if meaning == "deviation":
-            value = trees.made(Kind.SUPER, value, trees.bracketed(value), trees.number(value, 2))
+            value = trees.made(Tag.SUPER, value, trees.bracketed(value), trees.number(value, 2))
         self.describe([subject], "random", None, lasting)
         self.notes.assume(trees.related(trees.operation(_MOMENTS[meaning], subject), "=", value), lasting)
 
@@ -142,11 +142,11 @@ class Setting:
             return
         self.describe(subjects, "random", None, lasting)
         if len(groups) == 1 or meaning == "uncorrelated" and groups:
-            listed = trees.made(Kind.LIST, groups[0], *groups)
+            listed = trees.made(Tag.LIST, groups[0], *groups)
             word = "uncorrelated" if meaning == "uncorrelated" else "independent"
-            self.notes.assume(trees.made(Kind.PROPERTY, groups[0], listed, text=word), lasting)
+            self.notes.assume(trees.made(Tag.PROPERTY, groups[0], listed, text=word), lasting)
         elif groups and all(self.notes.is_random(key) is not False for key in trees.keys(*groups)):
-            self.notes.assume(trees.made(Kind.INDEPENDENT, groups[0], *groups), lasting)
+            self.notes.assume(trees.made(Tag.INDEPENDENT, groups[0], *groups), lasting)
 
     def comment(self, text: str) -> None:
         """A given that the author wrote for the checker. It must be readable."""
@@ -160,26 +160,26 @@ class Setting:
         """Take in a clause of the statement language."""
         settler = self.settler()
         subjects = (
-            [settler.settled(subject) for subject in items(clause.args[0], Kind.LIST)] if clause.args else []
+            [settler.settled(subject) for subject in items(clause.args[0], Tag.LIST)] if clause.args else []
         )
-        if clause.kind is Kind.IN:
+        if clause.kind is Tag.IN:
             self.declare(subjects, clause.args[1], lasting)
-        elif clause.kind is Kind.LAW:
+        elif clause.kind is Tag.LAW:
             for subject in subjects:
                 self.law(subject, clause.args[1], bool(clause.text), lasting)
-        elif clause.kind is Kind.PROPERTY and clause.text not in ("rows", "columns", "rank"):
+        elif clause.kind is Tag.PROPERTY and clause.text not in ("rows", "columns", "rank"):
             value = settler.settled(clause.args[1]) if clause.args[1:] else None
             self.describe(subjects, clause.text, value, lasting)
-        elif clause.kind is Kind.INDEPENDENT:
+        elif clause.kind is Tag.INDEPENDENT:
             self.describe([settler.settled(group) for group in clause.args], "independent", None, lasting)
-        elif clause.kind is Kind.CHAIN:
+        elif clause.kind is Tag.CHAIN:
             for link in settler.settled(clause).args:
                 self.suppose(link.args[0], link.text, link.args[1], lasting)
 
     def suppose(self, left: Node, sign: str, right: Node, lasting: Lasting) -> None:
         """Take a relation as a definition if it can be one, and otherwise as a hypothesis."""
         if sign in ("=", ":=") and is_definable(left, right):
-            self.define(Equation(left, right, lasting), is_new=True)
+            self.define(StatedEquation(left, right, lasting), is_new=True)
         else:
             self.notes.assume(trees.related(left, "=" if sign == ":=" else sign, right), lasting)
 
@@ -192,24 +192,22 @@ def is_definable(left: Node, right: Node) -> bool:
     if left.text == trees.CALL:
         return all(map(_is_parameter, left.args[1].args))
     is_family = head.name.key.endswith(trees.MEMBER)
-    return left is head or is_family and all(index.kind is Kind.NAME for index in trees.indices_of(left))
+    return left is head or is_family and all(index.kind is Tag.NAME for index in trees.indices_of(left))
 
 
 def _is_parameter(node: Node) -> bool:
     """A name, or the σ² of ℓ(μ, σ²)."""
-    is_square = node.kind is Kind.SUPER and node.args[1].text == "2"
+    is_square = node.kind is Tag.SUPER and node.args[1].text == "2"
     return trees.head_of(node.args[0] if is_square else node) is not None
 
 
 def law_of(settler: Settler, subject: Node, law: Node) -> Node:
-    *head, pair = items(law, Kind.ADJACENT)
-    name = head and (head[0].args[0] if head[0].kind is Kind.SUB else head[0])
-    if pair.kind is not Kind.GROUP or len(pair.args) != 2 or head[1:] or name and not name.is_name(*_NORMAL):
+    *head, pair = items(law, Tag.ADJACENT)
+    name = head and (head[0].args[0] if head[0].kind is Tag.SUB else head[0])
+    if pair.kind is not Tag.GROUP or len(pair.args) != 2 or head[1:] or name and not name.is_name(*_NORMAL):
         raise law.refused(r"this law is outside the language, which has N(\mu, \Sigma) and (\mu, \Sigma)")
     moments = trees.bracketed(*map(settler.settled, pair.args))
     written = (
-        trees.made(Kind.ADJACENT, law, trees.letter(law, "N", text=trees.NORMAL), moments)
-        if name
-        else moments
+        trees.made(Tag.ADJACENT, law, trees.letter(law, "N", text=trees.NORMAL), moments) if name else moments
     )
-    return trees.made(Kind.LAW, subject, trees.made(Kind.LIST, subject, subject), written)
+    return trees.made(Tag.LAW, subject, trees.made(Tag.LIST, subject, subject), written)

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from symrisk.budget import spend
-from symrisk.reading import Kind, Name, Node, walk
+from symrisk.reading import Name, Node, Tag, walk
 from symrisk.reading.vocabulary import OPERATORS
 
 PLAIN, BOLD, CALL, OPERATOR = "variable", "bold variable", "call", "operation"
@@ -19,43 +19,43 @@ MEMBER, BOLD_NAMESAKE = "·", "°"
 MOMENTS = ("E", "Var", "Cov", "Corr")
 
 
-def made(kind: Kind, like: Node, *args: Node, text: str = "") -> Node:
+def made(kind: Tag, like: Node, *args: Node, text: str = "") -> Node:
     return Node(kind, like.source, like.start, like.end, args, text)
 
 
 def letter(like: Node, latex: str, key: str = "", text: str = "") -> Node:
-    return Node(Kind.NAME, like.source, like.start, like.end, (), text, Name(latex, key or latex))
+    return Node(Tag.NAME, like.source, like.start, like.end, (), text, Name(latex, key or latex))
 
 
 def number(like: Node, value: int | str) -> Node:
-    return made(Kind.NUMBER, like, text=str(value))
+    return made(Tag.NUMBER, like, text=str(value))
 
 
 def bracketed(*items: Node) -> Node:
-    return made(Kind.GROUP, items[0], *items, text="()")
+    return made(Tag.GROUP, items[0], *items, text="()")
 
 
 def transposed(node: Node) -> Node:
-    return made(Kind.SUPER, node, node, made(Kind.MARK, node, text=r"\top"))
+    return made(Tag.SUPER, node, node, made(Tag.MARK, node, text=r"\top"))
 
 
 def subscripted(base: Node, *indices: Node) -> Node:
-    script = indices[0] if len(indices) == 1 else made(Kind.LIST, base, *indices)
+    script = indices[0] if len(indices) == 1 else made(Tag.LIST, base, *indices)
     label = ",".join(index.name.key or index.text or index.written for index in indices)
-    return made(Kind.SUB, base, base, script)._replace(name=Name(label, label))
+    return made(Tag.SUB, base, base, script)._replace(name=Name(label, label))
 
 
 def related(left: Node, sign: str, right: Node) -> Node:
-    return made(Kind.CHAIN, left, made(Kind.RELATION, left, left, right, text=sign))
+    return made(Tag.CHAIN, left, made(Tag.RELATION, left, left, right, text=sign))
 
 
 def described(subject: Node, meaning: str) -> Node:
-    return made(Kind.PROPERTY, subject, made(Kind.LIST, subject, subject), text=meaning)
+    return made(Tag.PROPERTY, subject, made(Tag.LIST, subject, subject), text=meaning)
 
 
 def operation(word: str, *arguments: Node) -> Node:
     return made(
-        Kind.ADJACENT,
+        Tag.ADJACENT,
         arguments[0],
         letter(arguments[0], word, text=word),
         bracketed(*arguments),
@@ -64,24 +64,24 @@ def operation(word: str, *arguments: Node) -> Node:
 
 
 def summed(index: Node, body: Node, last: Node | None, first: Node | None = None) -> Node:
-    below = made(Kind.SENTENCE, index, related(index, "=", first or number(index, 1)) if last else index)
-    return made(Kind.SUM, body, body, below, *([last] if last else []), text="sum")
+    below = made(Tag.SENTENCE, index, related(index, "=", first or number(index, 1)) if last else index)
+    return made(Tag.SUM, body, body, below, *([last] if last else []), text="sum")
 
 
 def is_variable(node: Node) -> bool:
-    return node.kind is Kind.NAME and node.text in (PLAIN, BOLD)
+    return node.kind is Tag.NAME and node.text in (PLAIN, BOLD)
 
 
 def is_member(node: Node) -> bool:
-    return node.kind is Kind.SUB and is_variable(node.args[0])
+    return node.kind is Tag.SUB and is_variable(node.args[0])
 
 
 def is_transposed(node: Node) -> bool:
-    return node.kind is Kind.SUPER and node.args[1].is_mark(r"\top")
+    return node.kind is Tag.SUPER and node.args[1].is_mark(r"\top")
 
 
 def indices_of(member: Node) -> tuple[Node, ...]:
-    return member.args[1].args if member.args[1].kind is Kind.LIST else member.args[1:]
+    return member.args[1].args if member.args[1].kind is Tag.LIST else member.args[1:]
 
 
 def word_of(node: Node) -> str:
@@ -93,7 +93,7 @@ def word_of(node: Node) -> str:
 
 
 def unbracketed(node: Node) -> Node:
-    while node.kind is Kind.GROUP and len(node.args) == 1:
+    while node.kind is Tag.GROUP and len(node.args) == 1:
         node = node.args[0]
     return node
 
@@ -124,7 +124,7 @@ def is_capital(key: str) -> bool:
 
 def has_moment(*roots: Node) -> bool:
     return any(
-        word_of(node) in MOMENTS or node.kind is Kind.LAW or node.text == NORMAL for node in walk(*roots)
+        word_of(node) in MOMENTS or node.kind is Tag.LAW or node.text == NORMAL for node in walk(*roots)
     )
 
 
@@ -145,6 +145,6 @@ def signature(node: Node) -> str:
     if node.text == OPERATOR:
         below = [signature(script) for script in node.args[0].args[1:]]
         return f"{word_of(node)}{below}({','.join(map(signature, node.args[1].args))})"
-    is_product = node.kind in (Kind.TIMES, Kind.ADJACENT) and node.text != CALL
-    label = "product" if is_product else node.kind.name + ("" if node.kind is Kind.GROUP else node.text)
+    is_product = node.kind in (Tag.TIMES, Tag.ADJACENT) and node.text != CALL
+    label = "product" if is_product else node.kind.name + ("" if node.kind is Tag.GROUP else node.text)
     return f"{label}({','.join(map(signature, node.args))})"

@@ -10,18 +10,18 @@ from itertools import islice
 from typing import Any
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.notes import Equation, is_value
 from symrisk.documents.context.setting import Setting, clauses_of, expression
+from symrisk.documents.context.symbol_table import StatedEquation, is_value
 from symrisk.documents.judging.links import Link, Ruling, goal_of, sides_of
 from symrisk.documents.judging.trials import Trial, Trials, decided, tried
-from symrisk.documents.statements.prose import Cue
+from symrisk.documents.statements.sentences import Cue
 from symrisk.errors import InputError, ReadError
 from symrisk.language import Domain, Op, Problem, Term, subterms
 from symrisk.printing import prose
-from symrisk.reading import Kind, Node, walk
-from symrisk.verifying import Verdict
-from symrisk.verifying.repairs import Repair, repairs
-from symrisk.verifying.report import counterexample_lines
+from symrisk.reading import Node, Tag, walk
+from symrisk.verdicts import Verdict
+from symrisk.verdicts.repairs import Repair, repairs
+from symrisk.verdicts.report import counterexample_lines
 
 _WORK_PER_SEARCH = 400_000
 _SMALL = frozenset(
@@ -104,7 +104,7 @@ def detour(before: Link, link: Link, setting: Setting) -> Ruling | None:
     )
 
 
-def _used(trial: Trial) -> list[Equation]:
+def _used(trial: Trial) -> list[StatedEquation]:
     return [*trial.selection.definitions.values(), *trial.selection.quotes.values()]
 
 
@@ -112,7 +112,7 @@ def _zeroed(link: Link, setting: Setting, trial: Trial) -> Ruling | None:
     """A number that stands alone, as the right side or as an entry of it, and should be 0."""
     right, offset = expression(link.right.text), len(link.text) - len(link.right)
     read = _reader(link, setting, trial)
-    lists = (node for node in walk(right) if node.kind in (Kind.LIST, Kind.GROUP) and node.args[1:])
+    lists = (node for node in walk(right) if node.kind in (Tag.LIST, Tag.GROUP) and node.args[1:])
     for number in (right, *(cell for cells in lists for cell in cells.args)):
         start, end = number.start + offset, number.end + offset
         edited = f"{link.text[:start]}0{link.text[end:]}"
@@ -120,7 +120,7 @@ def _zeroed(link: Link, setting: Setting, trial: Trial) -> Ruling | None:
         is_concluded &= link.relation == "="
         with suppress(InputError):
             if (
-                number.kind is Kind.NUMBER
+                number.kind is Tag.NUMBER
                 and number.text != "0"
                 and is_concluded
                 and decided(read(edited, ()))
@@ -145,7 +145,7 @@ def _is_plausible(repair: Repair, link: Link, trial: Trial) -> bool:
         return True
     before, after = (list(walk(*clauses_of(text))) for text in (link.text, repair.claim))
     names = (
-        sum(n.kind is Kind.NAME and n.name.key not in _COUNTS for n in nodes) for nodes in (after, before)
+        sum(n.kind is Tag.NAME and n.name.key not in _COUNTS for n in nodes) for nodes in (after, before)
     )
     is_loose = _UP_TO_A_CONSTANT.search(link.statement.sentence) or link.statement.chain.sides[-1].text == "0"
     return next(names) <= next(names) and not is_loose and not _ODD_FRACTION.search(repair.replacement)
@@ -154,7 +154,7 @@ def _is_plausible(repair: Repair, link: Link, trial: Trial) -> bool:
 def _is_a_figure_of_speech(link: Link, left: Node, right: Node) -> bool:
     """Percentages, shapes such as 2 × 3, and sums modulo 5 look like ordinary arithmetic."""
     is_shape = all(
-        side.kind is Kind.TIMES and is_value(side) and r"\times" in side.written for side in (left, right)
+        side.kind is Tag.TIMES and is_value(side) and r"\times" in side.written for side in (left, right)
     )
     around = f"{link.statement.sentence} {link.statement.mentions}"
     is_foreign = is_value(left) and is_value(right) and _OTHER_ARITHMETIC.search(around)
@@ -190,7 +190,7 @@ def _is_arithmetic(link: Link, trial: Trial, left: Node, right: Node) -> bool:
     """Whether nothing is left to misunderstand: every name has a value. A logarithm may have any base."""
     goal = trial.posed.problem.goal
     has_logarithm = any(part.op is Op.FUNCTION and part.data == "log" for part in subterms(goal))
-    if goal.free or trial.selection.quotes or has_logarithm or left.kind is right.kind is Kind.NUMBER:
+    if goal.free or trial.selection.quotes or has_logarithm or left.kind is right.kind is Tag.NUMBER:
         return False
     if any(node.is_name(r"\pi") for node in walk(left)) and right.text.startswith("0."):
         return False  # π is often a probability
@@ -221,7 +221,7 @@ def _reader(link: Link, setting: Setting, trial: Trial) -> Reader:
 
 def _edited_goal(claim: str, link: Link, setting: Setting, trial: Trial) -> Node:
     clause, *more = clauses_of(claim)
-    if more or clause.kind not in (Kind.CHAIN, Kind.LAW):
+    if more or clause.kind not in (Tag.CHAIN, Tag.LAW):
         raise ReadError("the edit leaves no single relation")
     left, right = sides_of(clause)
     return goal_of(setting.settler(trial.reading), left, link.relation, right)
@@ -237,7 +237,7 @@ def _is_a_variant(link: Link, setting: Setting, trial: Trial, repair: Repair) ->
         return True
     is_overall = (
         repair.kind in ("a factor", "every sign")
-        or sides_of(link.goal(setting.settler()))[1].kind is Kind.NEGATE
+        or sides_of(link.goal(setting.settler()))[1].kind is Tag.NEGATE
     )
     return bool(trees.head_of(left)) and (
         repair.start < len(link.left) or is_overall and link.cue is not Cue.CONCLUDED

@@ -8,10 +8,10 @@ from dataclasses import replace
 from symrisk.documents.context import trees
 from symrisk.documents.context.setting import Setting
 from symrisk.documents.judging import alarms
+from symrisk.documents.judging.decimals import rounded
 from symrisk.documents.judging.hypotheses import Ordinary, sufficient
 from symrisk.documents.judging.links import Link, Ruling, sides_of
 from symrisk.documents.judging.misfits import misfit
-from symrisk.documents.judging.rounding import rounded
 from symrisk.documents.judging.trials import Trial, Trials, tried
 from symrisk.documents.statements.chains import ROUNDED
 from symrisk.errors import ShapeError

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from symrisk.budget import budget
 from symrisk.documents.judging.trials import WORK_PER_TRIAL, decided
-from symrisk.instances import QUICK, examine
 from symrisk.language import ONE, ZERO, Domain, Op, Problem, Term, build, subterms
 from symrisk.language.traverse import fresh
 from symrisk.printing import latex, text
-from symrisk.verifying.repairs.triviality import is_trivial
+from symrisk.refuter import QUICK, examine
+from symrisk.verdicts.repairs.triviality import is_trivial
 
 _MOST_CANDIDATES = 8
 

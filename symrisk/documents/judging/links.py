@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from symrisk.documents.context import trees
+from symrisk.documents.context.resolver import Settler
 from symrisk.documents.context.setting import expression, law_of
-from symrisk.documents.context.settling import Settler
 from symrisk.documents.findings import VERIFIED, Finding
-from symrisk.documents.sources.files import LATEX
+from symrisk.documents.sources.discovery import LATEX
 from symrisk.documents.sources.text import Excerpt
-from symrisk.documents.statements.chains import IID, LAW, ROUNDED, Sign
-from symrisk.documents.statements.outline import Statement
-from symrisk.documents.statements.prose import Cue
+from symrisk.documents.statements.chains import IID, LAW, ROUNDED, RelationSign
+from symrisk.documents.statements.outline import TextStatement
+from symrisk.documents.statements.sentences import Cue
 from symrisk.reading import Node
 
 _SPELLED = {
@@ -46,9 +46,9 @@ class Ruling:
 @dataclass(frozen=True)
 class Link:
     left: Excerpt
-    sign: Sign
+    sign: RelationSign
     right: Excerpt
-    statement: Statement
+    statement: TextStatement
     is_first: bool  # in its chain, which may have begun in an earlier display
     is_goal: bool = False  # of a theorem
     is_left_sound: bool = False  # the link before it is verified, so a slip can only be on the right

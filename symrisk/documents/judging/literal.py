@@ -11,7 +11,7 @@ from symrisk.errors import IllFormed, InputError
 from symrisk.language import Domain, Op, Problem, Term, subterms
 from symrisk.reading import mentions
 from symrisk.reading.givens import name_from
-from symrisk.verifying.repairs import repairs
+from symrisk.verdicts.repairs import repairs
 
 WORK_AS_WRITTEN = 3_000_000
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.habits import is_small_letter, is_transpose
+from symrisk.documents.context.notation import is_small_letter, is_transpose
 from symrisk.documents.context.setting import Setting, expression
-from symrisk.documents.context.shapes import Misfit
+from symrisk.documents.context.shape_solver import Misfit
 from symrisk.documents.judging.links import Link, Ruling, sides_of
 from symrisk.documents.judging.trials import Trials, tried
-from symrisk.documents.statements.prose import Cue
+from symrisk.documents.statements.sentences import Cue
 from symrisk.errors import InputError
-from symrisk.reading import Kind, Node, mentions, walk
+from symrisk.reading import Node, Tag, mentions, walk
 
 _MOST_EDITS = 40
 
@@ -51,7 +51,7 @@ def _transposed(link: Link, setting: Setting) -> Ruling | None:
 
 def _dotted(side: Node, setting: Setting) -> Iterator[Node]:
     """The first of two vectors side by side, where that may be how the author writes a dot product."""
-    products = (node for node in walk(side) if node.kind is Kind.ADJACENT)
+    products = (node for node in walk(side) if node.kind is Tag.ADJACENT)
     for first, second in (pair for product in products for pair in pairwise(product.args)):
         is_pair = all(is_small_letter(node) and not is_transpose(node) for node in (first, second))
         if is_pair and (first.written == second.written or not setting.habits.transposes_vectors):
@@ -61,13 +61,13 @@ def _dotted(side: Node, setting: Setting) -> Iterator[Node]:
 def _toggles(node: Node, setting: Setting) -> Iterator[tuple[Node, str]]:
     """Each transpose taken off or put on. Some authors' x_i is a row, and some write columns as (1, 2)."""
     inner = node.args[0] if is_transpose(node) else node
-    is_tuple = inner.kind is Kind.GROUP and len(inner.args) > 1
-    is_member = inner.kind is Kind.SUB and inner.args[1].is_name("i", "j")
+    is_tuple = inner.kind is Tag.GROUP and len(inner.args) > 1
+    is_member = inner.kind is Tag.SUB and inner.args[1].is_name("i", "j")
     is_habit = is_member or is_tuple and not setting.habits.transposes_tuples
-    if inner.kind in (Kind.NAME, Kind.GROUP, Kind.SUB) and not inner.text.isalpha() and not is_habit:
+    if inner.kind in (Tag.NAME, Tag.GROUP, Tag.SUB) and not inner.text.isalpha() and not is_habit:
         yield node, f"{node.written}^T" if inner is node else inner.written
-    for part in inner.args[:1] if inner.kind in (Kind.SUB, Kind.SUPER, Kind.SUM) else inner.args:
-        if part.args or inner.kind not in (Kind.SUB, Kind.SUPER):
+    for part in inner.args[:1] if inner.kind in (Tag.SUB, Tag.SUPER, Tag.SUM) else inner.args:
+        if part.args or inner.kind not in (Tag.SUB, Tag.SUPER):
             yield from _toggles(part, setting)
 
 
@@ -83,7 +83,7 @@ def _declared(link: Link, setting: Setting, error: Misfit) -> Ruling | None:
     is_established = (
         len(declared) > 1 or declared and trees.keys(goal).keys() & setting.notes.definitions.keys()
     )
-    if not is_established or any(node.kind is Kind.SUM or trees.is_member(node) for node in walk(goal)):
+    if not is_established or any(node.kind is Tag.SUM or trees.is_member(node) for node in walk(goal)):
         return None
     shapes = tuple(
         f"{name.name.latex} is {' × '.join(s.written for s in traits.sizes)}" for name, traits in declared

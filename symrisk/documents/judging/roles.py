@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.notes import Equation, Lasting, is_value
 from symrisk.documents.context.setting import Setting, clauses_of, expression, is_definable
+from symrisk.documents.context.symbol_table import Lasting, StatedEquation, is_value
 from symrisk.documents.findings import FLAGGED
 from symrisk.documents.judging import alarms
 from symrisk.documents.judging.claims import FOLLOWS, QUOTES, ruling_on
@@ -14,9 +14,9 @@ from symrisk.documents.judging.links import Link, Ruling, sides_of
 from symrisk.documents.judging.literal import as_written
 from symrisk.documents.judging.trials import tried
 from symrisk.documents.statements.chains import IID, LAW, ROUNDED
-from symrisk.documents.statements.prose import Cue
+from symrisk.documents.statements.sentences import Cue
 from symrisk.errors import InputError
-from symrisk.reading import Kind, Node, walk
+from symrisk.reading import Node, Tag, walk
 
 ASSUMING = (Cue.ASSUMED, Cue.SUPPOSED, Cue.EXPLAINED)
 _DEFINED, _ASSUMED = Ruling("given", "a definition"), Ruling("given", "an assumption")
@@ -99,7 +99,7 @@ class Thread:
 
     def _relation(self, link: Link, is_assumed: bool) -> Ruling:
         left, right = sides_of(link.goal(self.setting.settler()))
-        if trees.is_member(left) and left.args[1].kind is Kind.NUMBER and _is_explicit(right):
+        if trees.is_member(left) and left.args[1].kind is Tag.NUMBER and _is_explicit(right):
             self.notes.editing(f"{left.args[0].name.key}_{{{left.args[1].text}}}")  # x_1 = (1, 0) is no entry
             left = sides_of(link.goal(self.setting.settler()))[0]
         if any(node.is_mark(r"\dots") for node in walk(left, right)):
@@ -134,11 +134,13 @@ class Thread:
         return _ASSUMED
 
     def _equation(self, link: Link, left: Node, right: Node, is_assumed: bool) -> Ruling:
-        equation = Equation(left, right, Lasting.PARAGRAPH if link.cue is Cue.SUPPOSED else Lasting.DOCUMENT)
+        equation = StatedEquation(
+            left, right, Lasting.PARAGRAPH if link.cue is Cue.SUPPOSED else Lasting.DOCUMENT
+        )
         is_name = is_definable(left, right) and (link.is_first or self.last.status == "given")
         if is_name and is_assumed:
             is_aside = (
-                is_value(right) and link.cue is Cue.EXPLAINED and link.is_alone and right.kind is Kind.NUMBER
+                is_value(right) and link.cue is Cue.EXPLAINED and link.is_alone and right.kind is Tag.NUMBER
             )
             self.setting.define(equation._replace(is_sound=not is_aside), is_new=True)
             return _DEFINED
@@ -163,7 +165,9 @@ class Thread:
             return self._as_definition(link, equation, ruling, bool(premises))
         return self._as_hypothesis(link, equation, ruling, is_assumed)
 
-    def _as_definition(self, link: Link, equation: Equation, ruling: Ruling, has_premises: bool) -> Ruling:
+    def _as_definition(
+        self, link: Link, equation: StatedEquation, ruling: Ruling, has_premises: bool
+    ) -> Ruling:
         """An unproved equation for a name says what it means from now on. Only some are mere definitions."""
         is_number, is_new = is_value(equation.right), not self._is_known(equation.left)
         is_next_row = link.statement.formula == self.row_formula and link.statement.chain.lead != ","
@@ -178,11 +182,13 @@ class Thread:
         is_meant = is_new or has_own_names or is_number and link.cue is not Cue.CONCLUDED
         return _DEFINED if not is_result and (is_meant or link.cue is Cue.LOOSELY_ASSUMED) else ruling
 
-    def _as_hypothesis(self, link: Link, equation: Equation, ruling: Ruling, is_assumed: bool) -> Ruling:
+    def _as_hypothesis(
+        self, link: Link, equation: StatedEquation, ruling: Ruling, is_assumed: bool
+    ) -> Ruling:
         left, right, lasting, _ = equation
         if is_definable(right, left) and not self._is_known(right) and not trees.has_moment(left):
             is_fresh = not self._is_used(right) and link.cue is not Cue.CONCLUDED
-            self.setting.define(Equation(right, left, lasting, is_sound=False), is_new=True)
+            self.setting.define(StatedEquation(right, left, lasting, is_sound=False), is_new=True)
             return _DEFINED if is_fresh else ruling
         is_condition = _is_condition(left, right) if link.is_first else self.last.status == "given"
         is_condition &= link.is_first or is_value(right)
@@ -254,9 +260,9 @@ class Thread:
         self.stated.setdefault((trees.signature(start), trees.signature(right)), self.weakest)
         is_solved = ruling.reason == FOLLOWS
         if is_definable(start, right) and (not link.is_first or ruling.is_verified):
-            self.setting.define(Equation(start, right, is_sound=self.is_sound), is_new=is_solved)
+            self.setting.define(StatedEquation(start, right, is_sound=self.is_sound), is_new=is_solved)
         elif start.args and not trees.head_of(start) and not is_value(start):
-            self.notes.quotable[trees.signature(start)] = Equation(start, right, is_sound=self.is_sound)
+            self.notes.quotable[trees.signature(start)] = StatedEquation(start, right, is_sound=self.is_sound)
         is_row = is_solved or not ruling.is_verified
         if ruling.always_fails and _rearranges(left, right):
             is_row = False  # it may be a slip, and what follows from a slip is not proved
@@ -274,17 +280,17 @@ def _rearranges(left: Node, right: Node) -> bool:
 
 def _is_explicit(side: Node) -> bool:
     side = side.args[0] if trees.is_transposed(side) else side
-    return side.kind is Kind.MATRIX or side.kind is Kind.GROUP and len(side.args) > 1
+    return side.kind is Tag.MATRIX or side.kind is Tag.GROUP and len(side.args) > 1
 
 
 def _is_condition(left: Node, right: Node) -> bool:
     """Whether it has the form of a hypothesis: XᵀX = I, Xᵀe = 0, Aᵀ = A, or a moment with its value."""
-    is_identity = (right.args[0] if right.kind is Kind.SUB else right).is_name("I")
+    is_identity = (right.args[0] if right.kind is Tag.SUB else right).is_name("I")
     is_property = len(trees.keys(left, right)) == 1 and any(map(trees.is_variable, (left, right)))
     is_moment = trees.word_of(left) in trees.MOMENTS and not trees.has_moment(right)
     is_simple = (
         is_moment and not trees.keys(left).keys() & trees.keys(right).keys() and len(trees.keys(left)) < 3
     )
-    is_square = left.kind is Kind.SUPER and left.args[1].text == "2" and trees.is_variable(left.args[0])
+    is_square = left.kind is Tag.SUPER and left.args[1].text == "2" and trees.is_variable(left.args[0])
     is_simple |= is_square and left.args[0].name.key not in trees.keys(right)
     return is_identity or is_property or is_simple or is_value(right) and not is_value(left)

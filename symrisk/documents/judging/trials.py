@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from symrisk.budget import budget
 from symrisk.documents.context import trees
-from symrisk.documents.context.posing import Posed
-from symrisk.documents.context.selecting import Selection, Selector
+from symrisk.documents.context.problem import LinkProblem
+from symrisk.documents.context.resolver import ROW_GRADIENT, Reading
+from symrisk.documents.context.selection import Selection, Selector
 from symrisk.documents.context.setting import Setting
-from symrisk.documents.context.settling import ROW_GRADIENT, Reading
 from symrisk.documents.judging.links import Link, sides_of
 from symrisk.errors import InputError, SymriskError
 from symrisk.language import Problem
 from symrisk.reading import Node
-from symrisk.verifying import Verdict, decide
+from symrisk.verdicts import Verdict, decide
 
 WORK_PER_TRIAL = 200_000
 _MOST_OPEN = 3  # trials that neither prove nor refute, and so use up their work
@@ -26,7 +26,7 @@ class Trial(NamedTuple):
     reading: Reading
     selection: Selection
     by_custom: bool
-    posed: Posed
+    posed: LinkProblem
     verdict: Verdict
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symrisk.documents.sources.text import Excerpt, argument
-from symrisk.documents.statements.tidying import outermost
+from symrisk.documents.statements.respelling import outermost
 from symrisk.reading.vocabulary import CONNECTIVES, RELATIONS, SIGNS
 
 LAW, IID, ROUNDED = "~", "~iid", "≈"
@@ -41,34 +41,34 @@ _IN_EVENT = {"=": "eq", "<": "lt", ">": "gt", "<=": "le", ">=": "ge", "!=": "ne"
 _LEADS = CONNECTIVES | {"then", "hence", "so", "thus", "or", "since", "because", "ie", "therefore", "implies"}
 
 
-class Sign(NamedTuple):
+class RelationSign(NamedTuple):
     meaning: str
     place: Excerpt
 
 
 @dataclass
-class Chain:
+class FormulaChain:
     """`sides` has one more item than `signs`. An empty first or last side joins another display."""
 
     sides: list[Excerpt] = field(default_factory=list)
-    signs: list[Sign] = field(default_factory=list)
+    signs: list[RelationSign] = field(default_factory=list)
     lead: str = ""  # the words that stand before it within the formula; "," for a mere separator
 
 
-def chains(formula: Excerpt) -> list[Chain]:
+def chains(formula: Excerpt) -> list[FormulaChain]:
     return _Cutter(formula).cut()
 
 
 class _Cutter:
     def __init__(self, formula: Excerpt) -> None:
         self.formula, self.text = formula, formula.text
-        self.found = [Chain()]
+        self.found = [FormulaChain()]
         self.parts: list[Excerpt] = []  # of the side being read, up to `start`
         self.start = self.position = 0
         self.open: list[str] = []
         self.row_has_sign = False
 
-    def cut(self) -> list[Chain]:
+    def cut(self) -> list[FormulaChain]:
         while token := _TOKEN.search(self.text, self.position):
             self.position = token.end()
             if token["edge"] == "begin" or token[0] in ("{", "(", "[", r"\{", r"\lbrace", r"\langle"):
@@ -99,7 +99,7 @@ class _Cutter:
         word, chain = token[0], self.found[-1]
         if sign := self._sign_at(token.start()):
             self._end_side(token.start(), sign[1])
-            chain.signs.append(Sign(sign[0], self.formula[token.start() : sign[1]]))
+            chain.signs.append(RelationSign(sign[0], self.formula[token.start() : sign[1]]))
             self.row_has_sign = True
         elif _IMPLIES.fullmatch(word):
             self._end_chain(token, "implies")
@@ -190,7 +190,7 @@ class _Cutter:
     def _end_chain(self, token: re.Match[str], lead: str) -> None:
         self._end_side(token.start(), token.end())
         before = self.found[-1]
-        self.found.append(Chain(lead=lead if any(before.sides) or lead.strip(",") else before.lead))
+        self.found.append(FormulaChain(lead=lead if any(before.sides) or lead.strip(",") else before.lead))
 
 
 def _blank_after(text: str, position: int) -> int:

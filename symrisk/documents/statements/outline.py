@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from symrisk.documents.sources.scanning import Part, Piece
+from symrisk.documents.sources.scanner import Part, Segment
 from symrisk.documents.sources.text import Excerpt
-from symrisk.documents.statements import prose
-from symrisk.documents.statements.chains import Chain, chains
-from symrisk.documents.statements.prose import Cue
-from symrisk.documents.statements.tidying import tidied
+from symrisk.documents.statements import sentences
+from symrisk.documents.statements.chains import FormulaChain, chains
+from symrisk.documents.statements.respelling import tidied
+from symrisk.documents.statements.sentences import Cue
 
 _SENTENCE_END = re.compile(r"(\n[ \t]*\n\s*|[.?!](?=\s|$))")
 _ENDS_SENTENCE = re.compile(r"\.(?:\s|\\[\\,; ]|\\end\{\w+\*?\})*$")
@@ -31,8 +31,8 @@ class Boundary(Enum):
 
 
 @dataclass
-class Statement:
-    chain: Chain
+class TextStatement:
+    chain: FormulaChain
     cue: Cue
     is_display: bool
     formula: int  # the statements of one formula share this number
@@ -62,10 +62,10 @@ class Comment:
     given: Excerpt
 
 
-Event = Statement | Description | Comment | Boundary
+Event = TextStatement | Description | Comment | Boundary
 
 
-def outline(pieces: Iterable[Piece]) -> list[Event]:
+def outline(pieces: Iterable[Segment]) -> list[Event]:
     reader = _Outliner()
     for piece in pieces:
         reader.take(piece)
@@ -77,14 +77,14 @@ class _Outliner:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.sentence = ""
-        self.formulas: list[list[Statement]] = []  # of this sentence
+        self.formulas: list[list[TextStatement]] = []  # of this sentence
         self.count = 0
         self.marks: list[Excerpt] = []  # that wait for their formula
-        self.last_display: Chain | None = None
-        self.recent: list[Statement] = []
+        self.last_display: FormulaChain | None = None
+        self.recent: list[TextStatement] = []
         self.after_display = False
 
-    def take(self, piece: Piece) -> None:
+    def take(self, piece: Segment) -> None:
         if piece.part is Part.PROSE:
             self._prose(piece.excerpt.text)
         elif piece.part in (Part.INLINE, Part.DISPLAY):
@@ -101,7 +101,7 @@ class _Outliner:
             self.last_display = None
 
     def _prose(self, text: str) -> None:
-        parts = _SENTENCE_END.split(prose.plain(text.replace(r"\item", "\n\n")))
+        parts = _SENTENCE_END.split(sentences.plain(text.replace(r"\item", "\n\n")))
         for position, part in enumerate(parts):
             following = "".join(parts[position + 1 : position + 2]).strip()
             if position % 2 == 0:
@@ -125,12 +125,12 @@ class _Outliner:
         else:
             self.events.append(Comment(comment))
 
-    def _formula(self, piece: Piece) -> None:
+    def _formula(self, piece: Segment) -> None:
         if _END_OF_PROOF.fullmatch(piece.excerpt.text):
             self._boundary(Boundary.END)
         is_display, self.count = piece.part is Part.DISPLAY, self.count + 1
         found = [
-            Statement(chain, Cue.NONE, is_display, self.count, trouble=piece.trouble)
+            TextStatement(chain, Cue.NONE, is_display, self.count, trouble=piece.trouble)
             for chain in chains(tidied(piece.excerpt))
         ]
         if any(statement.chain.signs for statement in found):
@@ -149,7 +149,7 @@ class _Outliner:
         if (is_display and _ENDS_SENTENCE.search(piece.excerpt.text[-100:])) or len(self.formulas) > 40:
             self.end_sentence()
 
-    def _join(self, statement: Statement) -> None:
+    def _join(self, statement: TextStatement) -> None:
         """Continue the chain of the display before, if either leaves a sign dangling."""
         before, chain = self.last_display, statement.chain
         if before is None:
@@ -171,13 +171,13 @@ class _Outliner:
         for number, statements in enumerate(formulas):
             before, _, after = sentence.partition(f"⟦{number}⟧")
             for position, statement in enumerate(statements):
-                lead = prose.plain(statement.chain.lead)
+                lead = sentences.plain(statement.chain.lead)
                 words = lead if lead.strip(", ") not in ("", "and") else before
-                statement.cue = prose.cue(words, "" if statement.is_display and "?" in after else after)
+                statement.cue = sentences.cue(words, "" if statement.is_display and "?" in after else after)
                 statement.sentence, statement.mentions = sentence, mentions
                 if lead == "," and _explains(statement, statements[:position]):
                     statement.cue, words = Cue.EXPLAINED, "where"
-                if prose.is_explanation(words):
+                if sentences.is_explanation(words):
                     ordered.insert(anchor, statement)
                     anchor += 1
                 else:
@@ -190,19 +190,19 @@ def _is_on(place: Excerpt, comment: Excerpt) -> bool:
     return place.source is comment.source and place.line == comment.line
 
 
-def _explains(statement: Statement, earlier: list[Statement]) -> bool:
+def _explains(statement: TextStatement, earlier: list[TextStatement]) -> bool:
     """Whether it is P = … at the end of a formula that has used P."""
     name = statement.chain.sides[0].text
     used = any(name in side.text for other in earlier for side in other.chain.sides[1:])
     return len(statement.chain.signs) == 1 and bool(re.fullmatch(r"\\?[A-Za-z]+(?:\{\w\})?", name)) and used
 
 
-def _descriptions(sentence: str, formulas: list[list[Statement]]) -> Iterator[Description]:
+def _descriptions(sentence: str, formulas: list[list[TextStatement]]) -> Iterator[Description]:
     firsts = {number: found[0].chain for number, found in enumerate(formulas) if found}
     sizes = {n for n, chain in firsts.items() if not chain.signs and _SIZE.fullmatch(chain.sides[0].text)}
     sizes |= set(map(int, re.findall(r"⟦(\d+)⟧ dimensional", sentence)))
     is_supposed = bool(re.search(r"\b(?:if|when|whenever)\b", sentence))
-    for subjects, meaning, value in prose.remarks(sentence, sizes) if firsts else ():
+    for subjects, meaning, value in sentences.remarks(sentence, sizes) if firsts else ():
         named = [firsts[number].sides[0] for number in subjects if number in firsts and number not in sizes]
         if named and isinstance(value, str):
             yield Description(named, meaning, named[0].replaced(value), is_supposed)

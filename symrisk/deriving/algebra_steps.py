@@ -1,0 +1,168 @@
+"""The steps that need no operator: opening names, cycling a trace, cancelling, collecting, and numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from symrisk.deriving import reasons
+from symrisk.deriving.length import length
+from symrisk.deriving.product_steps import neat
+from symrisk.deriving.rewrites import Rewrite, added, at_each, factors_of
+from symrisk.deriving.shortest_form import (
+    FAILURES,
+    MOMENTS,
+    OPERATORS,
+    Shortener,
+    by_entries,
+    contains,
+    is_conditional,
+    is_conditional_name,
+    preferred,
+)
+from symrisk.kernel import Goal
+from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms, unfold
+from symrisk.printing import Prose, summands
+
+_WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joining them saves this much
+
+
+def _open_operator(short: Shortener, name: Term, why: list[Prose]) -> Term:
+    if not contains(name, *OPERATORS[:-1]) or is_conditional_name(name):
+        return name
+    why.append(("definition of ", name))
+    return open_operators(short, name.args[0], why)
+
+
+open_operators = at_each((Op.NAMED,), _open_operator)
+
+
+def _open_moving(short: Shortener, binder: Term, why: list[Prose]) -> Term:
+    """The names that depend on the variable of a derivative, limit or optimum."""
+
+    def opened(_: Shortener, name: Term, own: list[Prose]) -> Term:
+        own.append(("definition of ", name))
+        return name.args[0] if binder.args[0] in name.free and name.args[0].op is not Op.ITERATE else name
+
+    return rebuild(binder, [at_each((Op.NAMED,), opened)(short, arg, why) for arg in binder.args])
+
+
+open_moving = at_each((Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM), _open_moving)
+
+
+def open_names(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    """Write out the names that the simplified form no longer has, where that lets something cancel."""
+    result = short.shortest(term)
+    kept = {part for part in subterms(result) if part.op is Op.NAMED}
+    opened: list[Term] = []
+
+    def visit(_: Shortener, name: Term, __: list[Prose]) -> Term:
+        if contains(name, Op.MATRIX, *OPERATORS) or (name in kept and result is not name):
+            return name
+        opened.append(name)
+        return at_each((Op.NAMED,), visit)(short, name.args[0], [])
+
+    if result is term and term.op is not Op.NAMED:
+        return term
+    if result in kept and result is not term:  # as in P² = P
+        kept.clear()
+    new = at_each((Op.NAMED,), visit)(short, term, [])
+    why.append(("definition of ", *reasons.named(opened)))
+    return new
+
+
+def _unroll(_: Shortener, iterate: Term, why: list[Prose]) -> Term:
+    state, counter, step, start, first, wanted = iterate.args
+    why.append(("by the recurrence",))
+    if wanted is first:
+        return start
+    if wanted.op is not Op.ADD or wanted.args[-1] is not ONE:
+        return iterate
+    before = build.add(*wanted.args[:-1])
+    return substitute(step, {state: rebuild(iterate, (*iterate.args[:-1], before)), counter: before})
+
+
+unroll = at_each((Op.ITERATE,), _unroll)
+
+
+def _cycle(short: Shortener, trace: Term, why: list[Prose]) -> Term:
+    """Turn a trace, if that brings together factors that cancel."""
+    factors = factors_of(trace.args[0])
+    turns = [build.multiply(*factors[at:], *factors[:at]) for at in (0, *range(len(factors) - 1, 0, -1))]
+    best = min(turns, key=lambda turn: length(unfold(short.shortest(turn))))
+    why.append(("cyclic trace",))
+    return trace if best is turns[0] else build.trace(best)
+
+
+cycle = at_each((Op.TRACE,), _cycle)
+
+
+def _each_summand(short: Shortener, term: Term, change: Callable[[Shortener, Term], Term]) -> Term:
+    """Change each summand by itself, and leave alone the operators that are still to be worked out."""
+    if term.op is not Op.NAMED and contains(term, *OPERATORS[2:]):
+        return rebuild(term, [_each_summand(short.within(term), arg, change) for arg in term.args])
+    if term.op in (Op.SYMBOL, Op.FAMILY, Op.RELATION) or contains(term, *OPERATORS[2:]):
+        return term
+    parts = []
+    for part in summands(term):
+        new = part
+        with suppress(*FAILURES):
+            new = change(short, part)
+        parts.append(preferred(part, new))
+    return added(parts, term.shape)
+
+
+def _plainer(short: Shortener, term: Term) -> Term:
+    """Multiplying out a sum of matrices is a step of its own."""
+    has_sum = any(part.op is Op.ADD and not part.is_scalar for part in subterms(term))
+    new = short.plain(term)
+    return term if has_sum and length(new) > _WORTH_COLLECTING * length(term) else new
+
+
+def tidied(short: Shortener, term: Term) -> Term:
+    return _each_summand(short, neat(term), _plainer)
+
+
+def cancel(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    new = _each_summand(short, term, Shortener.shortest)
+    if new is not term and not contains(term, *OPERATORS[2:]):
+        sides = ((term, new), (new, term))
+        changed = (added((p for p in summands(a) if p not in summands(b)), a.shape) for a, b in sides)
+        why.extend(reasons.projections(short, *changed))
+    return new
+
+
+def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
+    if contains(term, *OPERATORS[2:]):
+        return term
+    new = preferred(term, short.shortest(term))
+    why.append(("collect terms",) if len(summands(term)) > 1 else ())
+    if any(map(is_conditional, subterms(term))) and not any(map(is_conditional, subterms(new))):
+        why[-1] = ("the tower rule",)
+    if contains(new, *MOMENTS) and contains(short.goal.claim, *MOMENTS):
+        return new if 2 * length(new) <= length(term) and new is not short.goal.claim else term
+    has_fewer = len(summands(new)) < len(summands(term)) and not any(
+        p.op is Op.ADD for p in subterms(*summands(new))
+    )
+    return new if length(new) <= _WORTH_COLLECTING * length(term) or has_fewer else term
+
+
+def put_in_values(goal: Goal) -> Rewrite:
+    def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
+        why.append(("put in the values",))
+        return each_by_entries(goal, term)
+
+    return rewrite
+
+
+def each_by_entries(goal: Goal, term: Term) -> Term:
+    """A summand that comes to 0 keeps its place, so that its label does."""
+    return build.add(*(by_entries(goal, part) for part in summands(term)))
+
+
+def add_up(goal: Goal) -> Rewrite:
+    def rewrite(_: Shortener, term: Term, why: list[Prose]) -> Term:
+        why.append(("add",))
+        return min(term, by_entries(goal, term), key=length)
+
+    return rewrite

@@ -1,0 +1,110 @@
+"""What the normal form takes from the hypotheses: signs, symmetry, laws, independence and sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symrisk.kernel.normal_form.atoms import Atom, Sign
+from symrisk.kernel.normal_form.poly import variable
+from symrisk.language import ONE, Domain, Op, Shape, Term, build
+from symrisk.language.term import VARIABLES
+
+_MIRRORED = {"<": ">", "<=": ">=", "prec": "succ", "preceq": "succeq"}
+
+
+def upward(relation: Term) -> tuple[Term, str, Term]:
+    """A relation with its larger side on the left."""
+    left, right = relation.args
+    return (
+        (right, _MIRRORED[relation.data], left)
+        if relation.data in _MIRRORED
+        else (left, relation.data, right)
+    )
+
+
+def is_random(term: Term) -> bool:
+    """Whether a random variable is mentioned, under an expectation or not."""
+    return any(symbol.domain is Domain.RANDOM for symbol in term.free)
+
+
+def _is_about_integers(relation: Term) -> bool:
+    return bool(relation.free) and all(s.domain not in (Domain.REAL, Domain.RANDOM) for s in relation.free)
+
+
+class Assumptions:
+    def __init__(self, hypotheses: Sequence[Term]) -> None:
+        relations = [statement for statement in hypotheses if statement.op is Op.RELATION]
+        self.signs: dict[Term, Sign] = {}
+        for left, sign, right in map(upward, relations * 2):
+            if (
+                sign in (">", ">=")
+                and left.op is Op.SYMBOL
+                and left.is_scalar
+                and (below := self._sign(right))
+            ):
+                self.signs[left] = max(self._sign(left), Sign.POSITIVE if sign == ">" else below)
+        self.symmetric = {symbol for statement in hypotheses if (symbol := _symmetric_symbol(statement))}
+        self.about_integers = [upward(relation) for relation in relations if _is_about_integers(relation)]
+        self.laws: dict[Term, Term] = {}
+        for statement in hypotheses:
+            if statement.op in (Op.LAW, Op.IID) and not any(map(is_random, statement.args[1:])):
+                known = self.laws.setdefault(statement.args[0], statement)
+                if known.data != "normal" and statement.data == "normal":
+                    self.laws[statement.args[0]] = statement
+        for statement in filter(_is_law_of_each_member, hypotheses):
+            family = statement.args[1].args[0].args[0]
+            if build.independent(family) in hypotheses:
+                self.laws.setdefault(family, statement)
+        self.independences = tuple(
+            tuple(frozenset(map(self.atom, _variables_of(group))) for group in statement.args)
+            for statement in hypotheses
+            if statement.op is Op.INDEPENDENT
+        )
+        self.in_laws = {
+            symbol for statement in hypotheses if is_random(statement) for symbol in statement.free
+        }
+
+    def _sign(self, term: Term) -> Sign:
+        if term.op is Op.NUMBER:
+            return Sign((term.data > 0) + (term.data >= 0))
+        return self.signs.get(term, Sign.UNKNOWN)
+
+    def atom(self, term: Term) -> Atom:
+        """A family of scalars is one column, and a family of columns is one matrix."""
+        shape = term.shape
+        if term.op is Op.FAMILY:
+            shape = Shape(term.args[0], ONE) if term.is_scalar else Shape(shape.rows, term.args[0])
+        return variable(term, shape, self.signs.get(term, Sign.UNKNOWN), term in self.symmetric)
+
+
+def _is_law_of_each_member(statement: Term) -> bool:
+    if statement.op is not Op.FOR_ALL or len(statement.args) > 4 or statement.args[1].op is not Op.LAW:
+        return False
+    variable, law, first, last = statement.args
+    subject = law.args[0]
+    is_member = subject.op is Op.MEMBER and subject.is_scalar and subject.args[1] is variable
+    return (
+        is_member
+        and (first, last) == (ONE, subject.args[0].args[0])
+        and not any(map(is_random, law.args[1:]))
+    )
+
+
+def _variables_of(group: Term) -> list[Term]:
+    """The variables that a group names outright. What else it says is not used."""
+    return [term for term in (group.args if group.op is Op.GROUP else [group]) if term.op in VARIABLES]
+
+
+def _symmetric_symbol(statement: Term) -> Term | None:
+    """The matrix that a hypothesis plainly makes symmetric."""
+    found = None
+    if statement.op is Op.LAW:
+        found = statement.args[2]
+    elif statement.op is Op.RELATION:
+        left, sign, right = upward(statement)
+        if sign in ("succ", "succeq") and right.op is Op.ZEROS:
+            found = left
+        for one, other in ((left, right), (right, left)):
+            if sign == "=" and other.op is Op.TRANSPOSE and other.args[0] is one:
+                found = one
+    return found if found and found.op is Op.SYMBOL and not found.is_scalar else None

@@ -1,0 +1,309 @@
+"""Expectation: linearity, the tower rule, stated independence, and then the stated laws."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, factorial
+
+from symrisk.errors import Undecided
+from symrisk.kernel.normal_form import wishart
+from symrisk.kernel.normal_form.atoms import Atom, Kind, transposed
+from symrisk.kernel.normal_form.differentiation import directional
+from symrisk.kernel.normal_form.free_moments import Variables, degree, moment, pull, termwise
+from symrisk.kernel.normal_form.inverses import pseudoinverse
+from symrisk.kernel.normal_form.poly import (
+    Poly,
+    constant,
+    of,
+    of_scalars,
+    of_size,
+    of_word,
+    product,
+    total,
+    trace,
+    unit,
+)
+from symrisk.kernel.normal_form.poly import variable as make_variable
+from symrisk.kernel.normal_form.rational_functions import cancel, is_evidently_nonzero, reciprocal
+from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp
+from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
+from symrisk.kernel.normal_form.sums import fresh_unit, sum_over
+from symrisk.language import build
+
+
+@dataclass(frozen=True)
+class Law:
+    """Of a matrix whose columns are independent and share one covariance. A vector is one column."""
+
+    is_normal: bool
+    mean: Poly
+    covariance: Poly
+    entry: tuple[Poly, Poly] | None = None  # the mean and variance of each entry, if all are iid
+
+
+@dataclass(frozen=True)
+class Randomness:
+    law: Callable[[Atom], Law | None]
+    independences: tuple[tuple[Variables, ...], ...]  # in each, the groups are mutually independent
+    entails: Callable[[Poly], bool]  # whether an integer is known to be 0 or more
+
+    def blocks(self, variables: Variables) -> list[Variables]:
+        """The finest split into mutually independent sets that the statements give."""
+        for groups in self.independences:
+            parts = [part for group in groups if (part := group & variables)]
+            if len(parts) > 1 and sum(map(len, parts)) == len(variables) == len(frozenset().union(*parts)):
+                return sorted((block for part in parts for block in self.blocks(part)), key=sorted)
+        return [variables]
+
+    def expect(self, poly: Poly, given: Variables = frozenset()) -> Poly:
+        return termwise(
+            poly, lambda atom: not atom.randoms <= given, lambda term: self._of_monomial(term, given)
+        )
+
+    def mean(self, poly: Poly, given: Variables) -> Poly:
+        """The expectation, if there is one: averaging one variable at a time can hide that there is not."""
+        result = self.expect(poly, given)
+        if not any(atom.kind is Kind.INFINITE for atom in result.atoms()):
+            still = {v: law.mean for v in poly.randoms - given if (law := self.law(v)) and not law.covariance}
+            for term in substitute(poly, still).summands():
+                self._require_integrable(term, given)
+        return result
+
+    def _require_integrable(self, term: Poly, given: Variables) -> None:
+        risky = [(atom, v) for atom, v in self._unbounded(term, given) if not _is_tilt(atom)]
+        for variable in dict.fromkeys(variable for _, variable in risky):
+            law = self.law(variable)
+            is_centred = law is not None and law.entry is not None and not law.entry[0]
+            if is_centred and wishart.is_integrable(term, variable, self.entails):
+                continue
+            if law is None or self._by_radius(term, variable, law) is None:
+                raise Undecided(f"the mean of this function of {variable.data.name} may not exist")
+
+    def are_normal(self, variables: Variables) -> bool:
+        """Whether the variables are independent and each is normal, so that they are jointly normal."""
+        laws = [self.law(variable) for variable in variables]
+        return all(law and law.is_normal for law in laws) and all(len(b) <= 1 for b in self.blocks(variables))
+
+    def regress(self, poly: Poly, observed: Poly) -> Poly:
+        """The mean given an affine function w of normal vectors.
+
+        Each vector v is K(w - Ew) plus a part independent of w, where K = Cov(v, w) Cov(w)⁺.
+        """
+        variables = poly.randoms | observed.randoms
+        if not (self.are_normal(variables) and is_affine(observed) and all(v.is_column for v in variables)):
+            raise Undecided("only variables, or one affine function of normal ones, can be conditioned on")
+        centred = observed - self.expect(observed)
+        precision = pseudoinverse(self.expect(centred * centred.T))
+        seen = make_variable(build.symbol("observed~", *observed.shape), observed.shape)
+        gains = {v: self.expect(of(v) * centred.T) * precision for v in variables}
+        split = substitute(poly, {v: of(v) + gain * (of(seen) - centred) for v, gain in gains.items()})
+        return cancel(substitute(self.expect(split), {seen: centred}))
+
+    def _of_monomial(self, term: Poly, given: Variables) -> Poly:
+        if term.randoms <= given:
+            return term
+        simpler = self._by_tower_rule(term, given)
+        if simpler is not None:
+            return self.expect(simpler, given)
+        blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
+        laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
+        for method in (_by_cumulants, _by_tilting, _by_symmetry, self._by_rotation, self._by_radius):
+            for variable, law in laws.items():
+                result = method(term, variable, law)
+                if result is not None:
+                    return self.expect(result, given)
+        for _, variable in self._unbounded(term, given):
+            # Moments are taken to be finite only where no law settles the matter.
+            raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
+        functions = _arguments_of_functions(term)
+        for block in _joined(blocks, [arguments - given for arguments in functions]):
+            # A given variable that is independent of the block still matters inside a function of both.
+            over = block - given
+            term = moment(term, over, block.union(*(a for a in functions if a & over)) & given)
+        return term
+
+    def _by_tower_rule(self, term: Poly, given: Variables) -> Poly | None:
+        """Condition on what the conditional means in a monomial condition on; then drop a lone one."""
+        parts = [
+            a.upright for atom in term.atoms() for a in (atom.data if atom.kind is Kind.TRACE else [atom])
+        ]
+        means = sorted({atom for atom in parts if atom.kind is Kind.MOMENT and not atom.randoms <= given})
+        finest = frozenset().union(*(atom.randoms for atom in means))
+        if not means or not given <= finest:
+            return None
+        if not term.randoms <= finest:
+            return self.expect(term, finest)
+        lone = means[0]
+        if len(means) == 1 and degree(term, lambda a: a.upright == lone, lambda a: lone in a) == 1:
+            return pull(term, lone)(lone.args[0])
+        return None
+
+    def _by_rotation(self, term: Poly, variable: Atom, law: Law) -> Poly | None:
+        if law.is_normal and law.entry and not law.entry[0]:
+            return wishart.integrate(term, variable, law.entry[1], self.entails)
+        return None
+
+    def _by_radius(self, term: Poly, variable: Atom, law: Law) -> Poly | None:
+        """The length r of v ~ N(0, s I) is independent of its direction, and r²/s is chi-squared."""
+        (((scalars, word), number),) = term.terms.items()
+        square = (of(variable).T * of(variable)).atom if variable.is_column and not variable.is_row else None
+        times = -dict(scalars).get(square, 0) if square else 0
+        spread = Poly(law.covariance.terms) if list(law.covariance.by_word()) == [()] else None
+        if times <= 0 or law.mean or not law.is_normal or spread is None or not is_evidently_nonzero(spread):
+            return None
+        rest = Poly({(tuple(item for item in scalars if item[0] != square), word): number}, term.shape)
+        order, size = _degree_in(rest, variable), of_size(variable.shape.rows)
+        if (
+            order is None
+            or any(atom.height for atom in rest.atoms())
+            or not self.entails(size + order - 2 * times - 1)
+        ):
+            return None
+        return rest * product(reciprocal(spread * (size + order - 2 * k)) for k in range(1, times + 1))
+
+    def _unbounded(self, term: Poly, given: Variables) -> list[tuple[Atom, Atom]]:
+        """The atoms that may outgrow every polynomial, each beside a normal variable in it."""
+        steep = [a for a in nested_atoms(term) if a.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)]
+        pairs = ((atom, v) for atom in (*needs(term), *steep) for v in sorted(atom.randoms - given))
+        return [(atom, v) for atom, v in pairs if (law := self.law(v)) and law.is_normal]
+
+
+def _arguments_of_functions(term: Poly) -> list[Variables]:
+    """The random variables of each factor that a mean cannot take apart."""
+    factors = (item for scalars, word in term.terms for item in (*scalars, *((a, 1) for a in word)))
+    return [
+        atom.randoms
+        for outer, power in factors
+        for atom in (outer.data if outer.kind is Kind.TRACE and power > 0 else [outer])
+    ]
+
+
+def _joined(blocks: list[Variables], functions: list[Variables]) -> list[Variables]:
+    """Merge the blocks that meet inside a function, where they cannot be integrated one by one."""
+    for arguments in functions:
+        met = [block for block in blocks if block & arguments]
+        if len(met) > 1:
+            blocks = [frozenset().union(*met), *(block for block in blocks if block not in met)]
+    return blocks
+
+
+def _is_tilt(atom: Atom) -> bool:
+    return atom.kind is Kind.EXP and is_affine(atom.args[0])
+
+
+def is_affine(poly: Poly) -> bool:
+    def is_variable(atom: Atom) -> bool:
+        return atom.kind is Kind.VARIABLE and bool(atom.randoms)
+
+    return degree(poly, is_variable, lambda atom: bool(atom.randoms)) in (0, 1)
+
+
+def _degree_in(poly: Poly, variable: Atom) -> int | None:
+    return degree(poly, lambda atom: atom.upright == variable, lambda atom: variable in atom.randoms)
+
+
+def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """Integration by parts: E[v F(v)] is the sum over k of κ_(k+1) E[F^(k)(v)] / k!.
+
+    A normal law has two cumulants, which gives Isserlis' theorem; up to degree two so has every law.
+    """
+    order = _degree_in(term, variable)
+    if order is None or (order > 2 and not law.is_normal and not law.entry):
+        return None
+    cumulants = [] if law.is_normal or not law.entry else _higher_cumulants(variable, *law.entry, order)
+
+    def lowered(monomial: Poly) -> Poly:
+        if variable not in monomial.randoms:
+            return monomial
+        if not cumulants and (paired := _paired_in_form(monomial, variable, law)) is not None:
+            return paired
+        at = pull(monomial, variable)
+        (row, rows), (column, columns) = fresh_unit(variable.shape.rows), fresh_unit(variable.shape.columns)
+        basis = row * column.T
+        parts = [directional(at(basis), variable, law.covariance * basis)]
+        slope = directional(at(basis), variable, basis) if cumulants else basis
+        for times, cumulant in enumerate(cumulants, 2):
+            slope = directional(slope, variable, basis)
+            parts.append(slope * cumulant * Fraction(1, factorial(times)))
+        return at(law.mean) + sum_over(total(parts, term.shape), rows + columns)
+
+    while variable in term.randoms:
+        term = termwise(term, lambda atom: variable in atom.randoms, lowered)
+    return term
+
+
+def _paired_in_form(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """The same step with no index, when a factor is vᵀw: the derivative is then along Σw."""
+    (((scalars, word), number),) = term.terms.items()
+    for atom, power in scalars if variable.is_column else ():
+        form = (
+            next((w for w in (atom.data, transposed(atom.data)) if w[0] == variable.T), None)
+            if atom.kind is Kind.TRACE
+            else None
+        )
+        if form:
+            rest = of_scalars({**dict(scalars), atom: power - 1}.items()) * Poly(
+                {((), word): number}, term.shape
+            )
+            column, size = of_word(form[1:]), variable.shape.rows
+            own = law.mean.T * column
+            if form[-1] == variable:
+                own += trace(law.covariance * of_word(form[1:-1], size))
+            return own * rest + directional(rest, variable, law.covariance * column)
+    return None
+
+
+def _higher_cumulants(variable: Atom, mean: Poly, variance: Poly, order: int) -> list[Poly]:
+    """κ_3, ..., κ_order of one entry, from its moments."""
+    first = (
+        unit(constant(1), variable.shape.rows).T * of(variable) * unit(constant(1), variable.shape.columns)
+    )
+    moments, cumulants = [constant(1), mean, variance + mean**2], [constant(0), mean, variance]
+    for k in range(3, order + 1):
+        moments.append(moment(first**k, variable.randoms, frozenset()))
+        cumulants.append(
+            moments[k] - total(cumulants[j] * moments[k - j] * comb(k - 1, j - 1) for j in range(1, k))
+        )
+    return cumulants[3:]
+
+
+def _by_symmetry(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """For a centred normal scalar, E[vᵏ|v|] is 0 for odd k, and (k/2)! (2s)^((k+1)/2) / √π for even k."""
+    (((scalars, word), number),) = term.terms.items()
+    powers, magnitude = dict(scalars), abs_power(of(variable)).atom if of(variable).is_scalar else None
+    if (
+        not law.is_normal
+        or law.mean
+        or magnitude is None
+        or magnitude == variable
+        or powers.pop(magnitude, 0) != 1
+    ):
+        return None
+    half, is_odd = divmod(powers.pop(variable, 0), 2)
+    rest = of_scalars(powers.items()) * Poly({((), word): number}, term.shape)
+    if half < 0 or variable in rest.randoms:
+        return None
+    scale = abs_power(law.covariance * 2, half + Fraction(1, 2)) * abs_power(of(PI), Fraction(-1, 2))
+    return rest * scale * (0 if is_odd else factorial(half))
+
+
+def _by_tilting(term: Poly, variable: Atom, law: Law) -> Poly | None:
+    """For normal v, E[exp(aᵀv) F(v)] is exp(aᵀμ + aᵀΣa/2) E[F(v + Σa)]."""
+    (((scalars, word), number),) = term.terms.items()
+    tilts = [(atom, power) for atom, power in scalars if atom.kind is Kind.EXP and variable in atom.randoms]
+    exponent = total(atom.args[0] * power for atom, power in tilts)
+    rest = of_scalars(item for item in scalars if item not in tilts) * Poly({((), word): number}, term.shape)
+    if (
+        not law.is_normal
+        or not tilts
+        or _degree_in(exponent, variable) != 1
+        or _degree_in(rest, variable) is None
+    ):
+        return None
+    (row, rows), (column, columns) = fresh_unit(variable.shape.rows), fresh_unit(variable.shape.columns)
+    slope = sum_over(directional(exponent, variable, row * column.T) * row * column.T, rows + columns)
+    shift = law.covariance * slope
+    scale = exp(substitute(exponent, {variable: law.mean}) + trace(slope.T * shift) * Fraction(1, 2))
+    return product([scale, substitute(rest, {variable: of(variable) + shift})])

@@ -1,0 +1,350 @@
+"""From terms to the normal form. The caller knows that the term is defined."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import combinations
+
+from symrisk.budget import spend
+from symrisk.errors import Undecided
+from symrisk.kernel.normal_form import index_ranges, inverses, scalar_functions, sums
+from symrisk.kernel.normal_form.assumptions import Assumptions, is_random
+from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
+from symrisk.kernel.normal_form.differentiation import derivative
+from symrisk.kernel.normal_form.expectation import Law, Randomness
+from symrisk.kernel.normal_form.free_moments import Variables
+from symrisk.kernel.normal_form.poly import (
+    Poly,
+    constant,
+    identity,
+    of,
+    ones,
+    product,
+    total,
+    trace,
+    unit,
+    variable,
+    zeros,
+)
+from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
+from symrisk.kernel.normal_form.substitution import applied, nested_atoms, substitute
+from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, subterms, unfold
+from symrisk.language.term import VARIABLES
+
+_MOST_EXPANDED_TERMS, _MOST_EXPANDED_POWER, _MOST_EXPANDED_FACTORS, _MOST_UNROLLED = 50_000, 500, 10, 100
+_UNEXPANDED = "~"  # no name of a user's function
+
+
+class Translator:
+    """With `entrywise`, matrices of a known size and diag(v) are written out; without, each is one letter."""
+
+    def __init__(
+        self, setting: Assumptions, entrywise: bool = False, bound: Mapping[Term, Poly] | None = None
+    ) -> None:
+        self.setting = setting
+        self.entrywise = entrywise
+        self.bound = dict(bound or {})
+        self._known: dict[Term, Poly] = dict(self.bound)
+        self._laws: dict[Atom, Law | None] = {}
+        self.randomness = Randomness(self._law, setting.independences, self.entails)
+
+    def __call__(self, term: Term) -> Poly:
+        if term not in self._known:
+            spend(5)
+            if term.op not in _RULES:
+                raise Undecided(f"a {term.op} cannot stand here")
+            self._known[term] = sums.settle(_RULES[term.op](self, term))
+        return self._known[term]
+
+    def binding(self, symbol: Term, value: Poly, moves_laws: bool = False) -> Translator:
+        """An index only shadows a parameter of a law; the variable of a derivative moves it."""
+        spend(10 + len(self._known))
+        inner = Translator(self.setting, self.entrywise, {**self.bound, symbol: value})
+        if not moves_laws:
+            inner.randomness = self.randomness
+        if symbol not in self.setting.in_laws:
+            inner._known.update((term, poly) for term, poly in self._known.items() if symbol not in term.free)
+        return inner
+
+    def entails(self, integer: Poly) -> bool:
+        """Whether an integer is 0 or more, by at most two of the hypotheses about integers."""
+        gaps = [constant(0), constant(0), *self._integer_gaps]
+        return any(
+            scalar_functions.is_counting(integer - one - other) for one, other in combinations(gaps, 2)
+        )
+
+    def is_within(self, position: Poly, count: Poly) -> bool:
+        """Whether a position is known to be one of 1, ..., count."""
+        atom = position.atom
+        highest = atom.args[0] if atom is not None and atom.kind is Kind.INDEX else position
+        return self.entails(position - 1) and self.entails(count - highest)
+
+    @cached_property
+    def _integer_gaps(self) -> list[Poly]:
+        signed = {symbol: of(self.setting.atom(symbol)) for symbol in self.setting.signs}
+        plain, gaps = Translator(Assumptions(()), bound=signed), []
+        for left, sign, right in self.setting.about_integers:
+            if all(term.op in _ARITHMETIC for term in subterms(left, right)):
+                gap = plain(left) - plain(right)
+                if scalar_functions.is_integer(gap):
+                    gaps += {">": [gap - 1], ">=": [gap], "=": [gap, -gap]}.get(sign, [])
+        return gaps
+
+    def _law(self, atom: Atom) -> Law | None:
+        if atom not in self._laws:
+            statement = self.setting.laws.get(atom.data)
+            self._laws[atom] = self._read_law(atom, statement) if statement else None
+        return self._laws[atom]
+
+    def _read_law(self, atom: Atom, statement: Term) -> Law:
+        if statement.op is Op.FOR_ALL:
+            member, law = statement.args[:2]
+            basis, indices = sums.fresh_unit(atom.shape.rows)
+            inside = self.binding(member, of(indices[0]) if indices else constant(1))
+            means, variances = (sums.sum_over(inside(part) * basis, indices) for part in law.args[1:])
+            return Law(law.data == "normal", means, sums.diagonal_matrix(variances))
+        is_normal, mean, covariance = (
+            statement.data == "normal",
+            self(statement.args[1]),
+            self(statement.args[2]),
+        )
+        rows, columns = atom.shape
+        if statement.op is Op.LAW:
+            return Law(is_normal, mean, covariance)
+        if not mean.is_scalar:
+            return Law(is_normal, mean * ones(columns).T, covariance)
+        return Law(
+            is_normal, mean * ones(rows) * ones(columns).T, covariance * identity(rows), (mean, covariance)
+        )
+
+    def written_out(self, poly: Poly) -> Poly:
+        """In entrywise mode, insert the sum of e_i e_iᵀ on each side whose size is a number."""
+        rows, columns = (self.entrywise and s.op is Op.NUMBER and s is not ONE for s in poly.shape)
+        if rows:
+            poly = inverses.written_identity(poly.shape.rows) * poly
+        return poly * inverses.written_identity(poly.shape.columns) if columns else poly
+
+    def mean_given(self, terms: tuple[Term, ...]) -> Callable[[Poly], Poly]:
+        parts = [part for term in terms for part in (term.args if term.op is Op.GROUP else [term])]
+        parts = [part for part in parts if is_random(part)]
+        if all(part.op in VARIABLES for part in parts):
+            return partial(self.randomness.mean, given=frozenset(map(self.setting.atom, parts)))
+        if len(parts) > 1 or not parts[0].is_column:
+            raise Undecided("only variables, or one affine function of normal ones, can be conditioned on")
+        return partial(self.randomness.regress, observed=self(parts[0]))
+
+    def opaque(self, term: Term, *leading: Poly) -> Poly:
+        """A term as an unknown function of its free variables."""
+        free = sorted(term.free, key=lambda symbol: (symbol.name, hash(symbol)))
+        if any(symbol in self.setting.in_laws for symbol in self.bound) and is_random(term):
+            raise Undecided("a law depends on a bound variable")
+        values = (
+            self.bound[symbol] if symbol in self.bound else of(self.setting.atom(symbol)) for symbol in free
+        )
+        return applied(unfold(term), (*leading, *values), term.shape)
+
+
+_ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
+
+
+def _constant(_: Translator, term: Term) -> Poly:
+    if term is build.INFINITY:
+        raise Undecided("no rule gives the value of this limit, series or infinite quantity")
+    return scalar_functions.exp(constant(1)) if term is build.E else of(scalar_functions.PI)
+
+
+def _member(read: Translator, term: Term) -> Poly:
+    family, position = term.args[0], read(term.args[1])
+    if not term.is_column:
+        return applied(family, (position, of(read.setting.atom(family))), term.shape)
+    stacked, basis = of(read.setting.atom(family)), unit(position, family.args[0])
+    return basis.T * stacked if term.is_scalar else read.written_out(stacked * basis)
+
+
+def _matrix(read: Translator, term: Term) -> Poly:
+    if not read.entrywise and all(block.is_scalar for block in term.args):
+        return read.opaque(term)
+    width = term.data
+    heights = [block.shape.rows for block in term.args[::width]]
+    widths = [block.shape.columns for block in term.args[:width]]
+    rows = [inverses.selector(heights, at) for at in range(len(heights))]
+    columns = [inverses.selector(widths, at).T for at in range(width)]
+    return total(
+        (rows[at // width] * read(b) * columns[at % width] for at, b in enumerate(term.args)), term.shape
+    )
+
+
+def _picked(read: Translator, matrix: Term, row: Term | None, column: Term | None) -> Poly:
+    result = read(matrix)
+    if row is not None:
+        result = unit(read(row), matrix.shape.rows).T * result
+    return result if column is None else result * unit(read(column), matrix.shape.columns)
+
+
+def _diagonal_matrix(read: Translator, term: Term) -> Poly:
+    column = read(term.args[0])
+    if read.entrywise or column.is_scalar:
+        return read.written_out(sums.diagonal_matrix(column))
+    return inverses.diagonal_letter(column)
+
+
+def _square_of_norm(poly: Poly) -> Poly:
+    return trace(poly.T * poly)
+
+
+def _is_too_large(factors: list[Poly], power: int = 1) -> bool:
+    """Whether to leave a product unexpanded. It then equals only products of the same factors."""
+    counts = [len(factor.terms) for factor in factors]
+    if power > _MOST_EXPANDED_POWER:
+        return not factors[0].is_scalar or counts != [1]
+    if power > 1 and factors[0].is_scalar:
+        return math.comb(counts[0] + power - 1, power) > _MOST_EXPANDED_TERMS
+    is_explicit = any(inverses.is_explicit(factor) and not factor.is_scalar for factor in factors)
+    return not is_explicit and math.prod(counts) ** max(power, 0) > _MOST_EXPANDED_TERMS
+
+
+def _multiply(read: Translator, term: Term) -> Poly:
+    factors = list(map(read, term.args))
+    if len(factors) > _MOST_EXPANDED_FACTORS and _is_too_large(factors):
+        factors.sort(key=lambda factor: factor.text if factor.is_scalar else "")
+        return applied(_UNEXPANDED * 2, tuple(factors), term.shape)
+    return product(factors)
+
+
+def _power(read: Translator, term: Term) -> Poly:
+    base, exponent = term.args[0], read(term.args[1])
+    number = exponent.number
+    if base.op is Op.NORM and number is not None:
+        return scalar_functions.rational_power(
+            sums.settle(_square_of_norm(read(base.args[0]))), Fraction(number, 2)
+        )
+    if number is not None and number == int(number) < 0 and is_diagonal(read(base)):
+        return on_diagonal(read(base), lambda entry: scalar_functions.rational_power(entry, number))
+    if number is not None and number.denominator == 1 and _is_too_large([read(base)], int(number)):
+        return applied(_UNEXPANDED, (read(base), exponent), term.shape)
+    if scalar_functions.is_integer(exponent):
+        return read.written_out(inverses.power(read(base), exponent))
+    if base.is_scalar:
+        if number is not None:
+            return scalar_functions.abs_power(read(base), number)
+        return scalar_functions.exp(exponent * scalar_functions.log_abs(read(base)))
+    if number is not None and number.denominator == 2:
+        if read.entrywise and inverses.is_explicit(read(base)):
+            raise Undecided("the square root of a matrix is not worked out entry by entry")
+        return inverses.power(inverses.letter_of(Kind.ROOT, read(base)), exponent * 2)
+    raise Undecided("a matrix is raised only to integers and halves")
+
+
+def _function(read: Translator, term: Term) -> Poly:
+    name, first = term.data, term.args[0]
+    if name == "log" and (inner := unfold(first)).op is Op.PRODUCT:
+        return index_ranges.summed(
+            read, inner, lambda inside: scalar_functions.log_abs(inside(inner.args[1]))
+        )
+    if name == "log" and inner.op is Op.DETERMINANT and is_diagonal(read(inner.args[0])):
+        return trace(on_diagonal(read(inner.args[0]), scalar_functions.log_abs))
+    if name in ("max", "min"):
+        one, other = map(read, term.args)
+        return (
+            one + other + scalar_functions.abs_power(one - other) * (1 if name == "max" else -1)
+        ) * Fraction(1, 2)
+    if name in ("abs", "sqrt"):
+        return scalar_functions.abs_power(read(first), 1 if name == "abs" else Fraction(1, 2))
+    return scalar_functions.exp(read(first)) if name == "exp" else scalar_functions.log_abs(read(first))
+
+
+def _expectation(read: Translator, term: Term) -> Poly:
+    return read.written_out(read.mean_given(term.args[1:])(read(term.args[0])))
+
+
+def _covariance(read: Translator, term: Term) -> Poly:
+    mean = read.mean_given(term.args[2:])
+    given = frozenset(read.setting.atom(part) for part in term.args[2:] if part.op in VARIABLES)
+    left, right = (_random_part(read(side), given) for side in term.args[:2])
+    return read.written_out(mean(left * right.T) - mean(left) * mean(right).T)
+
+
+def _random_part(poly: Poly, given: Variables) -> Poly:
+    return total((term for term in poly.summands() if not term.randoms <= given), poly.shape)
+
+
+def _derivative(read: Translator, term: Term) -> Poly:
+    """Differentiate by a new letter, so that what is assumed of the point does not constrain the variable."""
+    symbol, body, point = term.args
+    moving = variable(build.symbol(f"{symbol.name}~{len(read.bound)}", *symbol.shape), symbol.shape)
+    if is_random(symbol) and any(inner.op in (Op.EXPECTATION, Op.COVARIANCE) for inner in subterms(body)):
+        raise Undecided("a derivative by a random variable stands outside an expectation")
+    result = read.binding(symbol, of(moving), moves_laws=True)(body)
+    if symbol in read.setting.in_laws and any(atom.kind is Kind.MOMENT for atom in nested_atoms(result)):
+        raise Undecided(f"an unknown moment may depend on {symbol.name}")
+    for _ in range(term.data):
+        result = derivative(result, moving)
+    return read.written_out(cancel(substitute(result, {moving: read(point)})))
+
+
+def _iterate(read: Translator, term: Term) -> Poly:
+    """x_(t+1) is one step from x_t; x_t itself is an unknown function of t."""
+    state, counter, step, start, first, wanted = term.args
+    steps = read(wanted) - read(first)
+    offset = steps.terms.get(((), ()), 0)
+    if steps.number is not None and offset < 0:
+        raise Undecided("a sequence is used before its start")
+    offsets = (offset, read(wanted).terms.get(((), ()), 0))
+    offset = max((int(k) for k in offsets if 0 < k <= _MOST_UNROLLED and read.entails(steps - k)), default=0)
+    origin = read(wanted) - offset
+    value = read.opaque(rebuild(term, (*term.args[:5], ZERO)), origin) if steps - offset else read(start)
+    for done in range(offset):
+        value = read.binding(counter, origin + done).binding(state, value)(step)
+    return read.written_out(value)
+
+
+def _plain(operation: Callable[[Poly], Poly]) -> Callable[[Translator, Term], Poly]:
+    return lambda read, term: read.written_out(operation(read(term.args[0])))
+
+
+_RULES: dict[Op, Callable[[Translator, Term], Poly]] = {
+    Op.NUMBER: lambda _, term: constant(term.data),
+    Op.CONSTANT: _constant,
+    Op.SYMBOL: lambda read, term: read.written_out(of(read.setting.atom(term))),
+    Op.MEMBER: _member,
+    Op.APPLY: lambda read, t: read.written_out(
+        applied(t.data, tuple(cancel(read(a)) for a in t.args), t.shape)
+    ),
+    Op.NAMED: lambda read, term: read(term.args[0]),
+    Op.IDENTITY: lambda read, term: read.written_out(identity(term.shape.rows)),
+    Op.ZEROS: lambda _, term: zeros(term.shape),
+    Op.ONES: lambda read, term: read.written_out(ones(term.shape.rows)),
+    Op.MATRIX: _matrix,
+    Op.ENTRY: lambda read, term: _picked(read, *term.args),
+    Op.ROW: lambda read, term: _picked(read, term.args[0], term.args[1], None),
+    Op.COLUMN: lambda read, term: _picked(read, term.args[0], None, term.args[1]),
+    Op.DIAGONAL_MATRIX: _diagonal_matrix,
+    Op.DIAGONAL: _plain(sums.diagonal),
+    Op.ADD: lambda read, term: total(map(read, term.args), term.shape),
+    Op.NEGATE: lambda read, term: -read(term.args[0]),
+    Op.MULTIPLY: _multiply,
+    Op.DIVIDE: lambda read, term: read(term.args[0]) * reciprocal(read(term.args[1])),
+    Op.POWER: _power,
+    Op.TRANSPOSE: lambda read, term: read(term.args[0]).T,
+    Op.PSEUDOINVERSE: _plain(inverses.pseudoinverse),
+    Op.TRACE: _plain(trace),
+    Op.DETERMINANT: _plain(inverses.determinant),
+    Op.RANK: _plain(inverses.rank),
+    Op.NORM: _plain(
+        lambda poly: scalar_functions.abs_power(sums.settle(_square_of_norm(poly)), Fraction(1, 2))
+    ),
+    Op.INNER: lambda read, term: trace(read(term.args[0]).T * read(term.args[1])),
+    Op.FUNCTION: _function,
+    Op.EXPECTATION: _expectation,
+    Op.COVARIANCE: _covariance,
+    Op.SUM: lambda read, term: index_ranges.summed(read, term, lambda inside: inside(term.args[1])),
+    Op.PRODUCT: index_ranges.multiplied,
+    Op.DERIVATIVE: _derivative,
+    Op.LIMIT: lambda read, term: read.written_out(read.opaque(term)),
+    Op.OPTIMUM: lambda read, term: read.written_out(read.opaque(term)),
+    Op.ITERATE: _iterate,
+}

@@ -1,0 +1,80 @@
+"""Values of scalars at a random point. They steer the search, and prove nothing."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from symrisk.budget import spend
+from symrisk.kernel import Fact, Is
+from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.poly import Poly
+from symrisk.kernel.normal_form.scalar_functions import PI, is_integer_atom
+from symrisk.kernel.normal_form.substitution import nested_atoms
+
+_POINTS, _MARGIN = 40, 1e-7
+_FUNCTIONS: dict[Kind, Callable[..., Any]] = {
+    Kind.FACTOR: lambda value: value,
+    Kind.ABS: abs,
+    Kind.EXP: math.exp,
+    Kind.LOG: lambda value: math.log(abs(value)),
+    Kind.POWER: lambda base, exponent: base ** round(exponent),
+}
+
+
+class Point:
+    """Each atom gets a value when it is first met. `number` is float or Fraction."""
+
+    def __init__(self, draw: random.Random, number: Callable[[Any], Any]) -> None:
+        self._draw, self._number = draw, number
+        self._values: dict[Atom, Any] = {PI: number(math.pi)}
+
+    def __call__(self, poly: Poly) -> Any:
+        spend(len(poly.terms))
+        terms = poly.terms.items()
+        return self._number(
+            sum(n * math.prod(self._of(a) ** k for a, k in scalars) for (scalars, _), n in terms)
+        )
+
+    def _of(self, atom: Atom) -> Any:
+        if atom not in self._values:
+            self._values[atom] = self._number(self._drawn(atom))
+        return self._values[atom]
+
+    def _drawn(self, atom: Atom) -> Any:
+        if atom.kind in _FUNCTIONS:
+            return _FUNCTIONS[atom.kind](*map(self, atom.args))
+        if is_integer_atom(atom):
+            return self._draw.randint(3, 23)
+        size = Fraction(self._draw.randint(1, 96), 97) * self._draw.choice((1, 1, 5))
+        return size if atom.sign or self._draw.random() < 0.7 else -size
+
+
+def points(count: int, number: Callable[[Any], Any]) -> Iterator[Point]:
+    draw = random.Random(0)
+    return (Point(draw, number) for _ in range(count))
+
+
+def _clearly(kind: Is, value: float) -> bool:
+    return abs(value) > _MARGIN if kind is Is.NONZERO else kind is not Is.ZERO and value > _MARGIN
+
+
+def has_counterexample(goal: Fact, facts: Sequence[Fact]) -> bool:
+    """Whether the facts clearly hold at some point where the goal clearly fails. It spares the solver."""
+    atoms = nested_atoms(goal.poly, *(fact.poly for fact in facts))
+    if (
+        goal.kind is Is.NONZERO
+        or any(f.kind is Is.ZERO for f in facts)
+        or any(a.kind is Kind.UNIT for a in atoms)
+    ):
+        return False
+    for point in points(_POINTS, float):
+        with suppress(ArithmeticError, ValueError):
+            fails = _clearly(Is.NONZERO if goal.kind is Is.ZERO else Is.POSITIVE, -point(goal.poly))
+            if fails and all(_clearly(fact.kind, point(fact.poly)) for fact in facts):
+                return True
+    return False

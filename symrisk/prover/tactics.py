@@ -1,0 +1,26 @@
+"""The tactics, in the order in which they are tried."""
+
+from __future__ import annotations
+
+from symrisk.prover import closed_forms
+from symrisk.prover.explicit_numbers import by_computation
+from symrisk.prover.goal_search import Prover, by_form, by_monotone_mean, by_normal_form
+from symrisk.prover.infinite_means import by_divergence, by_longer_side
+from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
+
+
+def new_prover() -> Prover:
+    return Prover(
+        (
+            by_form,
+            by_divergence,
+            by_longer_side,
+            by_computation,
+            *closed_forms.TACTICS,
+            by_monotone_mean,
+            by_normal_form,
+            by_kinks,
+            by_contradiction,
+            by_growth,
+        )
+    )

@@ -1,0 +1,304 @@
+"""The grammar of expressions: sums, products, scripts, brackets and names."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from symrisk.errors import ReadError
+from symrisk.reading.cursor import Cursor
+from symrisk.reading.syntax import NO_NAME, Name, Node, Tag, indexed, items, spanning
+from symrisk.reading.vocabulary import ACCENTS, CLOSERS, COMBINING, MATRICES
+
+_BARS = {"|": "abs", r"\lvert": "abs", r"\|": "norm", r"\lVert": "norm"}
+_MARKS = (r"\infty", r"\top", r"\partial")
+_FONTS = (r"\mathbf", r"\boldsymbol")
+_STARTS = {*CLOSERS, *_BARS, *_MARKS, *_FONTS, *ACCENTS, r"\frac", r"\sqrt", r"\sum", r"\prod", r"\nabla"}
+_STARTS |= {r"\underbrace", r"\underset", *(f"\\begin{{{name}}}" for name in MATRICES)}
+
+
+class FormulaParser(Cursor, ABC):
+    font = ""  # the bold command in force
+    bar = ""  # the bar that would close the innermost bracket
+
+    @abstractmethod
+    def operator(self) -> Node | None:
+        """A sum, derivative, limit, optimum or fraction, if one starts here."""
+
+    @abstractmethod
+    def item(self) -> Node:
+        """What stands between commas inside brackets."""
+
+    def expression(self) -> Node:
+        terms = [self.signed(self.product)]
+        while self.at("+", "-"):
+            terms.append(self.signed(self.product))
+        if len(terms) == 1:
+            return terms[0]
+        return spanning(Tag.ADD, *terms)
+
+    def signed(self, operand: Callable[[], Node]) -> Node:
+        if not self.at("+", "-"):
+            return operand()
+        sign = self.advance()
+        self.deeper()
+        inner = self.signed(operand)
+        self.depth -= 1
+        return inner if sign.text == "+" else self.node(Tag.NEGATE, sign.start, _visible(inner))
+
+    def product(self) -> Node:
+        factors = [self.adjacent()]
+        while self.at(r"\cdot", r"\times", "*", "/"):
+            sign = self.advance()
+            factor = self.signed(self.adjacent)
+            factors.append(self.node(Tag.OVER, sign.start, _visible(factor)) if sign.text == "/" else factor)
+        return factors[0] if len(factors) == 1 else spanning(Tag.TIMES, *map(_visible, factors))
+
+    def adjacent(self) -> Node:
+        factors = list(items(self.factor(), Tag.ADJACENT))
+        while self.starts_factor():
+            factors.extend(items(self.factor(), Tag.ADJACENT))
+        return factors[0] if len(factors) == 1 else spanning(Tag.ADJACENT, *map(_visible, factors))
+
+    def starts_factor(self) -> bool:
+        token = self.token
+        if token.kind != "sign":
+            return token.kind in ("number", "letter", "word")
+        if token.text == "|" and self.bar != "|":
+            return token.start not in self.unpaired_bars
+        return token.text in _STARTS and token.text != self.bar
+
+    def factor(self) -> Node:
+        depth = self.depth
+        self.deeper()
+        node = self.operator() or self.atom()
+        while self.at("^", "_", "'"):
+            if node.kind in (Tag.ADJACENT, Tag.ADD, Tag.TIMES, Tag.NEGATE):
+                raise node.refused("braces do not show: put brackets around what the script applies to")
+            self.deeper()
+            node = self.script(node)
+        self.depth = depth
+        return node
+
+    def script(self, base: Node) -> Node:
+        mark = self.advance().text
+        if mark == "'":
+            return self.node(Tag.PRIME, base.start, base)
+        if mark == "^":
+            return self.superscript(base)
+        first, last = self.position, self.argument_end()
+        label = self.label(first, last)
+        script = self.subscript(last, label)
+        return self.node(Tag.SUB, base.start, base, script, name=label)
+
+    def subscript(self, last: int, label: Name) -> Node:
+        """Indices if they parse as such, or else a mere label."""
+        start, state = self.token.start, (self.depth, self.font, self.bar)
+        if self.token.kind == "number":
+            return self.argument()
+        try:
+            return self.enclosed(self.indices) if self.take("{") else self.argument()
+        except ReadError:
+            if not label.key or any(part in label.key for part in ("_", "^", *ACCENTS)):
+                raise
+        self.position, (self.depth, self.font, self.bar) = last, state
+        return self.node(Tag.MARK, start, text=label.key)
+
+    def indices(self) -> Node:
+        start = self.token.start
+        found: list[Node] = []
+        while not found or not self.at("}"):
+            if self.at(r"\cdot", ":", "*", "."):
+                found.append(self.node(Tag.MARK, self.advance().start, text=":"))
+            elif self.peek().text in (r"\cdot", "*") and self.peek(2).text == "}":
+                found.append(self.atom())
+            else:
+                found.append(self.expression())
+            if self.take("|", r"\mid"):
+                found.append(self.condition())
+            self.take(",")
+        return found[0] if len(found) == 1 else self.node(Tag.LIST, start, *found)
+
+    def superscript(self, base: Node) -> Node:
+        first, braced = self.position, self.take("{")
+        while (
+            self.at("*", r"\dagger", "'") or self.at("+") and (not braced or self.peek().text in _AFTER_PLUS)
+        ):
+            base = self.raised_mark(base)
+            if not braced or self.take("}"):
+                return base._replace(end=self.tokens[self.position - 1].end)
+        if self.token.kind in ("word", "prose") and (not braced or self.peek().text == "}"):
+            self.position += 1 + braced
+            return self.with_label(base, self.label(first, self.position))
+        script = self.enclosed(self.expression) if braced else self.signed(self.argument)
+        return self.node(Tag.SUPER, base.start, base, script, name=self.label(first, self.position))
+
+    def raised_mark(self, base: Node) -> Node:
+        token = self.advance()
+        if token.text == "*":
+            return self.with_label(base, Name("*", "*"))
+        if token.text == "'":
+            return self.node(Tag.PRIME, base.start, base)
+        return self.node(Tag.SUPER, base.start, base, self.node(Tag.MARK, token.start, text="+"))
+
+    def with_label(self, base: Node, label: Name) -> Node:
+        renamed = _rename(base, lambda name: name.labelled("^", label))
+        return renamed._replace(end=self.tokens[self.position - 1].end)
+
+    def enclosed(self, inside: Callable[[], Node], closer: str = "}") -> Node:
+        outer, self.bar = self.bar, closer
+        node = inside()
+        self.expect(closer)
+        self.bar = outer
+        return node
+
+    def argument(self, of_fraction: bool = False) -> Node:
+        """One TeX argument: a pair of braces, or one token."""
+        token = self.token
+        if token.kind == "number" and len(token.text) > 1:
+            if not of_fraction or not token.text.isdigit():
+                raise self.refused(f"TeX takes only the first digit here: write {{{token.text}}}")
+            self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
+            return Node(Tag.NUMBER, self.source, token.start, token.start + 1, (), token.text[0])
+        self.deeper()
+        fraction = self.operator() if self.at(r"\frac") else None
+        node = fraction or (self.enclosed(self.expression) if self.take("{") else self.atom())
+        self.depth -= 1
+        return node
+
+    def atom(self) -> Node:
+        token = self.token
+        if token.kind in ("letter", "word"):
+            return self.letter()
+        if token.kind == "number":
+            self.advance()
+            name = Name(token.text, token.text, True) if self.font else NO_NAME
+            return self.node(Tag.NUMBER, token.start, text=token.text, name=name)
+        if self.take(*_MARKS):
+            return self.node(Tag.MARK, token.start, text=token.text)
+        if token.kind == "sign" and (rule := _ATOMS.get(token.text)):
+            return rule(self)
+        raise self.unexpected("a number, a name or a bracket")
+
+    def letter(self) -> Node:
+        token = self.advance()
+        latex = f"\\operatorname{{{token.text}}}" if token.kind == "word" else token.text
+        if self.font and token.kind == "letter":
+            latex = (self.font if len(latex) == 1 else r"\boldsymbol") + f"{{{latex}}}"
+        name = Name(latex, token.text, bool(self.font))
+        while self.at(*COMBINING):
+            name = _accented(name, COMBINING[self.advance().text])
+        is_word = token.kind == "word" and name.key == token.text
+        return self.node(Tag.NAME, token.start, text=token.text if is_word else "", name=name)
+
+    def accent(self) -> Node:
+        token = self.advance()
+        renamed = _rename(self.argument(), lambda name: _accented(name, token.text))
+        return renamed._replace(start=token.start, end=self.tokens[self.position - 1].end)
+
+    def bold(self) -> Node:
+        token, outer = self.advance(), self.font
+        self.font = token.text
+        self.deeper()
+        node = self.atom()
+        self.font, self.depth = outer, self.depth - 1
+        return node._replace(start=token.start)
+
+    def braces(self) -> Node:
+        start, outer = self.advance().start, self.font
+        if self.take(r"\bf"):
+            self.font = r"\mathbf"
+        node = self.enclosed(self.expression)
+        self.font = outer
+        return node._replace(start=start, end=self.tokens[self.position - 1].end)
+
+    def underbrace(self) -> Node:
+        self.advance()
+        node = self.argument()
+        if self.take("_", "^"):
+            self.skip_argument()
+        return node
+
+    def root(self) -> Node:
+        start = self.advance().start
+        degree = [self.enclosed(self.expression, "]")] if self.take("[") else []
+        return self.node(Tag.ROOT, start, self.argument(), *degree)
+
+    def group(self) -> Node:
+        opener, outer = self.advance(), self.bar
+        self.bar = ""
+        found = self.listed()
+        if self.take("|", r"\mid"):
+            found.append(self.condition())
+        closer = self.expect(*CLOSERS[opener.text])
+        self.bar = outer
+        return self.node(Tag.GROUP, opener.start, *found, text=opener.text + closer.text)
+
+    def condition(self) -> Node:
+        return spanning(Tag.CONDITION, *self.listed())
+
+    def listed(self) -> list[Node]:
+        found = [self.item()]
+        while self.take(","):
+            found.append(self.item())
+        return found
+
+    def bars(self) -> Node:
+        opener = self.advance()
+        inside = self.enclosed(self.expression, CLOSERS.get(opener.text, (opener.text,))[0])
+        node = self.node(Tag.BARS, opener.start, inside, text=_BARS[opener.text])
+        if inside.kind is Tag.BARS and inside.text == node.text == "abs":  # ||x||
+            return node._replace(args=inside.args, text="norm")
+        return node
+
+    def matrix(self) -> Node:
+        opener = self.advance()
+        closer = opener.text.replace("begin", "end")
+
+        def rows() -> Node:
+            found = [self.row()]
+            while self.take("\\\\") and not self.at(closer):
+                found.append(self.row())
+            return spanning(Tag.MATRIX, *found)
+
+        node = self.node(Tag.MATRIX, opener.start, *self.enclosed(rows, closer).args)
+        return spanning(Tag.BARS, node, text="det") if "vmatrix" in closer else node
+
+    def row(self) -> Node:
+        cells = [self.expression()]
+        while self.take("&"):
+            cells.append(self.expression())
+        return spanning(Tag.LIST, *cells)
+
+
+_AFTER_PLUS = ("}", "T", r"\top")
+_ATOMS: dict[str, Callable[[FormulaParser], Node]] = {
+    **dict.fromkeys(("(", "[", r"\{", r"\langle"), FormulaParser.group),
+    **dict.fromkeys(_BARS, FormulaParser.bars),
+    **dict.fromkeys(ACCENTS, FormulaParser.accent),
+    **dict.fromkeys(_FONTS, FormulaParser.bold),
+    **{f"\\begin{{{name}}}": FormulaParser.matrix for name in MATRICES},
+    "{": FormulaParser.braces,
+    r"\underbrace": FormulaParser.underbrace,
+    r"\sqrt": FormulaParser.root,
+}
+
+
+def _visible(operand: Node) -> Node:
+    """A sum can be an operand only by way of braces, which the printed formula does not show."""
+    if operand.kind is Tag.ADD:
+        raise operand.refused("braces do not show: put brackets around this sum")
+    return operand
+
+
+def _accented(name: Name, accent: str) -> Name:
+    return Name(f"{accent}{{{name.latex}}}", f"{ACCENTS[accent]}{{{name.key}}}", name.bold)
+
+
+def _rename(node: Node, change: Callable[[Name], Name]) -> Node:
+    """Put an accent or a label on a name, under its subscript if it has one."""
+    if node.kind is Tag.SUB or indexed(node):
+        return node._replace(args=(_rename(node.args[0], change), node.args[1]))
+    if node.kind is not Tag.NAME:
+        raise node.refused("an accent or a label goes on a single name")
+    return node._replace(name=change(node.name), text="")

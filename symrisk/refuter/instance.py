@@ -1,0 +1,238 @@
+"""Instances and values as callers see them: plain data that converts to terms."""
+
+from __future__ import annotations
+
+import copyreg
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, fmpq, fmpq_mat
+
+from symrisk.errors import Undecided
+from symrisk.language import ZERO, Domain, Op, Term, build
+from symrisk.language.traverse import fresh
+from symrisk.refuter import matrices, scalars
+from symrisk.refuter.evaluation import RULES
+from symrisk.refuter.matrices import Array
+from symrisk.refuter.probability_space import ProbabilitySpace
+from symrisk.refuter.scalars import NIL, Scalar, Surd
+from symrisk.refuter.sparse_polynomials import Polynomial, affine_parts, powers
+from symrisk.refuter.valuation import Function, Valuation, World
+
+_DIGITS = 12
+_MOST_TABLE_COINS = 4
+
+
+def _rational(top: int, bottom: int) -> fmpq:
+    return fmpq(top, bottom)
+
+
+def _rational_matrix(rows: list[list[fmpq]]) -> fmpq_mat:
+    return fmpq_mat(rows)
+
+
+def _ball(middle: fmpq, radius: fmpq) -> arb:
+    with scalars.precise():
+        return arb(middle, radius)
+
+
+# python-flint's types do not pickle by themselves.
+copyreg.pickle(fmpq, lambda number: (_rational, (int(number.p), int(number.q))))
+copyreg.pickle(fmpq_mat, lambda matrix: (_rational_matrix, (matrices.table(matrix),)))
+copyreg.pickle(arb, lambda ball: (_ball, (scalars.approximate(ball), scalars.approximate(ball.rad()))))
+
+
+@dataclass(frozen=True)
+class JointLaw:
+    """A finite law: each row is a probability, and the values that the variables then take."""
+
+    variables: tuple[Term, ...]
+    rows: tuple[tuple[Term, tuple[Term, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Value:
+    """What a term comes to. A random value is a polynomial in `sources`, whose laws its instance gives."""
+
+    array: Array
+    sources: tuple[Term, ...] = ()
+
+    @property
+    def is_exact(self) -> bool:
+        """If not, `term` gives the number rounded to 12 digits."""
+        cells = matrices.entries(self.array)
+        weights = [w for c in cells for w in (c.terms.values() if isinstance(c, Polynomial) else (c,))]
+        return all(map(scalars.is_exact, weights))
+
+    def term(self) -> Term:
+        return build.matrix([[self._scalar(cell) for cell in row] for row in matrices.table(self.array)])
+
+    def _scalar(self, number: Scalar) -> Term:
+        if isinstance(number, fmpq):
+            return build.number(Fraction(int(number.p), int(number.q)))
+        if isinstance(number, Surd):
+            roots = {k: [build.function("sqrt", build.number(k))] if k > 1 else [] for k in number.parts}
+            return build.add(*(self._scaled(number.parts[k], roots[k]) for k in sorted(roots)))
+        if isinstance(number, Polynomial):
+            return build.add(
+                *(self._scaled(number.terms[k], self._monomial(k)) for k in sorted(number.terms))
+            )
+        scalars.approximate(number)  # refuses a magnitude that cannot be written out
+        return build.number(Fraction(number.mid().str(_DIGITS, radius=False)))
+
+    def _monomial(self, monomial: int) -> list[Term]:
+        pairs = sorted(powers(monomial))
+        return [self.sources[k] if times == 1 else build.power(self.sources[k], times) for k, times in pairs]
+
+    def _scaled(self, weight: Scalar, factors: list[Term]) -> Term:
+        if factors and isinstance(weight, fmpq) and weight < 0:
+            return build.negate(self._scaled(-weight, factors))
+        return (
+            build.multiply(*factors)
+            if factors and weight == 1
+            else build.multiply(self._scalar(weight), *factors)
+        )
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Sizes, values of fixed symbols, the joint law of the random ones, and concrete unknown functions."""
+
+    values: dict[Term, Any] = field(default_factory=dict)
+    space: ProbabilitySpace = field(default_factory=ProbabilitySpace)
+    functions: dict[str, Function] = field(default_factory=dict)
+    law_parameters: frozenset[Term] = frozenset()
+    formulas: dict[Term, Term] = field(default_factory=dict)  # exact forms of the values that are balls
+
+    @classmethod
+    def of(cls, values: dict[Term, Term]) -> Instance:
+        """The instance that gives symbols these explicit values, and their sizes the values that fit."""
+        arrays = {symbol: evaluate(value, cls()).array for symbol, value in values.items()}
+        pairs = (zip(s.shape, matrices.dimensions(array), strict=True) for s, array in arrays.items())
+        return cls({size: fmpq(k) for pair in pairs for size, k in pair if size.op is Op.SYMBOL} | arrays)
+
+    def scope(self) -> Valuation:
+        scope = Valuation(World(RULES, self.space, self.functions, self.law_parameters), self.values)
+        for variable, formula in self.formulas.items():
+            scope = scope.bind({variable: scope(formula)})
+        return scope
+
+    def value(self, array: Array) -> Value:
+        return Value(array, self._source_symbols() if self.space.used(array) else ())
+
+    def _source_symbols(self) -> tuple[Term, ...]:
+        names = (f"z_{{{index + 1}}}" for index in range(len(self.space.sources)))
+        return tuple(fresh(build.symbol(name, domain=Domain.RANDOM), self.values) for name in names)
+
+    def assignments(self) -> list[tuple[Term, Array]]:
+        """Each symbol, and each member of a family, with its value."""
+        pairs = []
+        for variable, value in self.values.items():
+            if variable.op is Op.FAMILY:
+                pairs += [(build.member(variable, build.number(k)), v) for k, v in enumerate(value, 1)]
+            else:
+                pairs.append((variable, value))
+        return pairs
+
+    def describe(self) -> list[Term | JointLaw]:
+        """Statements and tables that pin the instance down. A function's first equation has the later
+        ones as exceptions. Random variables in different laws or tables are independent, and say so."""
+        pairs = self.assignments()
+        lines: list[Term | JointLaw] = [
+            build.equation(*_equated(name, self.formulas.get(name) or self.value(value).term()))
+            for name, value in pairs
+            if not self.space.used(value)
+        ]
+        lines += [
+            line for name, function in self.functions.items() for line in _function_lines(name, function)
+        ]
+        components = self._components([pair for pair in pairs if self.space.used(pair[1])])
+        groups = []
+        for component in components:
+            laws, roots = self._component_law(component)
+            lines += laws
+            groups += roots
+        return lines + [build.independent(*groups)] * (len(groups) > 1)
+
+    def _components(self, pairs: list[tuple[Term, Array]]) -> list[list[tuple[Term, Array]]]:
+        components: list[tuple[set[int], list[tuple[Term, Array]]]] = []
+        for pair in pairs:
+            used = set(self.space.used(pair[1]))
+            joined = [component for component in components if component[0] & used]
+            components = [component for component in components if not component[0] & used]
+            together = [*(other for _, others in joined for other in others), pair]
+            components.append((used.union(*(sources for sources, _ in joined)), together))
+        return [together for _, together in components]
+
+    def _component_law(self, pairs: list[tuple[Term, Array]]) -> tuple[list[Term | JointLaw], list[Term]]:
+        """The lines that give the law, and the groups of variables in them that are independent."""
+        names, values = tuple(name for name, _ in pairs), [value for _, value in pairs]
+        used, normals = self.space.used(*values), self.space.used_normals(*values)
+        group = names[0] if len(names) == 1 else build.node(Op.GROUP, *names)
+        if not normals and len(used) <= _MOST_TABLE_COINS:
+            return [self._table(names, values)], [group]
+        if normals == used and all(affine_parts(self.space, cell) for cell in matrices.flatten(values)):
+            return [self._normal_law(pairs)], [group]
+        symbols = self._source_symbols()
+        lines: list[Term | JointLaw] = [build.equation(*_equated(n, self.value(v).term())) for n, v in pairs]
+        return lines + [self.source_law(index) for index in used], [symbols[index] for index in used]
+
+    def source_law(self, index: int) -> Term | JointLaw:
+        """The law of one of the independent sources in which random values are written."""
+        symbol, source = self._source_symbols()[index], self.space.sources[index]
+        if source.is_coin:
+            return self._table((symbol,), [self.space.unknown(index)])
+        return build.law(symbol, ZERO, Value(source.parameter).term(), "normal")
+
+    def _table(self, names: tuple[Term, ...], values: list[Array]) -> JointLaw:
+        masses: dict[tuple[Term, ...], Scalar] = {}
+        for probability, outcome in self.space.outcomes(*values):
+            row = tuple(Value(value).term() for value in outcome)
+            masses[row] = masses.get(row, NIL) + probability
+        return JointLaw(names, tuple((Value(mass).term(), row) for row, mass in masses.items()))
+
+    def _normal_law(self, pairs: list[tuple[Term, Array]]) -> Term:
+        stack = matrices.column(matrices.flatten([value for _, value in pairs]))
+        moments = matrices.each(self.space.mean, stack), self.space.covariances(stack, stack)
+        mean, covariance = (Value(moment).term() for moment in moments)
+        parts = [part for name, value in pairs for part in _column_parts(name, value)]
+        subject = build.matrix([[part] for part in parts])
+        return build.law(_resized(subject, mean), mean, covariance, "normal")
+
+
+def _column_parts(name: Term, value: Array) -> list[Term]:
+    rows, columns = matrices.dimensions(value)
+    if name.is_column:
+        return [name]
+    return [
+        build.entry(name, build.number(i + 1), build.number(j + 1))
+        for i in range(rows)
+        for j in range(columns)
+    ]
+
+
+def _resized(name: Term, like: Term) -> Term:
+    """The same node with a concrete shape, so that it can stand beside an explicit matrix."""
+    return Term(name.op, name.args, name.data, like.shape)
+
+
+def _equated(name: Term, value: Term) -> tuple[Term, Term]:
+    return _resized(name, value), value
+
+
+def _function_lines(name: str, function: Function) -> list[Term]:
+    general = build.node(Op.APPLY, *function.parameters, data=name, shape=function.formula.shape)
+    lines = [build.equation(general, function.formula)]
+    for point, value in function.table:
+        call = build.node(Op.APPLY, *(Value(argument).term() for argument in point), data=name)
+        lines.append(build.equation(*_equated(call, Value(value).term())))
+    return lines
+
+
+def evaluate(term: Term, instance: Instance) -> Value:
+    """Raises `Undefined` if the term has no meaning in the instance, and `Undecided` if we cannot tell."""
+    if term.op not in RULES or term.op is Op.FAMILY:
+        raise Undecided("only an expression has a value")
+    with scalars.precise():
+        return instance.value(instance.scope()(term))

@@ -1,0 +1,215 @@
+"""Probability. A random quantity is a polynomial in independent sources: coins and centred normals.
+
+A coin is 0 or 1, each with positive probability, and a normal has positive variance. So a polynomial is 0
+almost surely only if it is the zero polynomial, and every function of coins is a polynomial.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symrisk.budget import spend
+from symrisk.errors import Undecided
+from symrisk.refuter import matrices, scalars
+from symrisk.refuter.failures import NotPolynomial
+from symrisk.refuter.matrices import Array
+from symrisk.refuter.scalars import NIL, UNIT, Scalar
+from symrisk.refuter.sparse_polynomials import WIDTH, Polynomial, Ring, affine_parts, powers, substitute
+
+LEVEL = 2**62  # above series and unknowns, so that an expectation treats those as constants
+_MOST_COINS = 10
+Point = dict[int, Scalar]
+
+
+class RandomSource(NamedTuple):
+    is_coin: bool
+    parameter: Scalar  # the probability of 1, or the variance
+
+
+class ProbabilitySpace(Ring):
+    def __init__(self, sources: Sequence[RandomSource] = ()) -> None:
+        super().__init__(LEVEL)
+        self.sources: list[RandomSource] = []
+        self._moments: dict[int, Scalar] = {}
+        for source in sources:
+            self.add(source)
+
+    def add(self, source: RandomSource) -> Polynomial:
+        index = len(self.sources)
+        self.sources.append(source)
+        self.coins |= source.is_coin << WIDTH * index
+        return self.unknown(index)
+
+    def used(self, *values: Array) -> list[int]:
+        """The sources that the values depend on."""
+        union = 0
+        for cell in matrices.flatten(values):
+            for monomial in self.terms(cell):
+                union |= monomial
+        return sorted(index for index, _ in powers(union))
+
+    def used_normals(self, *values: Array) -> list[int]:
+        return [index for index in self.used(*values) if not self.sources[index].is_coin]
+
+    def moment(self, monomial: int) -> Scalar:
+        if monomial not in self._moments:
+            spend(4)
+            self._moments[monomial] = prod((self._power_mean(*pair) for pair in powers(monomial)), start=UNIT)
+        return self._moments[monomial]
+
+    def _power_mean(self, index: int, exponent: int) -> Scalar:
+        is_coin, parameter = self.sources[index]
+        if is_coin:
+            return parameter
+        if exponent % 2:
+            return NIL
+        return scalars.whole_power(parameter, exponent // 2) * prod(range(1, exponent, 2))
+
+    def mean(self, number: Scalar) -> Scalar:
+        terms = self.terms(number)
+        spend(len(terms))
+        return matrices.total([weight * self.moment(monomial) for monomial, weight in terms.items()])
+
+    def covariance(self, left: Scalar, right: Scalar) -> Scalar:
+        first, second = affine_parts(self, left), affine_parts(self, right)
+        if first is None or second is None:
+            return self.mean(left * right) - self.mean(left) * self.mean(right)
+        spend(4 + len(first[1]))
+        shared = [index for index in first[1] if index in second[1]]
+        return matrices.total([first[1][k] * second[1][k] * self._variance(k) for k in shared])
+
+    def _variance(self, index: int) -> Scalar:
+        is_coin, parameter = self.sources[index]
+        return parameter * (1 - parameter) if is_coin else parameter
+
+    def covariances(self, left: Array, right: Array) -> Array:
+        columns = matrices.entries(right)
+        return matrices.from_table([[self.covariance(a, b) for b in columns] for a in matrices.entries(left)])
+
+    def outcomes(self, *values: Array) -> Iterator[tuple[Scalar, list[Array]]]:
+        """For each fall of the coins in the values, its probability and what they come to."""
+        for probability, point in self._falls(self._used_coins(values)):
+            yield probability, [substitute(self, value, point) for value in values]
+
+    def _used_coins(self, values: Sequence[Array]) -> list[int]:
+        return [index for index in self.used(*values) if self.sources[index].is_coin]
+
+    def _falls(self, coins: Sequence[int]) -> Iterator[tuple[Scalar, Point]]:
+        if len(coins) > _MOST_COINS:
+            raise NotPolynomial("a finite law has too many outcomes to list")
+        chances = [self.sources[index].parameter for index in coins]
+        for fall in range(1 << len(coins)):
+            spend(2 + len(coins))
+            bits = [fall >> place & 1 for place in range(len(coins))]
+            probability = prod(
+                (p if bit else 1 - p for p, bit in zip(chances, bits, strict=True)), start=UNIT
+            )
+            yield probability, dict(zip(coins, map(fmpq, bits), strict=True))
+
+    def lift(self, function: Callable[..., Array], values: Sequence[Array]) -> Array:
+        if self.used_normals(*values):
+            raise NotPolynomial("a function of normal variables is not a polynomial")
+        return self._interpolated(self.used(*values), [function(*at) for _, at in self.outcomes(*values)])
+
+    def _interpolated(self, coins: Sequence[int], results: list[Array]) -> Array:
+        for index in coins:
+            pairs = zip(results[::2], results[1::2], strict=True)
+            coin = self.unknown(index)
+            results = [matrices.add(a, matrices.scale(coin, matrices.subtract(b, a))) for a, b in pairs]
+        return results[0]
+
+    def sample(self, seed: int) -> Point:
+        """A value for every source: generic for the normals, and larger for later seeds."""
+        random = Random(seed // 2)
+        scale = fmpq((-1) ** seed * 30 ** (seed // 2), 101)
+        return {
+            index: fmpq(random.randrange(2)) if source.is_coin else scale * random.randrange(1, 300)
+            for index, source in enumerate(self.sources)
+        }
+
+    def conditional_mean(self, value: Array, conditions: Sequence[Array]) -> Array:
+        known = [cell for cell in matrices.flatten(conditions) if self.used(cell)]
+        if not known:
+            return matrices.each(self.mean, value)
+        linear = [cell for cell in known if self.used_normals(cell)]
+        finite = [cell for cell in known if not self.used_normals(cell)]
+        determined = self._determined_coins(finite)
+        value = self._given_normals(value, linear, determined)
+        seen = self.used(*finite)
+        value = self._integrated(value, [index for index in self._used_coins([value]) if index not in seen])
+        return value if determined == seen else self._averaged_over_ties(value, finite)
+
+    def _determined_coins(self, finite: Sequence[Scalar]) -> list[int]:
+        """All the coins in these quantities, if the quantities tell how each fell; else none."""
+        keys = [outcome_key(at) for _, at in self.outcomes(*finite)]
+        return self.used(*finite) if len(set(keys)) == len(keys) else []
+
+    def _averaged_over_ties(self, value: Array, finite: Sequence[Scalar]) -> Array:
+        keys = []
+        masses: dict[object, Scalar] = {}
+        sums: dict[object, Array] = {}
+        for probability, (at, *seen) in self.outcomes(value, *finite):
+            keys.append(key := outcome_key(seen))
+            weighted = matrices.scale(probability, at)
+            sums[key] = matrices.add(sums[key], weighted) if key in sums else weighted
+            masses[key] = masses.get(key, NIL) + probability
+        means = [matrices.scale(scalars.inverse(masses[key]), sums[key]) for key in keys]
+        return self._interpolated(self.used(*finite), means)
+
+    def _given_normals(self, value: Array, linear: Sequence[Scalar], known_coins: Sequence[int]) -> Array:
+        """Regress the normals on the conditions, and integrate what is left of them."""
+        seen = self.used_normals(*linear)
+        value = self._integrated(value, [index for index in self.used_normals(value) if index not in seen])
+        if not seen:
+            return value
+        parts = [affine_parts(self, cell) for cell in linear]
+        if None in parts or not set(self._used_coins(linear)) <= set(known_coins):
+            raise Undecided("a condition is not linear in normal variables")
+        design = matrices.from_table([[part[1].get(index, NIL) for index in seen] for part in parts if part])
+        if matrices.rank(design) == len(seen):
+            return value
+        variances = matrices.diagonal_matrix([self._variance(index) for index in seen])
+        gain = matrices.multiply(variances, matrices.transpose(design))
+        fit = matrices.product(gain, matrices.pseudoinverse(matrices.multiply(design, gain)), design)
+        wider = ProbabilitySpace(self.sources)
+        copies = matrices.column([wider.add(self.sources[index]) for index in seen])
+        gap = matrices.subtract(matrices.column([wider.unknown(index) for index in seen]), copies)
+        redrawn = matrices.entries(matrices.add(copies, matrices.multiply(fit, gap)))
+        moved = substitute(wider, value, dict(zip(seen, redrawn, strict=True)))
+        return wider._integrated(moved, wider.used(copies), into=self)
+
+    def _integrated(self, value: Array, sources: Sequence[int], into: Ring | None = None) -> Array:
+        mask = sum((2**WIDTH - 1) << WIDTH * index for index in sources)
+
+        def integrate(number: Scalar) -> Scalar:
+            if not isinstance(number, Polynomial) or number.level != self.level:
+                return number
+            spend(len(number.terms))
+            terms: dict[int, Scalar] = {}
+            for monomial, weight in number.terms.items():
+                rest = monomial & ~mask
+                terms[rest] = terms.get(rest, NIL) + weight * self.moment(monomial & mask)
+            return (into or self).polynomial(terms, number.degree)
+
+        return matrices.each(integrate, value)
+
+
+def exact_key(number: Scalar) -> object:
+    """Equal for equal numbers, and different for different ones."""
+    if not scalars.is_exact(number):
+        raise Undecided("inexact numbers cannot be told apart")
+    return number if isinstance(number, fmpq) else tuple(sorted(number.parts.items()))
+
+
+def outcome_key(values: Sequence[Array]) -> object:
+    return tuple(map(exact_key, matrices.flatten(values)))
+
+
+def is_random(value: Array) -> bool:
+    cells = value.cells if type(value) is matrices.Grid else [value]
+    return any(type(cell) is Polynomial and cell.level == LEVEL for cell in cells)

@@ -1,0 +1,105 @@
+"""The order in which the refuter and the prover are asked."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from symrisk.budget import DEFAULT_WORK, budget
+from symrisk.errors import BudgetSpent, InputError, LimitError, Undecided
+from symrisk.kernel import FALSE, Goal, root_goal
+from symrisk.language import ZERO, Problem, Term
+from symrisk.language.conditions import conditions, overstated
+from symrisk.language.term import STATEMENTS
+from symrisk.printing import text
+from symrisk.prover.tactics import new_prover
+from symrisk.prover.theorems import evaluated, theorem
+from symrisk.refuter import QUICK, THOROUGH, Effort, Findings, examine
+from symrisk.verdicts.verdict import Verdict
+
+_LEAST_INSTANCES, _LEAST_SIZES = 8, 3
+
+
+def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
+    """A proof counts only beside a witness: values at which the givens hold and the claim is defined."""
+    if problem.goal.op not in STATEMENTS:
+        raise InputError("the claim has no relation sign; `derive` finds the value of an expression")
+    findings = examine(problem, QUICK)
+    if findings.witness is None and (verdict := meaningless(problem, work // 6)) is not None:
+        return verdict
+    if findings.refuted:
+        return Verdict("refuted", problem, findings=findings)
+    # Most proofs are short. A long search waits until the refuter has had its turn.
+    goal, prover = root_goal(problem), new_prover()
+    proved = theorem(goal, prover, work // 8)
+    left_out = _left_out(problem, work // 6) if proved else None
+    if not proved or left_out:
+        findings = examine(problem, THOROUGH)
+        if not findings.refuted and findings.reason and findings.witness is not None:
+            findings = _with_closed_forms(problem, goal, work // 3) or findings
+        if findings.refuted:
+            return Verdict("refuted", problem, findings=findings)
+    if not proved and prover.was_cut_short:
+        prover = new_prover()
+        proved = theorem(goal, prover, work // 2)
+        left_out = _left_out(problem, work // 6) if proved else None
+    if left_out:
+        prover.obstacles.insert(0, f"it is proved where {text(left_out)}, but may be defined elsewhere too")
+    if not proved or left_out:
+        return _undecided(problem, findings, prover.obstacles)
+    if findings.witness is not None or has_witness(problem, QUICK) or has_witness(problem, THOROUGH):
+        return Verdict("proved", problem, theorem=proved, findings=findings)
+    reason = f"it follows from the givens, but they may contradict each other: {findings.reason}"
+    return Verdict("unknown", problem, reason, findings=findings)
+
+
+def _left_out(problem: Problem, work: int) -> Term | None:
+    """A condition that a proof assumes, though neither the givens nor being defined are shown to imply it."""
+    certain = conditions(problem.goal, only_certain=True)
+    known = Goal((*conditions(*problem.hypotheses), *certain), FALSE).assuming(*problem.hypotheses)
+    for condition in overstated(problem.goal):
+        if not theorem(known.asking(condition), work=work):
+            return condition
+        known = known.assuming(condition)
+    return None
+
+
+def has_witness(problem: Problem, effort: Effort) -> bool:
+    """Whether values are found that meet the givens and the goal's conditions."""
+    return examine(problem.assuming(*conditions(problem.goal)).asking(ZERO), effort).witness is not None
+
+
+def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Verdict | None:
+    """The verdict `ill-formed`, if it can be proved that the givens and the goal's conditions conflict."""
+    proved = theorem(root_goal(problem).asking(FALSE), new_prover(), work)
+    if proved is None:
+        return None
+    known = Goal((), FALSE).assuming(*problem.hypotheses)
+    if theorem(known, new_prover(), work):
+        return Verdict("ill-formed", problem, "the givens contradict each other", theorem=proved)
+    for condition in conditions(problem.goal):
+        known = known.assuming(condition)
+        if theorem(known, new_prover(), work):
+            return Verdict(
+                "ill-formed", problem, "it is defined nowhere", theorem=proved, impossible=condition
+            )
+    return Verdict("ill-formed", problem, "it is defined nowhere", theorem=proved)
+
+
+def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | None:
+    """Look for a counterexample again, with proved values in place of what the refuter cannot evaluate."""
+    with suppress(BudgetSpent, Undecided, LimitError), budget(work):
+        claim = evaluated(goal)
+        if claim is not goal.claim:
+            findings = examine(problem.assuming(*conditions(problem.goal)).asking(claim), THOROUGH)
+            return findings if findings.witness else None
+    return None
+
+
+def _undecided(problem: Problem, findings: Findings, obstacles: list[str]) -> Verdict:
+    obstacle = "no proof was found" + (f" ({obstacles[0]})" if obstacles else "")
+    has_sizes = any(size.free for variable in problem.variables for size in variable.shape)
+    is_enough = findings.held.instances >= (_LEAST_INSTANCES if problem.variables else 1)
+    if is_enough and findings.held.sizes >= (_LEAST_SIZES if has_sizes else 1):
+        return Verdict("tested", problem, obstacle, findings=findings)
+    trouble = findings.reason or "too few instances could be evaluated"
+    return Verdict("unknown", problem, f"{obstacle}, and no counterexample ({trouble})", findings=findings)

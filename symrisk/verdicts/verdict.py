@@ -1,0 +1,88 @@
+"""The answer to a claim. What is dear to work out is worked out when it is first read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from symrisk.errors import Place
+from symrisk.kernel import Theorem
+from symrisk.language import Problem, Term
+from symrisk.refuter import Counterexample, Findings
+from symrisk.verdicts import needs
+
+if TYPE_CHECKING:
+    from symrisk.deriving import Explanation
+    from symrisk.verdicts.repairs import Repair
+
+Status = Literal["proved", "refuted", "ill-formed", "tested", "unknown"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdict:
+    """`problem` is None if the input was not read; `place` then points at the trouble."""
+
+    status: Status
+    problem: Problem | None
+    reason: str = ""
+    place: Place | None = None
+    theorem: Theorem | None = None
+    findings: Findings | None = None
+    impossible: Term | None = None  # the condition that fails everywhere, if the claim is defined nowhere
+    source: tuple[Any, tuple[Any, ...]] | None = field(default=None)  # the claim and givens as handed in
+
+    def __bool__(self) -> bool:
+        """True only if proved, so that `assert prove(...)` can fail."""
+        return self.status == "proved"
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.findings.counterexample if self.findings and self.status == "refuted" else None
+
+    @cached_property
+    def conditions(self) -> list[Term]:
+        """What it takes, beyond the givens, for both sides to be defined."""
+        is_open = self.problem is not None and self.status in ("proved", "tested")
+        return needs.open_conditions(self.problem) if self.problem and is_open else []
+
+    @cached_property
+    def unneeded(self) -> list[needs.Unneeded]:
+        return needs.unneeded(self.problem, self.conditions) if self.problem and self else []
+
+    @property
+    def classical(self) -> tuple[str, ...]:
+        """The known theorems that the proof rests on."""
+        return self.theorem.classical if self.theorem else ()
+
+    @cached_property
+    def steps(self) -> Explanation | None:
+        from symrisk.deriving import explanation
+
+        return explanation(self.problem, self.theorem) if self.problem and self else None
+
+    @cached_property
+    def repair(self) -> Repair | None:
+        """The smallest proved repair of a refuted or ill-formed claim, if one is found."""
+        from symrisk.verdicts.repairs import best_repair
+
+        return best_repair(self)
+
+    def _written(self, form: str) -> str:
+        from symrisk.verdicts.report import report
+
+        return report(self, form)
+
+    def latex(self, standalone: bool = False) -> str:
+        from symrisk import printing
+
+        return printing.standalone(self._written("latex")) if standalone else self._written("latex")
+
+    def markdown(self) -> str:
+        return self._written("markdown")
+
+    def __str__(self) -> str:
+        return self._written("text")
+
+    __repr__ = __str__
+    _repr_markdown_ = markdown

@@ -1,5 +1,0 @@
-"""The smallest edit, or the missing hypothesis, that makes a false claim provable."""
-
-from symrisk.verifying.repairs.searching import REPAIR_WORK, Repair, best_repair, repairs
-
-__all__ = ["REPAIR_WORK", "Repair", "best_repair", "repairs"]
