@@ -4,34 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import permutations
 from math import lcm
-from typing import Any
 
 import flint
 
-from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.facts import Context, Fact, Is, require, rule
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
 from symrisk.kernel.normal_form.poly import Number, Poly, evident_sign
 from symrisk.kernel.normal_form.rational_functions import together
 from symrisk.kernel.normal_form.scalar_functions import exp, is_counting, least_value
+from symrisk.kernel.smt import is_unsatisfiable, numeral
 from symrisk.kernel.univariate import holds_on_interval
 from symrisk.language import build
 
-_SOLVER_STEPS = 1_200_000
-_STEPS_PER_UNIT = 4
-_BACKSTOP_MILLISECONDS = 3_000
 _MOST_DEGREE = 40
 _DIGITS = 10**6
 _COMPARISONS = {Is.ZERO: "=", Is.NONZERO: "distinct", Is.NONNEGATIVE: ">=", Is.POSITIVE: ">"}
-
-
-def numeral(number: Number) -> str:
-    text = f"(/ {abs(number.numerator)}.0 {number.denominator}.0)"
-    return f"(- {text})" if number < 0 else text
 
 
 class SmtFormula:
@@ -156,26 +146,6 @@ def _parts(atom: Atom) -> Sequence[Poly]:
     return parts
 
 
-@lru_cache(maxsize=256)
-def _solve(script: str) -> tuple[bool, int]:
-    """Whether there is no solution, and the work that it took."""
-    import z3
-
-    own = z3.Context()  # so that the outcome does not depend on what was solved before
-    solver = z3.Then("simplify", "propagate-values", "solve-eqs", "qfnra-nlsat", ctx=own).solver()
-    solver.set(rlimit=_SOLVER_STEPS, timeout=_BACKSTOP_MILLISECONDS)
-    solver.from_string(script)
-    before = _steps_taken(solver)
-    outcome = solver.check()
-    steps = _SOLVER_STEPS if outcome == z3.unknown else _steps_taken(solver) - before
-    return outcome == z3.unsat, 2_000 + steps // _STEPS_PER_UNIT
-
-
-def _steps_taken(solver: Any) -> int:
-    statistics = solver.statistics()
-    return statistics.get_key_value("rlimit count") if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
-
-
 def is_evident(goal: Fact) -> bool:
     if goal.kind is Is.ZERO:
         return not together(goal.poly)[0]
@@ -196,9 +166,7 @@ def follows(goal: Fact, facts: Sequence[Fact], exponents: Sequence[Poly] = ()) -
     for exponent, rise, excess in ([formula.signed(poly) for poly in curve] for curve in curves):
         assertions += [f"(= ({sign} {exponent} 0.0) ({sign} {rise} 0.0))" for sign in "<>"]
         assertions += [f"(>= {excess} 0.0)", f"(= (= {excess} 0.0) (= {exponent} 0.0))"]
-    is_impossible, work = _solve(formula.script([*dict.fromkeys(assertions), f"(not {formula.says(goal)})"]))
-    spend(work)
-    return is_impossible
+    return is_unsatisfiable(formula.script([*dict.fromkeys(assertions), f"(not {formula.says(goal)})"]))
 
 
 @rule()

@@ -18,7 +18,7 @@ from symrisk.kernel.normal_form.rational_functions import cancel, is_zero, recip
 from symrisk.kernel.normal_form.rewrite import readings
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.kernel.normal_form.sums import settle
-from symrisk.kernel.real_arithmetic import numeral
+from symrisk.kernel.smt import linear_solution, numeral
 from symrisk.language import ONE, Shape, Term
 from symrisk.prover.completion import FAILURES
 from symrisk.prover.knowledge import Knowledge
@@ -221,24 +221,18 @@ def _support(
     target: Coordinates, columns: list[Coordinates], values: dict[Poly, Fraction], strict: list[int]
 ) -> list[int] | None:
     """The columns that one non-negative solution uses."""
-    import z3
-
     rows: dict[Monomial, list[str]] = {monomial: [] for monomial in target}
     for at, column in enumerate(columns):
         for monomial, factor in column.items():
             rows.setdefault(monomial, []).append(f"(* {numeral(values[factor])} c{at})")
-    spend(2000 + 20 * sum(map(len, rows.values())))
+    spend(20 * sum(map(len, rows.values())))
     lines = [f"(declare-const c{at} Real)(assert (>= c{at} 0.0))" for at in range(len(columns))]
     for monomial, terms in rows.items():
         wanted = values[target[monomial]] if monomial in target else 0
         lines.append(f"(assert (= (+ 0.0 0.0 {' '.join(terms)}) {numeral(wanted)}))")
     lines += [f"(assert (> (+ 0.0 0.0 {' '.join(f'c{at}' for at in strict)}) 0.0))"] if strict else []
-    solver = z3.SimpleSolver()
-    solver.from_string("".join(lines))
-    if solver.check() != z3.sat:
-        return None
-    model = solver.model()
-    return sorted(int(name.name()[1:]) for name in model.decls() if model[name].as_fraction())
+    solution = linear_solution("".join(lines))
+    return None if solution is None else [at for at in range(len(columns)) if solution.get(f"c{at}")]
 
 
 def _solve(target: Coordinates, columns: list[Coordinates]) -> list[Poly] | None:
