@@ -12,7 +12,8 @@ from typing import NamedTuple
 from symrisk.documents.findings import Finding, Report
 from symrisk.documents.judging.walk import findings
 from symrisk.documents.sources import discovery
-from symrisk.documents.sources.scanner import Scanner
+from symrisk.documents.sources.document import Document, read
+from symrisk.documents.sources.segments import Block, Part, Segment
 from symrisk.documents.statements.outline import Event, TextStatement, outline
 
 PathLike = str | os.PathLike[str]
@@ -21,7 +22,7 @@ Progress = Callable[[int, int], None]
 
 class _Document(NamedTuple):
     events: list[Event]
-    scanner: Scanner
+    text: Document
 
     @property
     def links(self) -> int:
@@ -41,9 +42,9 @@ def check(
     time, and `progress(done, total)` is called as links are. Raises `InputError` if a file cannot be read.
     """
     shared = _listed(macros)
-    read = {path: _read(path, shared) for path in discovery.documents(_listed(paths))}
-    included = {path.resolve() for document in read.values() for path in document.scanner.included}
-    documents = {path: document for path, document in read.items() if path.resolve() not in included}
+    every = {path: _read(path, shared) for path in discovery.documents(_listed(paths))}
+    included = {path.resolve() for document in every.values() for path in document.text.included}
+    documents = {path: document for path, document in every.items() if path.resolve() not in included}
     total, found = sum(document.links for document in documents.values()), []
     for finding in (
         _in_parallel(list(documents), shared, jobs)
@@ -54,10 +55,10 @@ def check(
         if progress:
             progress(len(found), total)
     found = list(dict.fromkeys(found))  # two documents may include the same file
-    names = list(dict.fromkeys([*(f.file for f in found), *map(str, read)]))
+    names = list(dict.fromkeys([*(f.file for f in found), *map(str, every)]))
     order = {name: position for position, name in enumerate(names)}
     found.sort(key=lambda finding: (order[finding.file], finding.cell or 0, finding.line, finding.column))
-    notices = dict.fromkeys(notice for document in documents.values() for notice in document.scanner.notices)
+    notices = dict.fromkeys(notice for document in documents.values() for notice in document.text.notices)
     return Report(tuple(found), tuple(notices), tuple(names))
 
 
@@ -66,11 +67,16 @@ def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 
 def _read(path: Path, macros: Sequence[Path]) -> _Document:
-    scanner = Scanner()
-    for file in [*discovery.macro_files_beside(path), *macros]:
-        scanner.learn(file)
-    scanner.included.clear()
-    return _Document(outline(scanner.pieces(path)), scanner)
+    document = read(path, macros)
+    return _Document(outline(map(_flat, document.segments)), document)
+
+
+def _flat(segment: Segment) -> Segment:
+    if segment.block in (Block.THEOREM, Block.PROOF):
+        return segment._replace(part=Part[segment.block.name] if segment.part is Part.OPEN else Part.END)
+    if segment.block in (Block.EXAMPLE, Block.EXERCISE) and segment.part is Part.OPEN:
+        return segment._replace(part=Part.HEADING)
+    return Segment(Part.PROSE, segment.excerpt.replaced("\n\n")) if segment.block else segment
 
 
 def _in_turn(documents: Iterable[_Document]) -> Iterator[Finding]:

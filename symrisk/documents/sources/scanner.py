@@ -4,34 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 from os.path import normpath
 from pathlib import Path
-from typing import NamedTuple
 
 from symrisk.documents.sources import discovery
 from symrisk.documents.sources.macros import DEFINER, Macros
+from symrisk.documents.sources.segments import Part, Segment
 from symrisk.documents.sources.text import Excerpt, Source, argument
 from symrisk.errors import InputError, LimitError
 
 MOST_INPUTS = 1000
-
-
-class Part(Enum):
-    PROSE = auto()
-    INLINE = auto()
-    DISPLAY = auto()
-    COMMENT = auto()  # what follows "symrisk:"
-    HEADING = auto()
-    THEOREM = auto()
-    PROOF = auto()
-    END = auto()  # of a theorem or a proof
-
-
-class Segment(NamedTuple):
-    part: Part
-    excerpt: Excerpt
-    trouble: str = ""  # why its macros could not be expanded
 
 
 DISPLAYS = r"(?:equation|align(?:at|ed)?|flalign|gather(?:ed)?|multline|eqnarray|displaymath|split|dmath)\*?"
@@ -40,8 +22,8 @@ _WITHIN_PARAGRAPH = r"(?:[^\\$\n]|\\.|\n(?![ \t]*\n))"
 _MATHEMATICS = (
     rf"(?P<definer>{DEFINER})"
     r"|\{\$\$\}(?P<inline3>.{1,2000}?)\{/\$\$\}"
-    r"|\$\$(?P<display>(?:[^$\\\n]|\\.|\$(?!\$)|\n(?!\s*\n\#+[ ])){1,20000}+)\$\$"
-    r"|\\\[(?P<display2>(?:(?!\\[\[\]])(?:[^\\]|\\.)){1,20000}+)\\\]"
+    r"|\$\$(?P<display>(?:[^$\\\n]|\\.|\$(?!\$)|\n(?!\s*\n\#+[ ])){1,20000})\$\$"
+    r"|\\\[(?P<display2>(?:(?!\\[\[\]])(?:[^\\]|\\.)){1,20000})\\\]"
     rf"|\\begin\{{(?P<environment>{DISPLAYS})\}}(?P<display3>.{{0,20000}}?)\\end\{{(?P=environment)\}}"
     r"|\\{2}\((?P<inline4>[^\n]{1,2000}?)\\{2}\)(?#escaped for Markdown)"
     r"|\\\((?P<inline2>.{1,2000}?)\\\)"
@@ -56,7 +38,7 @@ _LATEX = re.compile(
     r"|(?P<heading>\\(?:chapter|(?:sub)*section)\b|\\begin\{(?:example|exercise|problem)\*?\})"
     rf"|(?P<theorem>\\begin\{{(?:{_THEOREMS})\*?\}})|(?P<proof>\\begin\{{proof\}})"
     rf"|(?P<end>\\end\{{(?:{_THEOREMS}|proof)\*?\}})"
-    rf"|{_MATHEMATICS}|\$(?P<inline>{_WITHIN_PARAGRAPH}{{1,2000}}+)\$|(?P<command>\\[A-Za-z]+)|\\.",
+    rf"|{_MATHEMATICS}|\$(?P<inline>{_WITHIN_PARAGRAPH}{{1,2000}})\$|(?P<command>\\[A-Za-z]+)|\\.",
     re.DOTALL | re.MULTILINE,
 )
 _MARKDOWN = re.compile(
@@ -72,9 +54,9 @@ _MARKDOWN = re.compile(
     rf"|^:::+\s*\{{[#.](?:{_THEOREMS})\b)"
     r"|(?P<proof>^[#*_> \t]*Proof\b|^:::+\s*\{?\.?proof)"
     r"|(?P<heading>^\#{1,6}[ ]|(?:(?<=\n\n)|\A)(?=[A-Z][\w :,–'’-]{5,80}(?<![:,])\n\n)"
-    r"(?=(?:[a-z]{0,4}[ ]?[A-Z]\S*[ ]?)++\n))"
+    r"(?=(?:[a-z]{0,4}[ ]?[A-Z]\S*+[ ]?){1,12}\n))"
     r"|\*\*(?P<bold>[A-Za-z])\*\*(?!\w)"
-    rf"|{_MATHEMATICS}|\$(?P<inline>{_WITHIN_PARAGRAPH}{{1,2000}}+)\$|\\.",
+    rf"|{_MATHEMATICS}|\$(?P<inline>{_WITHIN_PARAGRAPH}{{1,2000}})\$|\\.",
     re.DOTALL | re.MULTILINE,
 )
 _PRICE = re.compile(r"\$[\d.,]+(?:[^$]*\s\$|[^$]*\$\d)|\$[A-Za-z_{(][^$\\=]*\s[A-Za-z]+\s\$")

@@ -58,6 +58,16 @@ class Excerpt:
     def line(self) -> int:
         return self.source.locate(self.span[0])[0]
 
+    @property
+    def written(self) -> str:
+        """The author's own text, before macros were expanded and spellings changed, on one line."""
+        start, end = self.span
+        return " ".join(self.source.text[start:end].split())
+
+    def through(self, last: Excerpt) -> Excerpt:
+        """The author's text from the start of this to the end of a later excerpt of the same source."""
+        return self.source.excerpt(self.span[0], max(self.span[1], last.span[1]))
+
     def replaced(self, text: str) -> Excerpt:
         """Other text that stands for the whole of this."""
         start, end = self.span

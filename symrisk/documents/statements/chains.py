@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from symrisk.documents.sources.text import Excerpt, argument
 from symrisk.documents.statements.respelling import outermost
 from symrisk.reading.vocabulary import CONNECTIVES, RELATIONS, SIGNS
 
-LAW, IID, ROUNDED = "~", "~iid", "≈"
+LAW, IID, ROUNDED, SET = "~", "~iid", "≈", "set="
 _MEANINGS = {
     **{sign: sign for sign in RELATIONS if not sign.isalpha()},
     **{spelling: sign for spelling, sign in SIGNS.items() if sign in RELATIONS},
@@ -44,6 +45,18 @@ _LEADS = CONNECTIVES | {"then", "hence", "so", "thus", "or", "since", "because",
 class RelationSign(NamedTuple):
     meaning: str
     place: Excerpt
+    remark: str = ""  # the words that the author put with this link, such as its reason
+
+
+class Joint(Enum):
+    """How a chain follows the one before it in its formula."""
+
+    START = auto()
+    ROW = auto()
+    COMMA = auto()
+    WORDS = auto()
+    IMPLIES = auto()
+    IFF = auto()
 
 
 @dataclass
@@ -53,6 +66,23 @@ class FormulaChain:
     sides: list[Excerpt] = field(default_factory=list)
     signs: list[RelationSign] = field(default_factory=list)
     lead: str = ""  # the words that stand before it within the formula; "," for a mere separator
+    joint: Joint = Joint.START
+    remark: str = ""  # the words after its last side
+
+    def quoted(self, link: int) -> str:
+        """A link in the author's own words."""
+        parts = (self.sides[link], self.signs[link].place, self.sides[link + 1])
+        return " ".join(part.written for part in parts if part)
+
+
+def continued(before: FormulaChain, chain: FormulaChain) -> FormulaChain | None:
+    """The chain with its start taken from the display before, if either leaves a sign dangling."""
+    last = next(side for side in reversed(before.sides) if side)
+    if not chain.sides[0]:
+        return replace(chain, sides=[last, *chain.sides[1:]])
+    if not before.sides[-1]:
+        return replace(chain, sides=[last, *chain.sides], signs=[before.signs[-1], *chain.signs])
+    return None
 
 
 def chains(formula: Excerpt) -> list[FormulaChain]:
@@ -190,7 +220,9 @@ class _Cutter:
     def _end_chain(self, token: re.Match[str], lead: str) -> None:
         self._end_side(token.start(), token.end())
         before = self.found[-1]
-        self.found.append(FormulaChain(lead=lead if any(before.sides) or lead.strip(",") else before.lead))
+        lead = lead if any(before.sides) or lead.strip(",") else before.lead
+        joint = {"": Joint.ROW, ",": Joint.COMMA, "implies": Joint.IMPLIES}.get(lead, Joint.WORDS)
+        self.found.append(FormulaChain(lead=lead, joint=joint))
 
 
 def _blank_after(text: str, position: int) -> int:

@@ -47,7 +47,7 @@ _SPELLINGS: list[_Spelling] = [
         (r"(?<!\\)\\([_^*])", r"\1"),  # escaped for Markdown
         (r"\\{4}", r"\\\\"),
         (r"(?<![A-Za-z\\{])V(?=\s*\[)", r"\\mathbb{V}"),
-        (rf"(?<=_\{{)((?:(?!\\sim)(?:{_BRACED}))*+)\\sim(?:{_BRACED})*+(?=\}})", r"\1"),  # E_{x ~ P} is E_x
+        (rf"(?<=_\{{)((?:(?!\\sim)(?:{_BRACED}))*)\\sim(?:{_BRACED})*(?=\}})", r"\1"),  # E_{x ~ P} is E_x
         (r"\\bold(?![A-Za-z])", r"\\mathbf"),
         (r"\(\s*(?:\*|\\ast|\\star)\s*\)", r"\\mathrm{starred}"),
         (r"&(lt|gt);", lambda match: "<" if match[1] == "lt" else ">"),
