@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from symrisk.cli import status
 from symrisk.cli.formula_commands import positive
-from symrisk.files import write_whole
+from symrisk.files import PAGE, check_target, write_whole
 
 _SECONDS_BEFORE_A_BAR = 1.0
 
@@ -21,7 +22,7 @@ def register(commands: Any) -> None:
         "check",
         help="proofread the mathematics of documents",
         description="Proofread the mathematics in LaTeX, Markdown, Quarto, R Markdown and notebooks.",
-        epilog="Exit status: 0 nothing is flagged, 1 something is, 2 the input cannot be read.",
+        epilog=status.epilog("0 nothing is flagged, 1 something is, 2 bad usage or unreadable input"),
     )
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a file or a folder")
     parser.add_argument(
@@ -43,19 +44,21 @@ def _check(options: argparse.Namespace) -> int:
     from symrisk.documents import check
     from symrisk.documents.findings import FLAGGED, STATUSES, UNDECIDED
 
+    if options.html:
+        check_target(options.html, PAGE, [*options.paths, *options.macros])
     with _progress() as progress:
         report = check(options.paths, macros=options.macros, jobs=options.jobs, progress=progress)
     for notice in report.notices:
         print(f"symrisk: {''.join(filter(str.isprintable, notice))}", file=sys.stderr)
     if options.html:
         write_whole(options.html, report.html())
-    failing = FLAGGED + UNDECIDED * options.strict
+    failing = FLAGGED + UNDECIDED if options.strict else FLAGGED
     shown = (failing, (*FLAGGED, *UNDECIDED, "conditional"), STATUSES)[min(options.verbose, 2)]
     if options.json:
         print(json.dumps(report.records(), indent=2, ensure_ascii=False))
     else:
         print(report.text(shown, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
-    return int(any(finding.status in failing for finding in report))
+    return status.WRONG if any(finding.status in failing for finding in report) else status.SUCCESS
 
 
 @contextmanager

@@ -7,14 +7,17 @@ import sys
 from fractions import Fraction
 from typing import Any
 
-from symrisk.cli.formula_commands import EXIT_CODES
+from symrisk.cli import status
 from symrisk.errors import InputError, Undecided
 
 
 def register(commands: Any) -> None:
     summary = "write a page with sliders, curves and their minimum"
     parser = commands.add_parser(
-        "explore", help=summary, description=summary.capitalize() + ". It works offline."
+        "explore",
+        help=summary,
+        description=summary.capitalize() + ". It works offline.",
+        epilog=status.epilog("0 written, 2 bad usage, 3 undecided"),
     )
     parser.add_argument("formula", metavar="FORMULA", help="the objective, in LaTeX")
     parser.add_argument("variable", metavar="VARIABLE", help="the symbol along the horizontal axis")
@@ -78,6 +81,6 @@ def _explore(options: argparse.Namespace) -> int:
         )
     except Undecided as error:
         print(f"Unknown: {error}", file=sys.stderr)
-        return EXIT_CODES["unknown"]
+        return status.UNDECIDED
     print(path)
-    return 0
+    return status.SUCCESS

@@ -8,11 +8,11 @@ import sys
 from typing import Any
 
 from symrisk.budget import DEFAULT_WORK
+from symrisk.cli import status
 from symrisk.errors import IllFormed, InputError, Undecided
-from symrisk.files import write_whole
+from symrisk.files import check_target, write_whole
 
-EXIT_CODES = {"proved": 0, "derived": 0, "refuted": 1, "ill-formed": 1, "tested": 3, "unknown": 3}
-_EXITS = "Exit status: 0 {}, 1 {}ill-formed, 2 bad usage, 3 undecided."
+_EXITS = status.epilog("0 {}, 1 {}ill-formed, 2 bad usage, 3 undecided")
 
 
 def register(commands: Any) -> None:
@@ -48,30 +48,34 @@ def _prove(options: argparse.Namespace) -> int:
     from symrisk.api import prove
     from symrisk.verdicts.records import verdict_record
 
+    _check_output(options)
     verdict = prove(options.formula, options.given, work=options.work)
     _emit(
         options,
         _as_json(verdict_record(verdict)) if options.form == "json" else _written(verdict, options.form),
     )
-    return EXIT_CODES[verdict.status]
+    return status.OF_RESULT[verdict.status]
 
 
 def _derive(options: argparse.Namespace) -> int:
     from symrisk.api import derive
     from symrisk.verdicts.records import derivation_record
 
+    _check_output(options)
     try:
         derivation = derive(options.formula, options.given, work=options.work)
     except (InputError, Undecided) as error:
-        status = "ill-formed" if isinstance(error, IllFormed) else "unknown"
+        outcome = "ill-formed" if isinstance(error, IllFormed) else "unknown"
         if options.form == "json":
-            _emit(options, _as_json({"status": status, "reason": str(error)}))
+            _emit(options, _as_json({"status": outcome, "reason": str(error)}))
         else:
-            print(f"{status.capitalize()}: {error}", file=sys.stderr)
-        return EXIT_CODES[status]
-    record = options.form == "json" and {"status": "derived", **derivation_record(derivation)}
-    _emit(options, _as_json(record) if record else _written(derivation, options.form))
-    return 0
+            print(f"{outcome.capitalize()}: {error}", file=sys.stderr)
+        return status.OF_RESULT[outcome]
+    if options.form == "json":
+        _emit(options, _as_json({"status": "derived", **derivation_record(derivation)}))
+    else:
+        _emit(options, _written(derivation, options.form))
+    return status.SUCCESS
 
 
 def _as_json(record: dict[str, Any]) -> str:
@@ -82,6 +86,11 @@ def _written(result: Any, form: str | None) -> str:
     if form in ("latex", "standalone"):
         return result.latex(standalone=form == "standalone")
     return result.markdown() if form else str(result)
+
+
+def _check_output(options: argparse.Namespace) -> None:
+    if options.output:
+        check_target(options.output)
 
 
 def _emit(options: argparse.Namespace, content: str) -> None:
