@@ -80,6 +80,16 @@ def isolated_roots(poly: Any, low: End, high: End) -> Iterator[tuple[End, End]]:
             pending += [(low, middle), (middle, high)]
 
 
+def narrowed(poly: fmpq_poly, low: fmpq, high: fmpq, bits: int) -> tuple[fmpq, fmpq]:
+    """Halve an interval with one simple root inside, which is not 0, until its ends agree to `bits` bits."""
+    falls = (poly(low) or poly.derivative()(low)) > 0
+    while (high - low) * 2**bits > min(abs(low), abs(high)):
+        spend(20 + 2 * poly.degree())
+        middle = (low + high) / 2
+        low, high = (middle, high) if (poly(middle) > 0) == falls else (low, middle)
+    return low, high
+
+
 def _middle(low: End, high: End) -> Any:
     if low is None:
         return fmpq(0) if high is None else high - 1 - abs(high)

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from symrisk.budget import spend
 from symrisk.kernel.isolation import hull, rational_function
 from symrisk.kernel.optima import is_least
-from symrisk.kernel.univariate import fraction, isolated_roots, slope_of
+from symrisk.kernel.univariate import fraction, isolated_roots, narrowed, slope_of
 from symrisk.language import ZERO, Term, build
 
 _BITS = 24  # of the isolating interval. The point inside it has twice as many.
@@ -46,16 +44,6 @@ class Root:
         return is_root, build.relation(self.symbol, ">", low), build.relation(self.symbol, "<", high)
 
 
-def _narrowed(poly: Any, low: Any, high: Any, bits: int) -> tuple[Any, Any]:
-    """Halve an interval with one simple root inside, until it is short beside its ends."""
-    falls = (poly(low) or poly.derivative()(low)) > 0
-    while (high - low) * 2**bits > min(abs(low), abs(high)):
-        spend(20 + 2 * poly.degree())
-        middle = (low + high) / 2
-        low, high = (middle, high) if (poly(middle) > 0) == falls else (low, middle)
-    return low, high
-
-
 def best_root(optimum: Term, symbol: Term) -> Root | None:
     """The best stationary point, if it is a root of degree 3 or more. Raises Rejected on a parameter."""
     top, bottom = rational_function(optimum.args[1], optimum.args[0])
@@ -65,7 +53,7 @@ def best_root(optimum: Term, symbol: Term) -> Root | None:
         for low, high in isolated_roots(factor, *hull(optimum)):
             if factor.degree() == 1:
                 low = high = -factor[0] / factor[1]
-            near = _narrowed(factor, low, high, 2 * _BITS)[0]
+            near = narrowed(factor, low, high, 2 * _BITS)[0]
             found += [(top(near) / bottom(near) * direction, near, factor)] if bottom(near) else []
     if not found:
         return None
