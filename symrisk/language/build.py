@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from symrisk.errors import LimitError, ShapeError
+from symrisk.errors import InputError, LimitError, ShapeError
+from symrisk.language.functions import FUNCTIONS
+from symrisk.language.node_data import check_data
 from symrisk.language.shapes import SHAPE_RULES
 from symrisk.language.term import ONE, SCALAR, ZERO, Domain, Op, Shape, Term
 
@@ -15,6 +17,7 @@ MOST_DEPTH = 100
 
 def node(op: Op, *args: Term, data: Any = None, shape: Shape = SCALAR) -> Term:
     """Any node. `shape` counts only for the kinds that have no shape rule."""
+    check_data(op, data, len(args))
     rule = SHAPE_RULES.get(op)
     term = Term(op, args, data, rule(args, data) if rule else shape)
     if term.depth > MOST_DEPTH:
@@ -127,7 +130,15 @@ def norm(term: Term) -> Term:
 
 
 def function(name: str, *arguments: Term) -> Term:
-    return node(Op.FUNCTION, *arguments, data=name)
+    """A call of a row of the function table. That of a derived function is a NAMED term."""
+    row = FUNCTIONS.get(name)
+    if row is None or row.definition is None:
+        return node(Op.FUNCTION, *arguments, data=name)
+    if len(arguments) != row.arity:
+        raise InputError(f"the function {name!r} takes {row.arity} arguments, not {len(arguments)}")
+    SHAPE_RULES[Op.FUNCTION](arguments, name)
+    derived = row(*arguments)
+    return node(Op.NAMED, *derived.args, data=derived.data)
 
 
 def expectation(body: Term, given: Sequence[Term] = (), subscript: str | None = None) -> Term:

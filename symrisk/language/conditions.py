@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 from functools import lru_cache
 
-from symrisk.language import build
+from symrisk.language import build, law_statements
+from symrisk.language.functions import FUNCTIONS
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
 from symrisk.language.traverse import substitute
+
+_COMPARISONS = {"=": operator.eq, "!=": operator.ne, ">": operator.gt, ">=": operator.ge}
+_COMPARISONS |= {"<": operator.lt, "<=": operator.le}
 
 
 def picks(term: Term) -> list[tuple[Term, Term]]:
@@ -60,8 +65,10 @@ def _own(term: Term) -> list[Term]:
         return [invertible(term.args[1])]
     if term.op is Op.POWER:
         return _of_power(*term.args)
-    if term.op is Op.FUNCTION and term.data in ("log", "sqrt"):
-        return [build.relation(term.args[0], ">" if term.data == "log" else ">=", ZERO)]
+    if term.op is Op.FUNCTION:
+        return FUNCTIONS[term.data].conditions(*term.args)
+    if term.op in (Op.LAW, Op.IID):
+        return law_statements.ranges(term)
     if term.op is Op.ITERATE and term.args[4] is not ZERO:
         return [build.relation(term.args[5], ">=", term.args[4])]
     return [
@@ -76,9 +83,9 @@ def _is_obvious(condition: Term) -> bool:
     left, right = map(_rational, condition.args)
     if left.op is Op.NUMBER and right.op is Op.NUMBER:
         gap = left.data - right.data
-        return {"!=": gap != 0, ">": gap > 0, ">=": gap >= 0, "<=": gap <= 0}[condition.data]
+        return _COMPARISONS[condition.data](gap, 0)
     is_size = left.op is Op.SYMBOL and left.domain is Domain.SIZE
-    return right is ZERO and condition.data != "<=" and (is_size or left in (build.E, build.PI))
+    return right is ZERO and condition.data in ("!=", ">", ">=") and (is_size or left in (build.E, build.PI))
 
 
 def _through_binder(term: Term, condition: Term) -> list[Term]:

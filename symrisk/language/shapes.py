@@ -8,6 +8,7 @@ from functools import reduce
 from typing import Any
 
 from symrisk.errors import ShapeError
+from symrisk.language.laws import LAWS
 from symrisk.language.term import ONE, SCALAR, Op, Shape, Term
 
 Args = tuple[Term, ...]
@@ -102,7 +103,12 @@ def _derivative(args: Args, order: int) -> Shape:
     return Shape(size, size)
 
 
-def _law(subject: Shape, mean: Term, covariance: Term) -> Shape:
+def _law(subject: Shape, parameters: Args, name: str) -> Shape:
+    if not LAWS[name].by_moments:
+        if subject != SCALAR:
+            raise ShapeError(f"the {name} law is stated for a scalar, not {describe(subject)}")
+        return _scalars(parameters, f"a parameter of the {name} law")
+    mean, covariance = parameters
     if subject.columns is not ONE:
         raise ShapeError(f"a law is stated for a scalar or a column, not {describe(subject)}")
     for role, term, needed in (
@@ -159,6 +165,6 @@ SHAPE_RULES: dict[Op, Callable[[Args, Any], Shape]] = {
     Op.OPTIMUM: lambda a, kind: _scalars(a[1:2], "an objective", a[0].shape if "arg" in kind else SCALAR),
     Op.ITERATE: lambda a, _: _common((a[0], a[2], a[3]), "put in one sequence"),
     Op.RELATION: _relation,
-    Op.LAW: lambda a, _: _law(a[0].shape, a[1], a[2]),
-    Op.IID: lambda a, _: _law(a[0].shape if a[0].op is Op.FAMILY else SCALAR, a[1], a[2]),
+    Op.LAW: lambda a, name: _law(a[0].shape, a[1:], name),
+    Op.IID: lambda a, name: _law(a[0].shape if a[0].op is Op.FAMILY else SCALAR, a[1:], name),
 }

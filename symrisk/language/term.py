@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 from fractions import Fraction
+from threading import RLock
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -26,12 +27,12 @@ class Op(StrEnum):
     """Each comment gives a node's `args`, then its `data`."""
 
     NUMBER = "number"  # ; Fraction
-    CONSTANT = "constant"  # ; "e", "pi" or "infinity"
+    CONSTANT = "constant"  # ; one of CONSTANTS
     SYMBOL = "symbol"  # ; (name in LaTeX, Domain)
     FAMILY = "family"  # count; (name, Domain). Has its members' shape, and stands only where stated below.
     MEMBER = "member"  # family, index
     APPLY = "apply"  # *arguments; name of an unknown function
-    NAMED = "named"  # value, *arguments; (name, "plain" or "call" or "subscript"). Means its value.
+    NAMED = "named"  # value, *arguments; (name, one of NAME_STYLES). Means its value.
 
     IDENTITY = "identity"
     ZEROS = "zeros"
@@ -55,7 +56,7 @@ class Op(StrEnum):
     RANK = "rank"  # matrix
     NORM = "norm"  # term. Euclidean for a vector, Frobenius for a matrix.
     INNER = "inner"  # left, right, of one shape
-    FUNCTION = "function"  # *scalars; "exp", "log", "sqrt", "abs", or with two arguments "max", "min"
+    FUNCTION = "function"  # *scalars; a name in functions.FUNCTIONS
 
     EXPECTATION = (
         "expectation"  # body, *conditioned on; None, or the subscript in LaTeX that E was written with
@@ -68,20 +69,23 @@ class Op(StrEnum):
         "derivative"  # variable, body, point; order 1 or 2. The point is the variable until substituted.
     )
     LIMIT = "limit"  # variable, body, target; side "+", "-" or ""
-    OPTIMUM = "optimum"  # variable, objective, *constraints; "min", "max", "argmin", "argmax", "inf" or "sup"
+    OPTIMUM = "optimum"  # variable, objective, *constraints; one of OPTIMA
     ITERATE = "iterate"  # state, counter, next state, start, first counter, wanted counter; name
 
     RELATION = "relation"  # left, right; one of RELATIONS
     ALL = "all"  # *statements
     FOR_ALL = "for all"  # variable, statement, first, last, *guards
-    LAW = "law"  # scalar or column, mean, covariance; "normal" or "any"
-    IID = "iid"  # family or matrix symbol, mean and covariance of each member or entry; "normal" or "any"
+    LAW = "law"  # scalar or column, *parameters; a name in laws.LAWS
+    IID = "iid"  # family or matrix symbol, *parameters of the law of each member or entry; as for LAW
     INDEPENDENT = "independent"  # *groups, mutually. A lone family: its members, mutually.
     GROUP = "group"  # *random terms or families, taken jointly
 
 
 # Between matrices, "=" and "!=" are about the whole matrix, and the last four are the semidefinite order.
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "prec", "preceq", "succ", "succeq")
+CONSTANTS = ("e", "pi", "infinity")
+OPTIMA = ("min", "max", "argmin", "argmax", "inf", "sup")
+NAME_STYLES = ("plain", "call", "subscript", "infix")  # y, R(a), y_i, A ⊙ B
 STATEMENTS = frozenset({Op.RELATION, Op.ALL, Op.FOR_ALL, Op.LAW, Op.IID, Op.INDEPENDENT})
 VARIABLES = frozenset({Op.SYMBOL, Op.FAMILY})
 
@@ -98,7 +102,7 @@ BINDERS: dict[Op, tuple[int, tuple[int, ...]]] = {
 
 
 class Shape(NamedTuple):
-    """Each size is a number, a symbol, or a sum of those in the order of `build.size_sum`."""
+    """Each size is a number, a symbol, or a sum of those in the order of `shapes.size_sum`."""
 
     rows: Term
     columns: Term
@@ -109,6 +113,7 @@ class Term:
 
     __slots__ = ("__weakref__", "_hash", "args", "data", "depth", "free", "op", "shape")
     _interned: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+    _interning = RLock()  # terms are compared by identity, so two threads must not each make one
 
     op: Op
     args: tuple[Term, ...]
@@ -128,7 +133,8 @@ class Term:
             term._hash = hash((label, args, shape))
             term.depth = 1 + max([arg.depth for arg in args], default=0)
             term.free = _free_variables(term)
-            cls._interned[key] = term
+            with cls._interning:
+                term = cls._interned.setdefault(key, term)
         return term
 
     def __hash__(self) -> int:

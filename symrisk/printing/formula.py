@@ -318,11 +318,11 @@ class Printer:
         return self._statement(self.show(term), self.notation.words("for"), scope)
 
     def _law(self, term: Term) -> Printed:
-        subject, *moments = term.args
+        subject, *parameters = term.args
         entrywise = term.op is Op.IID and subject.op is not Op.FAMILY
         indices = "i" if subject.is_column else "ij"
         shown = self._picked(subject, indices).written if entrywise else self.show(subject)
-        law = self._call(self.spell(term.data), self._list(moments)).written
+        law = self._call(self.spell(term.data), self._list(parameters)).written
         return self._statement(shown, self.spell("iid" if term.op is Op.IID else "~"), law)
 
     def _independent(self, term: Term) -> Printed:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from symrisk.language import Term
+from symrisk.language.functions import FUNCTIONS
+from symrisk.language.laws import LAWS
 from symrisk.printing.unicode_names import script, unicode_name
 
 # Each entry is (LaTeX, text).
@@ -40,8 +42,6 @@ _SPELLINGS = {
     "pseudoinverted": ("^+", "⁺"),
     "dagger": (r"^\dagger", "†"),  # for a scalar, where + would be the positive part
     "ones": (r"\mathbf{1}", "𝟏"),
-    "normal": (r"\mathcal{N}", "N"),
-    "any": ("", ""),
     "reals": (r"\mathbb{R}", "ℝ"),
     "integers": (r"\mathbb{Z}", "ℤ"),
     "naturals": (r"\mathbb{N}", "ℕ"),
@@ -52,7 +52,9 @@ _SPELLINGS = {
     "partial": (r"\partial ", "∂"),
     "argmin": (r"\arg\min", "argmin"),
     "argmax": (r"\arg\max", "argmax"),
-    **{name: (f"\\{name}", name) for name in ("exp", "log", "det", "min", "max", "inf", "sup", "lim")},
+    **{name: (f"\\{name}", name) for name in ("det", "inf", "sup", "lim")},
+    **{name: (row.latex, name) for name, row in FUNCTIONS.items()},
+    **{name: (row.latex, row.text) for name, row in LAWS.items()},
     **{name: (rf"\operatorname{{{name}}}", name) for name in ("tr", "rank", "diag", "Var", "Cov")},
 }
 _FENCES = {
@@ -64,6 +66,7 @@ _FENCES = {
     "at": ((".", "|"), "[]"),
 }
 _TALL = re.compile(r"\\(frac|sum|prod|begin|lim|min_|max_|inf_|sup_)")
+_STARTS_WITH_WORD = re.compile(rf"[∑∏∇]|E[\[_]|(tr|det|rank|diag|Var|Cov|{'|'.join(FUNCTIONS)})\(|d/d")
 _MOST_PMATRIX_COLUMNS = 10
 
 
@@ -159,8 +162,7 @@ class Text:
         if right[0] in "0123456789":
             return "·"
         ends_in_label = re.search(r"[_^]\w+$|√\w+$|[A-Za-z]{3}$", left)
-        starts_with_word = re.match(r"[∑∏∇]|E[\[_]|(tr|det|rank|diag|Var|Cov|exp|log|min|max)\(|d/d", right)
-        return " " if ends_in_label or starts_with_word else ""
+        return " " if ends_in_label or _STARTS_WITH_WORD.match(right) else ""
 
 
 Notation = Latex | Text

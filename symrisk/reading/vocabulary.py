@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from symrisk.language.functions import FUNCTIONS
+from symrisk.language.laws import LAWS
+
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
     return {other: usual for usual, others in table.items() for other in others.split()}
@@ -110,15 +113,14 @@ OPERATORS = _spellings(
         "logdet": "logdet",
         "rank": "rank Rank rk",
         "diag": "diag Diag",
-        "log": "log ln",
-        **{name: name for name in ("exp", "sqrt", "abs", "cosh", "sinh", "tanh", "max", "min")},
+        **{name: " ".join((name, *row.spellings)) for name, row in FUNCTIONS.items()},
     }
 )
 OPTIMA = _words("min max argmin argmax inf sup")
-WORD_COMMANDS = _words(
-    "log ln exp det tr Tr rank diag Var Cov min max inf sup lim arg argmin argmax cosh sinh tanh "
-    "sin cos tan Pr"
-)
+LAW_NAMES = {spelling: name for name, row in LAWS.items() for spelling in row.spellings}
+WORD_COMMANDS = _words("ln det tr Tr rank diag Var Cov inf sup lim arg argmin argmax sin cos tan Pr")
+# The grammar reads \sqrt, which takes its argument in braces.
+WORD_COMMANDS |= {name for name, row in FUNCTIONS.items() if row.latex == f"\\{name}"} - {"sqrt"}
 # Before a bracket these are one word even without a backslash, so that they are never read as products.
 BARE_WORDS = frozenset(OPERATORS) - {"E", "rk"} | _words("sin cos tan sign sgn vec Bias bias MSE RSS Pr")
 

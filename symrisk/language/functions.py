@@ -1,0 +1,183 @@
+"""The table of scalar functions. Reading, printing, the normal form, the prover and SymPy all consult it.
+
+The refuter has its own column, in `refuter/functions.py`. docs/extending.md says how to add a row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from symrisk.language.table_formulas import Expr, Operand, scalar_node, term_of
+from symrisk.language.term import Op, Term
+
+
+class Trait(Enum):
+    """Each holds on the whole domain."""
+
+    CONTINUOUS = auto()
+    INCREASING = auto()  # strictly
+    CONVEX = auto()
+    CONCAVE = auto()
+    BOUNDED = auto()
+    ODD = auto()
+    EVEN = auto()
+
+
+@dataclass(frozen=True)
+class ScalarFunction:
+    """The formulas take an `Expr` for each argument.
+
+    A row with a `definition` is derived: its calls are NAMED terms, which mean the definition and print as
+    the name. The calls of any other row are FUNCTION nodes.
+    """
+
+    name: str
+    latex: str
+    spellings: tuple[str, ...] = ()  # other words that are read as it
+    arity: int = 1
+    definition: Callable[..., Expr] | None = None
+    domain: Callable[..., Sequence[Expr]] = lambda *_: ()
+    derivative: Callable[[Expr], Expr] | None = None
+    kink: Callable[..., Expr] | None = None  # the function is analytic in its domain wherever this is not 0
+    traits: tuple[Trait, ...] = ()
+    values: Sequence[tuple[Operand, Callable[[], Operand]]] = ()  # at special points
+    facts: Callable[[Expr], Sequence[Expr]] = lambda _: ()  # relations that hold wherever they are defined
+    of_sum: Callable[[Expr, Expr], Expr] | None = None  # f(u + v)
+    # What other libraries call it. A derived function needs none of these.
+    sympy: str | None = None
+    numpy: str | None = None
+    javascript: str | None = None  # in Math
+    arb: str | None = None  # a method of flint.arb
+
+    def __call__(self, *arguments: Term) -> Term:
+        """The call at scalar arguments. `build.function` checks them first."""
+        return call(self.name, *map(Expr, arguments)).term
+
+    def conditions(self, *arguments: Term) -> list[Term]:
+        return [term_of(condition) for condition in self.domain(*map(Expr, arguments))]
+
+    def kink_at(self, *arguments: Term) -> Term | None:
+        return self.kink(*map(Expr, arguments)).term if self.kink else None
+
+    def derivative_at(self, argument: Term) -> Term | None:
+        return self.derivative(Expr(argument)).term if self.derivative else None
+
+
+def call(name: str, *arguments: Operand) -> Expr:
+    row = FUNCTIONS[name]
+    if row.definition is None:
+        return scalar_node(Op.FUNCTION, *arguments, data=name)
+    value = row.definition(*(Expr(term_of(argument)) for argument in arguments))
+    return scalar_node(Op.NAMED, value, *arguments, data=(row.latex, "call"))
+
+
+def called(term: Term) -> tuple[ScalarFunction, tuple[Term, ...]] | None:
+    """The row and the arguments, if the term is a call of a function in the table, derived or not."""
+    if term.op is Op.FUNCTION:
+        return FUNCTIONS[term.data], term.args
+    row = _DERIVED.get(term.name) if term.op is Op.NAMED and term.is_scalar else None
+    arguments = term.args[1:]
+    # A user may define a name that is spelt the same.
+    return (row, arguments) if row and len(arguments) == row.arity and row(*arguments) is term else None
+
+
+_ROWS = (
+    ScalarFunction(
+        "exp",
+        r"\exp",
+        derivative=lambda u: call("exp", u),
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.CONVEX),
+        sympy="exp",
+        numpy="exp",
+        javascript="exp",
+        arb="exp",
+    ),
+    ScalarFunction(
+        "log",
+        r"\log",
+        spellings=("ln",),
+        domain=lambda u: [u > 0],
+        derivative=lambda u: 1 / u,
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.CONCAVE),
+        sympy="log",
+        numpy="log",
+        javascript="log",
+        arb="log",
+    ),
+    ScalarFunction(
+        "sqrt",
+        r"\sqrt",
+        domain=lambda u: [u >= 0],
+        derivative=lambda u: 1 / (2 * call("sqrt", u)),
+        kink=lambda u: u,
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.CONCAVE),
+        sympy="sqrt",
+        numpy="sqrt",
+        javascript="sqrt",
+        arb="sqrt",
+    ),
+    ScalarFunction(
+        "abs",
+        r"\operatorname{abs}",
+        derivative=lambda u: u / call("abs", u),
+        kink=lambda u: u,
+        traits=(Trait.CONTINUOUS, Trait.CONVEX, Trait.EVEN),
+        sympy="Abs",
+        numpy="abs",
+        javascript="abs",
+        arb="__abs__",
+    ),
+    ScalarFunction(
+        "max",
+        r"\max",
+        arity=2,
+        kink=lambda u, v: u - v,
+        traits=(Trait.CONTINUOUS, Trait.CONVEX),
+        sympy="Max",
+        numpy="maximum",
+        javascript="max",
+        arb="max",
+    ),
+    ScalarFunction(
+        "min",
+        r"\min",
+        arity=2,
+        kink=lambda u, v: u - v,
+        traits=(Trait.CONTINUOUS, Trait.CONCAVE),
+        sympy="Min",
+        numpy="minimum",
+        javascript="min",
+        arb="min",
+    ),
+    ScalarFunction(
+        "cosh",
+        r"\cosh",
+        definition=lambda u: (call("exp", u) + call("exp", -u)) / 2,
+        derivative=lambda u: call("sinh", u),
+        traits=(Trait.CONTINUOUS, Trait.CONVEX, Trait.EVEN),
+        sympy="cosh",
+        numpy="cosh",
+    ),
+    ScalarFunction(
+        "sinh",
+        r"\sinh",
+        definition=lambda u: (call("exp", u) - call("exp", -u)) / 2,
+        derivative=lambda u: call("cosh", u),
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.ODD),
+        sympy="sinh",
+        numpy="sinh",
+    ),
+    ScalarFunction(
+        "tanh",
+        r"\tanh",
+        definition=lambda u: (call("exp", u) - call("exp", -u)) / (call("exp", u) + call("exp", -u)),
+        derivative=lambda u: 1 - call("tanh", u) ** 2,
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.BOUNDED, Trait.ODD),
+        sympy="tanh",
+        numpy="tanh",
+    ),
+)
+FUNCTIONS = {row.name: row for row in _ROWS}
+_DERIVED = {row.latex: row for row in _ROWS if row.definition}
