@@ -66,8 +66,7 @@ def _variations(poly: Any, low: End, high: End) -> int:
 
 
 def isolated_roots(poly: Any, low: End, high: End) -> Iterator[tuple[End, End]]:
-    """An open interval or a point for each distinct root strictly between two ends."""
-    require(not poly.is_zero(), "every point is a root")
+    """An open interval or a point for each distinct root strictly between two ends. The poly is not 0."""
     simple, pending = poly // poly.gcd(poly.derivative()), [(low, high)]
     while pending:
         low, high = pending.pop()

@@ -1,0 +1,312 @@
+"""Each guard of the kernel rejects a certificate. A new guard needs a new row.
+
+A guard is a call of `require` or `premise`, or a `raise Rejected`.
+"""
+
+import ast
+import traceback
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from symrisk import kernel
+from symrisk.kernel import Fact, Goal, Is, Leaf, Rejected, Split, Step, check, root_goal
+from symrisk.kernel.normal_form.poly import constant, of
+from symrisk.kernel.normal_form.rational_functions import reciprocal
+from symrisk.kernel.normal_form.scalar_functions import exp
+from symrisk.kernel.normal_form.sums import index
+from symrisk.kernel.spectra import EIGENVALUE
+from symrisk.language import ONE, ZERO, Domain, Op, build
+from symrisk.reading import read_problem
+
+SETTING = (
+    r"A, B \in \mathbb{R}^{n \times n}",
+    r"C \in \mathbb{R}^{p \times p}",
+    r"X \in \mathbb{R}^{n \times p}",
+    r"v \in \mathbb{R}^n",
+    r"a, b, h \in \mathbb{R}",
+    r"k \in \mathbb{Z}",
+    r"t \in \mathbb{N}",
+    r"u \sim N(0, 1)",
+)
+
+
+class Name(str):
+    """A parameter that is a string. Any other string in the table is a formula."""
+
+
+def problem(text, *given):
+    return read_problem(text, [*SETTING, *given])
+
+
+def term(text):
+    return problem(text).goal if type(text) is str else text
+
+
+def split(claim, rule, *parameters, given=()):
+    def certificate():
+        stated = problem(claim, *given) if type(claim) is str else problem("1 = 1", *given).asking(claim)
+        return root_goal(stated), Split(rule, tuple(map(term, parameters)), ())
+
+    return certificate
+
+
+def step(premises, rule, *parameters):
+    """One inference from hypotheses, which are separated by semicolons."""
+
+    def certificate():
+        goal = Goal(tuple(term(text) for text in premises.split(";") if text), term("1 = 0"))
+        context = goal.context()
+        steps = tuple(Step("given", (), (at,), fact) for at, fact in context.given.items())
+        polys = tuple(context.read(term(each)) if type(each) is str else each for each in parameters)
+        return goal, Leaf(Step(rule, steps, polys, NOTHING))
+
+    return certificate
+
+
+def leaf(claim, **changes):
+    """A correct step that says 0 = 0, offered for a claim without hypotheses."""
+    last = replace(Step("difference", (), (constant(0), 0), NOTHING), **changes)
+    return lambda: (Goal((), term(claim)), Leaf(last))
+
+
+def at_infinity(body, value="0", variable="x"):
+    return rf"\lim_{{{variable} \to \infty}} {body} = {value}"
+
+
+def best_root(objective, polynomial, *points, domain="x"):
+    return split(rf"\arg\min_{{{domain}}} ({objective}) = a", "best_root", polynomial, *map(Fraction, points))
+
+
+NOTHING, S = Fact(Is.ZERO, constant(0)), of(EIGENVALUE)
+H, X, Y = map(build.symbol, "hxy")
+N, P, T = build.size("n"), build.size("p"), build.symbol("t", domain=Domain.NATURAL)
+RANDOM, COLUMN = build.symbol("r", domain=Domain.RANDOM), build.symbol("w", N)
+INDEX, EMPTY_INDEX = index("i", constant(2)), index("i", constant(0))
+PSD, PD, NULL = r"A \succeq 0", r"A \succ 0", at_infinity("1/x")
+RECIPROCAL = ((H, build.divide(ONE, X), ZERO),)
+MOVING_LAW = [r"z \sim N(a, 1)"]
+TWICE_INFINITY, INTEGER_COLUMN = (
+    build.add(build.INFINITY, build.INFINITY),
+    build.symbol("m", N, ONE, Domain.INTEGER),
+)
+
+
+def least(variable, kind="min"):
+    return build.equation(build.optimum(kind, variable, ZERO), ZERO)
+
+
+# Each row: words of the complaint, and a certificate.
+TABLE = [
+    # Replay
+    ("leaves 1 goals, not 0", split("a = 0", "absurd")),
+    ("no rule 'trust'", split("a = 0", "trust")),
+    ("no rule 'trust'", step("", "trust")),
+    ("does not give what the step says", leaf("1 = 0", fact=Fact(Is.ZERO, constant(1)))),
+    ("last step is not the claim", leaf("1 = 0")),
+    ("not known to exist", leaf(r"\frac{a^2 - 1}{a - 1} = a + 1")),
+    ("cannot be carried out", leaf(r"a = \infty")),
+    ("not known to exist", step("", "difference", "1/a", 0)),
+    ("a range may be empty", step("", "difference", of(EMPTY_INDEX), 0)),
+    ("not a usable fact", step("", "given", 0)),
+    # Equations
+    ("not linear", step(r"a \neq 0", "trace")),
+    ("nothing to rewrite", step("", "rewrite")),
+    ("premise 1 is missing", step("", "multiply", "a", "a")),
+    ("do not add", step(r"a \neq 0; b \neq 0", "add")),
+    ("nothing to transpose", step("", "transpose")),
+    ("range may be empty", step("a > 0", "sum_up", EMPTY_INDEX)),
+    ("only an index", step("a > 0", "instantiate", EIGENVALUE, "1")),
+    ("not known to be in range", step("a > 0", "instantiate", INDEX, "3")),
+    ("premise 1 does not", step(PSD, "inverse_law", True)),
+    ("not an inverse", step("", "inverse_exists", "A")),
+    ("not square", step("X X^T = I", "one_sided_inverse", "X", "X^T")),
+    ("premise 1 does not", step("AB = 0", "one_sided_inverse", "A", "B")),
+    ("premise 2 does not", step(rf"v^T A v = 0; {PSD}", "gram_zero", "v")),
+    ("premise 1 does not", step(f"v^T A v = 1; {PD}", "gram_zero", "v")),
+    ("premise 1 does not", step(r"A \neq 0", "symmetric")),
+    ("premise 1 does not", step(r"a \neq 0", "absolute")),
+    ("only a scalar", step(PSD, "absolute")),
+    ("premise 1 does not", step(r"a \neq 0", "power_of_positive", "k")),
+    ("not an integer power", step("a > 0", "power_of_positive", "b")),
+    ("not an integer", step("", "power_of_sign", "a")),
+    ("not an integer", step("", "power_step", "A", "a", "t")),
+    ("premise 1 does not", step(PSD, "power_step", "A", "k", "t")),
+    ("may be negative", step("AX = XC", "intertwine", "A", "X", "C", "k")),
+    ("premise 1 does not", step("BX = XC", "intertwine", "A", "X", "C", "t")),
+    ("premise 1 does not", step(r"A \neq 0", "root", True)),
+    ("not square", step("", "determinant_of_product", "X", "X^T")),
+    ("premise 1 does not", step(PSD, "determinant_of_update", "X", "X^T")),
+    ("shapes do not fit", step(PD, "determinant_of_update", "X^T", "X")),
+    ("premise 1 does not", step(PSD, "rank_of_invertible")),
+    ("premise 1 does not", step(PSD, "determinant_of_equal", "B")),
+    ("not square", step("X = 0", "determinant_of_equal", "X")),
+    ("premise 2 does not", step(r"v^T A v = 0; A \neq 0", "null_vector", "v")),
+    ("premise 1 does not", step(f"v^T A v = 1; {PSD}", "null_vector", "v")),
+    # Order
+    ("shapes differ", step(PSD, "congruence", "C")),
+    ("premise 1 does not", step(r"A \neq 0", "congruence", "X")),
+    ("shape of the transpose", step(PD, "injective_congruence", "X", "X")),
+    ("premise 2 does not", step(f"{PD}; X X^T = I", "injective_congruence", "X", "X^T")),
+    ("premise 1 does not", step(f"{PSD}; X^T X = I", "injective_congruence", "X", "X^T")),
+    ("premise 2 does not", step(f"{PD}; v = 0", "definite_form")),
+    ("premise 1 does not", step(rf"{PSD}; v \neq 0", "definite_form")),
+    ("premise 1 does not", step(r"v^T v \ge 0", "nonzero_by_norm", "v")),
+    ("premise 1 does not", step(rf"a \neq 0; {PSD}", "scale")),
+    ("only a scalar scales", step(rf"{PSD}; B \succeq 0", "scale")),
+    ("premise 2 does not", step(r"a > 0; A \neq 0", "scale")),
+    ("premise 1 does not", step(rf"B \neq 0; {PSD}", "trace_of_product")),
+    ("premise 2 does not", step(rf"{PSD}; B \neq 0", "trace_of_product")),
+    ("shapes differ", step(f"{PSD}; a > 0", "trace_of_product")),
+    ("premise 1 does not", step(r"A \neq 0", "cauchy_schwarz", "v", "Bv", False)),
+    ("premise 1 does not", step(r"\det(A) \neq 0", "definite")),
+    ("premise 2 does not", step(rf"{PSD}; \det(B) \neq 0", "definite")),
+    ("premise 1 does not", step(r"\det(A) \neq 0", "definite_inverse")),
+    ("no sign follows", step(r"A \neq 0", "sign_of_determinant")),
+    ("not square", step("", "nonsingular", "X")),
+    ("premise 1 does not", step(r"A \neq 0", "nonsingular", "A")),
+    ("premise 1 does not", step(r"\operatorname{rank}(X) = n", "full_rank", "X")),
+    ("does not pass through", step("", "rank_bound", "A", (P,))),
+    ("premise 1 does not", step(r"A \neq 0", "below_trace")),
+    ("premise 1 does not", step(rf"{PSD}; B \succ 0", "log_determinant_tangent")),
+    ("premise 2 does not", step(rf"{PD}; B \succeq 0", "log_determinant_tangent")),
+    ("shapes differ", step(f"{PD}; a > 0", "log_determinant_tangent")),
+    ("premise 1 does not", step(r"a \neq 0; a^2 \ge b^2", "by_squares", "b")),
+    ("not scalars", step(rf"{PSD}; A^2 \succeq B^2", "by_squares", "B")),
+    ("premise 2 does not", step(r"a \ge 0; a^2 \le b^2", "by_squares", "b")),
+    # Arithmetic and eigenvalues
+    ("not about scalars", step("", "arithmetic", Is.NONNEGATIVE, "A^2")),
+    ("does not follow", step("a > 0", "arithmetic", Is.POSITIVE, "a - 1")),
+    ("not square", step("", "by_eigenvalues", "X", Fact(Is.NONNEGATIVE, S * S))),
+    ("premise 1 does not", step("B = B^T", "by_eigenvalues", "A", Fact(Is.NONNEGATIVE, S * S))),
+    ("not the sign of a scalar", step("A = A^T", "by_eigenvalues", "A", Fact(Is.NONZERO, S))),
+    ("an index is free", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, of(INDEX)))),
+    ("no matrix version", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, exp(S)))),
+    ("not known to exist", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, reciprocal(S * S)))),
+    ("premise 2 is missing", step("A = A^T", "by_eigenvalues", "A", *[Fact(Is.POSITIVE, S)] * 2)),
+    ("at every eigenvalue", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, S * S))),
+    ("has a variable", split("a = a", "computation")),
+    ("does not confirm", split("1 + 1 = 3", "computation")),
+    # Logic
+    ("not a hypothesis", split("a = 0", "assumption")),
+    ("not a chain", split("a = 0", "each")),
+    ("not about every index", split("a = 0", "arbitrary")),
+    ("a lemma is a statement", split("a = 0", "lemma", "a")),
+    ("no negation", split("a = 0", "cases", "u > 0")),
+    ("does not count", split("k = 0", "induction", "k", 0)),
+    ("never has that value", split("t = 0", "induction", "t", -1)),
+    ("it is a size", split("A = B", "induction", N, 1)),
+    ("a law mentions", split("E[z] = t", "induction", "t", 0, given=[r"z \sim N(t, 1)"])),
+    ("cannot be replaced", split("a = 0", "replace", "a", "b")),
+    ("not in the claim", split("a = 0", "replace", "a + b", "b")),
+    ("not an equation", split(r"A^{1/2} \succeq B", "square_root")),
+    ("not the square root", split("A^2 = B", "square_root")),
+    # Probability
+    ("not a law", split("a = 0", "law")),
+    ("not affine", split(r"u^2 \sim N(1, 2)", "law")),
+    ("jointly normal", split(r"u + z \sim N(0, 2)", "law", given=[r"z \sim N(0, 1)"])),
+    ("not an independence", split("a = 0", "uncorrelated")),
+    ("not vectors", split(build.independent(build.node(Op.GROUP, RANDOM), RANDOM), "uncorrelated")),
+    ("not an equation", split("E[u] > 0", "divergence", "1")),
+    ("that a mean is ∞", split("E[u] = 0", "divergence", "1")),
+    ("∞ - ∞", split(r"E[1/u^2 - 1/u^4] = \infty", "divergence", "1")),
+    ("known to be infinite", split(r"E[u^2] = \infty", "divergence", "1")),
+    ("no weak order", split("E[u] > 0", "under_the_mean")),
+    ("one conditioning", split(r"E[u] \ge E[u \mid u]", "under_the_mean")),
+    ("a side is random", split(r"E[u] \ge u", "under_the_mean")),
+    ("nothing is random", lambda: (Goal((), term("a = 0")), Split("pointwise", (), ()))),
+    ("depends on the law", split("E[u] = u", "pointwise")),
+    # Limits
+    ("not an equation", split("a > 0", "series")),
+    ("left side is not", split("a = 0", "series")),
+    ("claim is random", split(at_infinity("u/x"), "diverging")),
+    ("not explicit", split(at_infinity("x", r"\lim_{y \to \infty} y"), "toward_infinity")),
+    ("not at ∞", split(r"\lim_{x \to 0} x = \infty", "diverging")),
+    ("mentions the variable", split(build.equation(build.limit(X, X, build.INFINITY), X), "diverging")),
+    ("a law depends", split(at_infinity("E[z]", variable="a"), "diverging", given=MOVING_LAW)),
+    ("a law depends", split(at_infinity("E[z]", variable="a"), "toward_infinity", given=MOVING_LAW)),
+    ("only to ∞", split(build.equation(build.limit(T, T, ONE), ONE), "toward_infinity")),
+    ("not understood", split(build.equation(build.limit(X, X, TWICE_INFINITY), ONE), "toward_infinity")),
+    ("only one side", split(r"\lim_{x \to 0^+} \sqrt{-x} = 1", "toward_infinity", Name("+"))),
+    ("sum is not infinite", split(r"\sum_{i=1}^n i = 0", "series")),
+    ("no real symbol", split(NULL, "continuity", "t", ((T, X, ZERO),))),
+    ("shapes differ", split(NULL, "continuity", "h", ((H, COLUMN, ZERO),))),
+    ("not strict", split(NULL, "continuity", "h", RECIPROCAL, r"h \le 0")),
+    ("of the parts alone", split(NULL, "continuity", "hx", RECIPROCAL)),
+    ("form may not be continuous", split(NULL, "continuity", build.pseudoinverse(H), RECIPROCAL)),
+    ("no standard limit", split(NULL, "vanishing", Name("trust"))),
+    ("not that standard limit", split(at_infinity("x"), "vanishing", Name("reciprocal"))),
+    ("ratio is not constant", split(NULL, "vanishing", Name("geometric"), "1 - 1/x", "0")),
+    ("power is not positive", split(NULL, "vanishing", Name("log over power"), "0")),
+    ("not a power", split(NULL, "settling", "1", "1", "1")),
+    ("does not count", split(at_infinity("a^x"), "settling", "1", "1", "1")),
+    ("a factor moves", split(at_infinity("(1 - 1/t)^t", variable="t"), "settling", "1/t", "1", "1")),
+    ("shapes do not fit", split(at_infinity("A^t", variable="t"), "settling", "X", "X^T", "X")),
+    ("symbol is in use", split(at_infinity("a/x"), "taylor", "a", "a", 0)),
+    ("small quantity alone", split(NULL, "taylor", "h", "hx", 0)),
+    ("not that quotient", split(NULL, "taylor", "h", "h", 1)),
+    ("value is not infinite", split(NULL, "diverging")),
+    # Optima
+    ("not a point of the domain", split(least(X), "best_point", "u")),
+    ("variable is random", split(least(RANDOM), "best_point", "0")),
+    ("a law depends", split(r"\min_a E[z^2] = 1", "best_point", "0", given=MOVING_LAW)),
+    ("not an integer", split(least(T), "best_point", "1/2")),
+    ("not real", split(least(INTEGER_COLUMN), "best_point", INTEGER_COLUMN)),
+    ("does not ask for a value", split(least(X, "argmin"), "best_among", "0")),
+    ("must be attained", split(least(X), "approached", Y, Y)),
+    ("symbol is in use", split(least(X, "inf"), "approached", X, X)),
+    ("no parameter", split(least(X, "inf"), "approached", COLUMN, "0")),
+    ("wrong infinity", split(r"\inf_x x = \infty", "approached", Y, Y)),
+    ("not a relation", split("0 < a < 1", "mean_value", X, X, "0", "a")),
+    ("not scalars", split("a = 0", "mean_value", X, X, "0", "a")),
+    ("claim is random", split("u > 0", "mean_value", X, X, "0", "u")),
+    ("symbol is in use", split("a > 0", "mean_value", "a", "a", "0", "a")),
+    ("this may not be continuous", split("a > 0", "mean_value", X, build.pseudoinverse(X), "0", "a")),
+    ("no real point", split(least(X), "best_root", X, *map(Fraction, (-1, 0, 1)))),
+    ("not an interval", best_root("x^2", "x", 1, 0, -1)),
+    ("coefficient is not a number", best_root("b x^2", "x", -1, 0, 1)),
+    ("leaves the domain", best_root("x^2", "x", -1, 0, 1, domain="x > 0")),
+    ("has a pole", best_root("x + 1/x", "x - 1", "1/2", 1, 2)),
+    ("no worse than its middle", best_root("x^2", "x", 1, 2, 3)),
+    ("may be as good", best_root("(x^2 - 1)^2", "x - 1", "1/2", "9/10", 2)),
+    ("several stationary points", best_root("(x^2 - 1)^2", "x - 1", -2, "9/10", 2)),
+    ("not its polynomial", best_root("x^2", "x - 1", -2, "1/2", 2)),
+]
+
+
+def is_guard(node):
+    if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+        return ast.unparse(node.exc.func) == "Rejected"
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in ("require", "premise")
+
+
+def guards():
+    for path in Path(kernel.__file__).parent.rglob("*.py"):
+        nodes = filter(is_guard, ast.walk(ast.parse(path.read_text("utf-8"))))
+        yield from ((path.name, node.lineno, node.col_offset) for node in nodes)
+
+
+@cache
+def rejection(certificate):
+    """The complaint, and the places from which it was raised."""
+    goal, proof = certificate()
+    with pytest.raises(Rejected) as caught:
+        check(goal, proof)
+    frames = traceback.extract_tb(caught.tb)
+    count = 1
+    while frames[-count].name in ("require", "premise"):
+        count += 1
+    return caught.value.cause, {(Path(f.filename).name, f.lineno, f.colno) for f in frames[-count:]}
+
+
+@pytest.mark.parametrize(("words", "certificate"), TABLE, ids=[words for words, _ in TABLE])
+def test_the_certificate_is_rejected(words, certificate):
+    assert words in rejection(certificate)[0]
+
+
+def test_every_guard_rejects_a_certificate():
+    fired = set().union(*(rejection(certificate)[1] for _, certificate in TABLE))
+    assert sorted(set(guards()) ^ fired) == []
