@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from symrisk.caches import one_call
 from symrisk.errors import BudgetSpent
 
 DEFAULT_WORK = 3_000_000
@@ -18,10 +19,24 @@ _BACKSTOP_SECONDS_PER_UNIT = 1e-5
 _LEAST_BACKSTOP_SECONDS = 15.0
 
 
+class _Backstop:
+    """A limit on this thread's CPU time, so that a busy machine or another thread changes no result."""
+
+    def __init__(self, seconds: float) -> None:
+        self._limit = time.thread_time() + seconds
+        self.earliest = time.monotonic() + seconds  # on the wall clock, which is much cheaper to read
+
+    def check(self) -> None:
+        left = self._limit - time.thread_time()
+        if left <= 0:
+            raise BudgetSpent("the time limit behind the work budget has passed")
+        self.earliest = time.monotonic() + left
+
+
 @dataclass
 class _Account:
     left: float
-    deadline: float
+    backstop: _Backstop
 
 
 _current: ContextVar[_Account | None] = ContextVar("budget", default=None)
@@ -34,8 +49,8 @@ def spend(work: int = 1) -> None:
     account.left -= work
     if account.left < 0:
         raise BudgetSpent("the work budget is spent")
-    if time.monotonic() > account.deadline:
-        raise BudgetSpent("the time limit behind the work budget has passed")
+    if time.monotonic() > account.backstop.earliest:
+        account.backstop.check()
 
 
 @contextmanager
@@ -44,10 +59,11 @@ def budget(work: int = DEFAULT_WORK) -> Iterator[None]:
     outer = _current.get()
     allowed = min(work, outer.left) if outer else work
     seconds = max(_LEAST_BACKSTOP_SECONDS, work * _BACKSTOP_SECONDS_PER_UNIT)
-    account = _Account(allowed, outer.deadline if outer else time.monotonic() + seconds)
+    account = _Account(allowed, outer.backstop if outer else _Backstop(seconds))
     token = _current.set(account)
     try:
-        yield
+        with one_call():
+            yield
     finally:
         _current.reset(token)
         if outer:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
+
+from symrisk.console import printable
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,16 @@ class SymriskError(Exception):
         self.place = place
 
     def __str__(self) -> str:
-        if self.place is None:
-            return self.cause
-        return self.cause + "".join(f"\n    {line}" for line in self.place.marked().split("\n"))
+        marked = self.place.marked().split("\n") if self.place else []
+        return printable("\n    ".join([self.cause, *marked]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Python would call the constructor again with the cause alone, and a subclass may need more."""
+        return _unbuilt, (type(self), self.args), self.__dict__
+
+
+def _unbuilt(kind: type[SymriskError], arguments: tuple[Any, ...]) -> SymriskError:
+    return kind.__new__(kind, *arguments)
 
 
 class InputError(SymriskError, ValueError):

@@ -25,6 +25,7 @@ _LONGEST_IN_A_REASON = 120
 _LIMIT_RULES = {
     "taylor": "Taylor expansion",
     "settling": "the powers converge, by the spectral theorem",
+    "steps_of_powers": "the powers converge, by the spectral theorem",
     "vanishing": "the decaying terms tend to 0",
     "diverging": "its reciprocal tends to 0",
     "continuity": "continuity",

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from symrisk import printing
+from symrisk.console import printable
 from symrisk.deriving.reasons import listed, named
 from symrisk.errors import InputError
 from symrisk.kernel import Theorem
@@ -33,7 +34,7 @@ class Typeset:
         return "\n\n".join(self.paragraphs("markdown"))
 
     def __str__(self) -> str:
-        return "\n".join(self.paragraphs("text"))
+        return printable("\n".join(self.paragraphs("text")))
 
     def __repr__(self) -> str:
         return str(self)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from symrisk.caches import one_call
 from symrisk.deriving import (
     algebra_steps,
     closed_form_steps,
@@ -96,6 +97,7 @@ def _finish(chain: Chain) -> None:
         chain.apply(algebra_steps.add_up(chain.goal))
 
 
+@one_call()
 def derivation(problem: Problem, convert: Converter | None = None) -> Derivation:
     """The closed form of an expression, with steps. Raises Undecided if no step can be made."""
     chain = Chain(problem)
@@ -121,6 +123,7 @@ def _obstacle(chain: Chain) -> str:
     return "".join(f": {cause}" for cause in chain.prover.obstacles[:1])
 
 
+@one_call()
 def continued(before: Derivation, values: Mapping[Term, Term], givens: Sequence[Given]) -> Derivation:
     """The first new theorem says that the start, with the values put in, equals the first new line."""
 
@@ -151,6 +154,7 @@ def continued(before: Derivation, values: Mapping[Term, Term], givens: Sequence[
     return replace(after, start=before.start, lines=lines, theorems=theorems, name=before.name)
 
 
+@one_call()
 def shortest(goal: Goal, term: Term, names: Sequence[Term] = ()) -> Term:
     """The shortest form found that the kernel confirms, with no new condition. `names` are definitions."""
     goal = goal.asking(term)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import copyreg
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpq, fmpq_mat
+from flint import fmpq
 
 from symrisk.errors import Undecided
 from symrisk.language import ZERO, Domain, Op, Term, build
 from symrisk.language.traverse import fresh
+from symrisk.pickling import HoldsFlint
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.evaluation import RULES
 from symrisk.refuter.matrices import Array
@@ -24,25 +24,6 @@ _DIGITS = 12
 _MOST_TABLE_COINS = 4
 
 
-def _rational(top: int, bottom: int) -> fmpq:
-    return fmpq(top, bottom)
-
-
-def _rational_matrix(rows: list[list[fmpq]]) -> fmpq_mat:
-    return fmpq_mat(rows)
-
-
-def _ball(middle: fmpq, radius: fmpq) -> arb:
-    with scalars.precise():
-        return arb(middle, radius)
-
-
-# python-flint's types do not pickle by themselves.
-copyreg.pickle(fmpq, lambda number: (_rational, (int(number.p), int(number.q))))
-copyreg.pickle(fmpq_mat, lambda matrix: (_rational_matrix, (matrices.table(matrix),)))
-copyreg.pickle(arb, lambda ball: (_ball, (scalars.approximate(ball), scalars.approximate(ball.rad()))))
-
-
 @dataclass(frozen=True)
 class JointLaw:
     """A finite law: each row is a probability, and the values that the variables then take."""
@@ -52,7 +33,7 @@ class JointLaw:
 
 
 @dataclass(frozen=True)
-class Value:
+class Value(HoldsFlint):
     """What a term comes to. A random value is a polynomial in `sources`, whose laws its instance gives."""
 
     array: Array
@@ -96,7 +77,7 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Instance:
+class Instance(HoldsFlint):
     """Sizes, values of fixed symbols, the joint law of the random ones, and concrete unknown functions."""
 
     values: dict[Term, Any] = field(default_factory=dict)
