@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from symrisk.cli import main
+from symrisk.kernel.facts import Rejected
 
 SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 
@@ -35,6 +36,27 @@ def test_bad_usage(capsys):
     with pytest.raises(SystemExit) as stopped:
         main(["prove", "x = x", "--work", "0"])
     assert stopped.value.code == 2
+
+
+@pytest.mark.parametrize("fault", [TypeError, RecursionError, Rejected])
+@pytest.mark.parametrize(
+    ("work", "words"),
+    [
+        ("symrisk.api.prove", ["prove", "x = x"]),
+        ("symrisk.api.derive", ["derive", "x + x", "--json"]),
+        ("symrisk.documents.check", ["check", "notes.tex"]),
+        ("symrisk.plots.explore", ["explore", "x^2", "x", "-o", "page.html"]),
+    ],
+)
+def test_an_internal_error_has_its_own_status(capsys, monkeypatch, work, words, fault):
+    def fail(*arguments, **options):
+        raise fault("a long cause\n" * 100)
+
+    monkeypatch.setattr(work, fail)
+    code, out, err = run(capsys, *words)
+    assert (code, out) == (70, "")
+    assert err.startswith(f"symrisk: internal error: {fault.__name__}: a long cause")
+    assert len(err.splitlines()) == 2 and len(err) < 400
 
 
 def test_json_of_a_refutation(capsys):
