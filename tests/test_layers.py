@@ -1,6 +1,7 @@
 """Imports point one way, as docs/architecture.md says."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import symrisk
@@ -10,6 +11,21 @@ ORDER = """console errors caches budget precision pickling files tex
     verdicts api linear_algebra models topics optima plots documents cli __main__"""
 LAYERS = ORDER.split()
 ROOT = Path(symrisk.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in ROOT.rglob("*.py")
+}
+# Imports that close a circle. Add none.
+STILL_TO_CUT = {
+    "bridge.nodes": ["bridge.outward"],
+    "deriving.derivation": ["deriving.strategy"],
+    "documents.findings": ["documents.output.html_report", "documents.output.terminal"],
+    "kernel.normal_form.atoms": ["kernel.normal_form.poly"],
+    "kernel.normal_form.index_ranges": ["kernel.normal_form.translate"],
+    "models.estimators": ["models.coded"],
+    "optima.description": ["optima.optimum"],
+    "verdicts.verdict": ["verdicts.repairs", "verdicts.report"],
+}
 
 
 def imported(path):
@@ -25,3 +41,23 @@ def test_imports_point_down():
         allowed = set(LAYERS[: LAYERS.index(own) + 1])
         upward += [(path.name, other) for other in imported(path) if other not in allowed]
     assert upward == []
+
+
+def modules_imported(path):
+    """Wherever the import stands: at the top, in a function, or under TYPE_CHECKING."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            for alias in node.names:
+                submodule = f"{node.module}.{alias.name}"
+                yield submodule if submodule in MODULES else node.module
+
+
+def test_there_is_no_import_circle():
+    imports = {name: set(modules_imported(path)) & MODULES.keys() for name, path in MODULES.items()}
+    assert "symrisk.errors" in imports["symrisk.budget"]
+    for importer, others in STILL_TO_CUT.items():
+        imports.get(f"symrisk.{importer}", set()).difference_update(f"symrisk.{other}" for other in others)
+    TopologicalSorter(imports).prepare()  # raises CycleError, which lists the circle
