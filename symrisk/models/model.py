@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from symrisk.console import printable
 from symrisk.errors import IllFormed, InputError, Undecided
 from symrisk.language import Given, Problem, Term, build
 from symrisk.linear_algebra.field import Field
@@ -58,7 +59,7 @@ class LinearModel:
         )
 
     def __repr__(self) -> str:
-        return f"LinearModel(y = Xβ + ε, {self._because})"
+        return printable(f"LinearModel(y = Xβ + ε, {self._because})")
 
     @property
     def _because(self) -> str:

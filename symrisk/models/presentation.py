@@ -74,7 +74,7 @@ def presented(setting: ModelSetting, values: Sequence[Any], are_explicit: bool) 
     shown = [value for value, part in zip(values, parts, strict=True) if part is not ZERO]
     is_short = are_explicit and all(map(_is_short, shown))
     proved: dict[str, Any] = {field.name: getattr(steps, field.name) for field in fields(steps)}
-    proved["convert"] = lambda _: total
+    proved["convert"] = partial(_always, total)
     return RiskDerivation(
         **proved,
         definitions=_definitions(setting, [steps.start, *(line.term for line in steps.lines)]),
@@ -84,6 +84,11 @@ def presented(setting: ModelSetting, values: Sequence[Any], are_explicit: bool) 
         assumed=tuple(letters.conditions),
         remark=_rounded(values) if not is_short and total.is_number else (),
     )
+
+
+def _always(value: Any, _: Term) -> Any:
+    """Stands where a lambda would not pickle."""
+    return value
 
 
 def _definitions(setting: ModelSetting, terms: Sequence[Term]) -> tuple[Term, ...]:

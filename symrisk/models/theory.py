@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
+from symrisk.caches import across_calls
 from symrisk.deriving import Derivation, derivation, shortest
 from symrisk.deriving.rewrites import added
 from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains
@@ -17,7 +17,6 @@ from symrisk.prover.express import express
 from symrisk.prover.theorems import theorem
 
 LABELS = ("squared bias", "variance", "noise")
-_SETTINGS_KEPT = 256
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def certified(prediction: Premises, claim: Term) -> Theorem:
     raise Undecided(f"the kernel could not confirm that {text(claim)}")
 
 
-@lru_cache(_SETTINGS_KEPT)
+@across_calls
 def closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     """Multiplied out, which is quick to find and to evaluate."""
     short = Shortener(root_goal(prediction.problem(moment)))
@@ -85,14 +84,14 @@ def closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     return found, certified(prediction, build.equation(moment, found))
 
 
-@lru_cache(_SETTINGS_KEPT)
+@across_calls
 def folded(prediction: Premises, moment: Term) -> Term:
     """A closed form as it would be written by hand."""
     found = shortest(root_goal(prediction.problem(moment)), moment, prediction.names)
     return closed_form(prediction, moment)[0] if found is moment else found
 
 
-@lru_cache(_SETTINGS_KEPT)
+@across_calls
 def split(prediction: Prediction) -> RiskParts:
     parts, theorems = zip(*(closed_form(prediction, part) for part in prediction.parts), strict=True)
     return RiskParts(
@@ -100,7 +99,7 @@ def split(prediction: Prediction) -> RiskParts:
     )
 
 
-@lru_cache(_SETTINGS_KEPT)
+@across_calls
 def worked(prediction: Prediction) -> tuple[Derivation, tuple[Term, ...]]:
     """The steps from the risk to its labelled parts, and those parts. A label is put on only once proved."""
     steps = derivation(prediction.problem(prediction.risk))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
@@ -13,6 +13,7 @@ from symrisk.kernel.limits import MINUS_INFINITY
 from symrisk.kernel.univariate import fraction
 from symrisk.language import Term, build
 from symrisk.optima.exponentials import ExponentialSum
+from symrisk.precision import precision
 from symrisk.prover.closed_forms import Case
 
 Terms = Sequence[tuple[arb, arb]]  # coefficients and rates
@@ -28,11 +29,11 @@ def as_number(value: Any) -> Term:
 def best_step(objective: Term, variable: Term, first: int, last: int | None) -> Case:
     """The least value over the whole numbers from `first` ≥ 0 to `last`, or without end."""
     exact = ExponentialSum(objective, variable)
-    with ctx.workprec(_BITS + _BITS_PER_EIGENVALUE * exact.degree):
+    with precision(_BITS + _BITS_PER_EIGENVALUE * exact.degree):
         terms = exact.terms()
     if all(rate.is_zero() for _, rate in terms):
         return _settled_at_once(exact, first, last)
-    with ctx.workprec(_BITS):
+    with precision(_BITS):
         terms = [(+c, +rate) for c, rate in terms]
         converges = last is None and all(abs(rate) < 1 for _, rate in terms)
         runs = [_Run(terms, start, last) for start in (max(first, 1), max(first, 1) + 1)]

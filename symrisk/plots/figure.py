@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symrisk.errors import InputError
-from symrisk.files import write_whole
+from symrisk.files import PICTURE, check_target, write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.models import Risk
 from symrisk.optima.floats import Numerics
@@ -58,6 +58,8 @@ def plot(
 
     if path is not None and Path(path).suffix[1:].lower() not in FORMATS:
         raise InputError(f"the name of a figure ends in .pdf, .svg or .png, and {path} does not")
+    if path is not None:
+        check_target(path, PICTURE)
     ylim = None if ylim is None else list(map(float, rising(ylim, "ylim")))
     study, numerics = curves_study(subject, variable, given, values), Numerics()
     (symbol,) = study.variables

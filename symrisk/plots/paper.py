@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import io
+from threading import RLock
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_saving = RLock()  # matplotlib's settings are global, so threads would restore each other's
 
 
 class PaperFigure(Figure):
@@ -16,7 +18,7 @@ class PaperFigure(Figure):
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         # Publishers refuse Type 3 fonts, and an SVG's identifiers are random without a salt.
-        with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "symrisk"}):
+        with _saving, rc_context({"pdf.fonttype": 42, "svg.hashsalt": "symrisk"}):
             super().savefig(*arguments, **options)
 
     def as_bytes(self, form: str, dpi: int = 200) -> bytes:

@@ -15,7 +15,7 @@ from symrisk.deriving import length
 from symrisk.deriving.chain import has_explicit_matrix
 from symrisk.deriving.reasons import named
 from symrisk.errors import InputError
-from symrisk.files import write_whole
+from symrisk.files import PAGE, check_target, write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import Term, build
@@ -51,6 +51,7 @@ def explore(
     Each symbol that `values` does not fix gets a slider. `sliders` maps some of them to (low, high) or
     (low, high, start).
     """
+    check_target(path, PAGE)
     study, numerics = curves_study(subject, variable, given, values), Numerics()
     (symbol,) = study.variables
     knobs = sliders_for(study, sliders or {})

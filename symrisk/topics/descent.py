@@ -10,9 +10,11 @@ import numpy as np
 import sympy as sp
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
+from symrisk.console import printable
 from symrisk.errors import IllFormed, InputError, LimitError, Undecided
 from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
 from symrisk.linear_algebra.zero_test import vanishes
+from symrisk.precision import precision
 from symrisk.printing import latex
 from symrisk.topics import loop
 from symrisk.topics.open_conditions import conditions_on, in_words, left_open, only_where
@@ -103,7 +105,7 @@ class Overparameterised:
             self.conditions += ("the eigenvalues of XXᵀ run from {} to {}".format(*self._stated),)
 
     def __repr__(self) -> str:
-        return f"Overparameterised(Xb = y, {self._because})"
+        return printable(f"Overparameterised(Xb = y, {self._because})")
 
     def _at(self, start: Any = None, **more: Quantity) -> Values:
         if start is not None:
@@ -236,8 +238,9 @@ def _extreme_roots(polynomial: Any) -> tuple[Any, Any]:
         whole = [int(coefficient) for coefficient in reversed(polynomial.numer().coeffs())]
         roots = sp.Poly(whole, sp.Symbol("x")).real_roots()
         return roots[0], roots[-1]
-    balls = [root.real for root, _ in polynomial.complex_roots()]
-    lows, highs = ([_exact(end(ball)) for ball in balls] for end in (arb.lower, arb.upper))
+    with precision(53):
+        balls = [root.real for root, _ in polynomial.complex_roots()]
+        lows, highs = ([_exact(end(ball)) for ball in balls] for end in (arb.lower, arb.upper))
     return min(lows), max(highs)
 
 

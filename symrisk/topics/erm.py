@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symrisk.api import prove
+from symrisk.caches import across_calls
 from symrisk.errors import IllFormed, InputError
 from symrisk.linear_algebra.quantities import Quantity, nonnegative
 from symrisk.models import LeastSquares, LinearModel, OnFeatures
@@ -54,7 +54,7 @@ def _between(sign: str, pair: tuple[str, str]) -> str:
     return f" {sign} ".join(f"R({_MODELS[model]})" for model in pair)
 
 
-@cache
+@across_calls
 def _sign(term: str) -> Verdict:
     order = [_between(r"\le", pair) for pair in _ORDER]
     return prove(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -10,6 +9,7 @@ import sympy as sp
 from symrisk.api import prove
 from symrisk.bridge import Relation
 from symrisk.bridge.mixed_problems import listed
+from symrisk.caches import across_calls
 from symrisk.deriving.shortest_form import Shortener
 from symrisk.errors import IllFormed, InputError
 from symrisk.kernel import Theorem, root_goal
@@ -86,7 +86,7 @@ def _by_source(formula: Term, regime: tuple[str, ...]) -> Term:
     return grouped
 
 
-@cache
+@across_calls
 def _formula(prediction: theory.Prediction, moment: Term, regime: tuple[str, ...]) -> _Formula:
     weight = infinite_weight(Shortener(root_goal(prediction.problem(moment))).read(moment))
     names = {atom.data for atom in weight.symbols}

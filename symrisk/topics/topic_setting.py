@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
 from symrisk.bridge.explicit import Evaluator, NotExplicit
+from symrisk.caches import across_calls
 from symrisk.deriving import derivation
 from symrisk.deriving.derivation import Typeset
 from symrisk.errors import InputError, Undecided
@@ -71,18 +72,18 @@ class Theory:
         return Values(self, {**sizes, **terms})
 
 
-@cache
+@across_calls
 def _read(stated: Theory, formula: str) -> tuple[theory.Premises, Term]:
     problem = read_problem(formula, stated.givens)
     return theory.Premises(problem.hypotheses, problem.definitions), problem.goal
 
 
-@cache
+@across_calls
 def _proved(stated: Theory, claim: str) -> Theorem:
     return theory.certified(*_read(stated, claim))
 
 
-@cache
+@across_calls
 def _solved(premises: theory.Premises, term: Term) -> Term:
     found = closed_form(new_prover(), root_goal(premises.problem(term)), term)
     if found is None:
@@ -91,7 +92,7 @@ def _solved(premises: theory.Premises, term: Term) -> Term:
     return found
 
 
-@cache
+@across_calls
 def derived(premises: theory.Premises, term: Term) -> Term:
     found = derivation(premises.problem(term))
     if found.unevaluated or found.conditions:

@@ -167,3 +167,13 @@ def test_the_command_names_what_is_wrong(tmp_path, capsys):
     assert main(["explore", "a x^2", "x", "--over", "-1:2", "--slider", "a=1:3:2", *output]) == 0
     with pytest.raises(SystemExit):
         main(["explore", "x^2", "x", "--over", "nan:1", *output])
+
+
+def test_no_source_file_is_replaced(tmp_path):
+    notes = tmp_path / "notes.tex"
+    notes.write_text("my work")
+    (tmp_path / "link.pdf").symlink_to(notes)
+    for write, path in ((symrisk.explore, notes), (symrisk.plot, tmp_path / "link.pdf")):
+        with pytest.raises(InputError, match="source file"):
+            write(x**2, x, path=path)
+    assert notes.read_text() == "my work"
