@@ -18,7 +18,6 @@ MODULES = {
 # Imports that close a circle. Add none.
 STILL_TO_CUT = {
     "bridge.nodes": ["bridge.outward"],
-    "deriving.derivation": ["deriving.strategy"],
     "documents.findings": ["documents.output.html_report", "documents.output.terminal"],
     "kernel.normal_form.atoms": ["kernel.normal_form.poly"],
     "kernel.normal_form.index_ranges": ["kernel.normal_form.translate"],

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from symrisk.budget import budget, spend
 from symrisk.deriving import algebra_steps, reasons
-from symrisk.deriving.derivation import Converter, Derivation
 from symrisk.deriving.line_proofs import certify, without_idle_moments
 from symrisk.deriving.rewrites import Rewrite
 from symrisk.deriving.shortest_form import FAILURES, OPERATORS, Shortener
@@ -100,14 +99,6 @@ class Chain:
             return new is not self.current and self.add(new, why, may_assume)
         spend()
         return False
-
-    def derivation(self, convert: Converter | None = None, is_open_ended: bool = False) -> Derivation:
-        """An open-ended one was asked for a closed form, so it says what it has left unevaluated."""
-        left = tuple(dict.fromkeys(operators(self.current))) if is_open_ended else ()
-        lines, theorems = tuple(self.lines), tuple(self.theorems)
-        return Derivation(
-            self.problem, self.problem.goal, lines, theorems, tuple(self.conditions), left, None, convert
-        )
 
 
 def has_explicit_matrix(*terms: Term) -> bool:

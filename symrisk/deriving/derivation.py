@@ -8,12 +8,17 @@ from functools import cached_property
 from typing import Any, Self
 
 from symrisk import printing
+from symrisk.caches import one_call
 from symrisk.console import printable
+from symrisk.deriving.chain import Chain, operators
+from symrisk.deriving.line_proofs import can_hold
 from symrisk.deriving.reasons import listed, named
-from symrisk.errors import InputError
-from symrisk.kernel import Theorem
-from symrisk.language import Given, Op, Problem, Term
-from symrisk.printing import Line, Prose, prose, summands
+from symrisk.deriving.shortest_form import MOMENTS
+from symrisk.deriving.strategy import obstacle, put_in, work_out
+from symrisk.errors import InputError, Undecided
+from symrisk.kernel import Theorem, root_goal
+from symrisk.language import Given, Op, Problem, Term, substitute
+from symrisk.printing import Line, Prose, prose, summands, text
 
 Converter = Callable[[Term], Any]
 _CHAINS = {"latex": printing.chain_latex, "markdown": printing.chain_markdown, "text": printing.chain_text}
@@ -77,6 +82,11 @@ class Derivation(Typeset):
     name: Term | None = None
     convert: Converter | None = field(default=None, compare=False)
 
+    @classmethod
+    def of(cls, chain: Chain) -> Self:
+        lines, theorems = tuple(chain.lines), tuple(chain.theorems)
+        return cls(chain.problem, chain.problem.goal, lines, theorems, tuple(chain.conditions))
+
     @property
     def term(self) -> Term:
         return self.lines[-1].term if self.lines else self.start
@@ -103,9 +113,7 @@ class Derivation(Typeset):
 
         The first new line has the old summands in their order, unless one of them is 0.
         """
-        from symrisk.deriving.strategy import continued  # which makes derivations, so it imports this module
-
-        return continued(self, values, givens)
+        return _continued(self, values, givens)
 
     def paragraphs(self, form: str) -> list[str]:
         opening = [Line("=", self.start)] if self.name else []
@@ -116,3 +124,45 @@ class Derivation(Typeset):
             chain(self.name or self.start, [*opening, *self.lines], form),
             *(prose(n, form) for n in notes),
         ]
+
+
+@one_call()
+def derivation(problem: Problem, convert: Converter | None = None) -> Derivation:
+    """The closed form of an expression, with steps. Raises Undecided if no step can be made."""
+    steps = Chain(problem)
+    work_out(steps)
+    found = _as_closed_form(steps, convert)
+    if found.lines and all(term.op in MOMENTS for term in found.unevaluated):
+        return found
+    if found.unevaluated:
+        failure = f"no closed form was found for {text(found.unevaluated[0])}"
+    else:
+        failure = f"no shorter form was found for {text(problem.goal)}"
+    cause = obstacle(steps)
+    raise Undecided(f"{failure}: {cause}" if cause else failure)
+
+
+def _as_closed_form(steps: Chain, convert: Converter | None) -> Derivation:
+    """A closed form was asked for, so the derivation says which operators are left."""
+    unevaluated = tuple(dict.fromkeys(operators(steps.current)))
+    return replace(Derivation.of(steps), unevaluated=unevaluated, convert=convert)
+
+
+@one_call()
+def _continued(before: Derivation, values: Mapping[Term, Term], givens: Sequence[Given]) -> Derivation:
+    """The first new theorem says that the start, with the values put in, equals the first new line."""
+
+    def put(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        return tuple(substitute(term, values) for term in terms)
+
+    old = [replace(g, statements=put(g.statements), defines=put(g.defines)) for g in before.problem.givens]
+    start, last = put((before.problem.goal, before.term))
+    steps = Chain(Problem((*old, *givens), start).assuming(*put(before.conditions)))
+    if before.conditions and not can_hold(steps.prover, root_goal(before.problem), steps.goal):
+        (needed,) = holds_where(before.conditions)
+        raise InputError(f"the result does not hold with these values. {prose(needed, 'text')}")
+    steps.conditions += put(before.conditions)
+    put_in(steps, last, values)
+    after = _as_closed_form(steps, before.convert)
+    lines, theorems = before.lines + after.lines, before.theorems + after.theorems
+    return replace(after, start=before.start, lines=lines, theorems=theorems, name=before.name)

@@ -119,7 +119,7 @@ def _of_equation(problem: Problem, theorem: Theorem, assumed: Sequence[Term]) ->
     elif text(chain.current) != text(right) or not chain.lines:
         chain.keep(0)
         chain.record(right, reasons.listed(chain.facts(theorem)), theorem)
-    return chain.derivation()
+    return Derivation.of(chain)
 
 
 def _walk_back(chain: Chain, other: Chain, right: Term) -> None:
@@ -177,7 +177,7 @@ def _of_inequality(problem: Problem, theorem: Theorem) -> Iterator[Part]:
             squares = neat(_as_squares(chain.short, theorem.proof.last))
             if length(squares) <= 2 * length(chain.current) + _ROOM_FOR_SQUARES:
                 chain.add(squares, otherwise="write as squares")
-    yield from [chain.derivation()] if chain.lines else []
+    yield from [Derivation.of(chain)] if chain.lines else []
     yield ("This" if chain.lines else gap, f" {_SIGN_WORDS[sign]}", *_grounds(problem, theorem), ".")
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from symrisk.caches import one_call
 from symrisk.deriving import (
@@ -16,17 +15,17 @@ from symrisk.deriving import (
     reasons,
 )
 from symrisk.deriving.chain import Chain, has_explicit_matrix, operators
-from symrisk.deriving.derivation import Converter, Derivation, holds_where
 from symrisk.deriving.length import length
-from symrisk.deriving.line_proofs import can_hold, certify
+from symrisk.deriving.line_proofs import certify
 from symrisk.deriving.shortest_form import FAILURES, MOMENTS, OPERATORS, Shortener, by_entries, contains
-from symrisk.errors import InputError, Undecided
-from symrisk.kernel import Goal, root_goal
-from symrisk.language import Given, Op, Problem, Term, build, rebuild, substitute, subterms
-from symrisk.printing import prose, text
+from symrisk.errors import Undecided
+from symrisk.kernel import Goal
+from symrisk.language import Op, Term, build, rebuild, subterms
+from symrisk.printing import Prose
 from symrisk.prover.closed_forms.replacement import is_open
 from symrisk.prover.tactics import new_prover
 
+_MOST_VALUES_SHOWN = 2
 _LONGEST_BODY = 600  # about two printed lines
 _UNTIL_MOMENTS_ARE_BASIC = (
     moment_steps.by_linearity,
@@ -97,61 +96,42 @@ def _finish(chain: Chain) -> None:
         chain.apply(algebra_steps.add_up(chain.goal))
 
 
-@one_call()
-def derivation(problem: Problem, convert: Converter | None = None) -> Derivation:
-    """The closed form of an expression, with steps. Raises Undecided if no step can be made."""
-    chain = Chain(problem)
-    work_out(chain)
-    found = chain.derivation(convert, is_open_ended=True)
-    is_stuck = any(term.op not in MOMENTS for term in found.unevaluated)
-    if is_stuck or (not found.lines and found.unevaluated):
-        raise Undecided(f"no closed form was found for {text(found.unevaluated[0])}{_obstacle(chain)}")
-    if not found.lines:
-        raise Undecided(f"no shorter form was found for {text(problem.goal)}{_obstacle(chain)}")
-    return found
-
-
-def _obstacle(chain: Chain) -> str:
+def obstacle(chain: Chain) -> str:
+    """Why the chain has got no further, or "" if that is not known."""
     try:
         chain.short.read(chain.current)
     except Undecided as error:
-        return f": {error.cause}"
+        return error.cause
     if chain.current.op is Op.OPTIMUM:
-        return f": no point was proved to be {'the only best one' if 'arg' in chain.current.data else 'best'}"
+        wanted = "the only best one" if chain.current.data in ("argmin", "argmax") else "best"
+        return f"no point was proved to be {wanted}"
     if contains(chain.current, *MOMENTS):
-        return ": the givens do not fix this moment"
-    return "".join(f": {cause}" for cause in chain.prover.obstacles[:1])
+        return "the givens do not fix this moment"
+    return next(iter(chain.prover.obstacles), "")
 
 
-@one_call()
-def continued(before: Derivation, values: Mapping[Term, Term], givens: Sequence[Given]) -> Derivation:
-    """The first new theorem says that the start, with the values put in, equals the first new line."""
-
-    def put(terms: tuple[Term, ...]) -> tuple[Term, ...]:
-        return tuple(substitute(term, values) for term in terms)
-
-    old = [replace(g, statements=put(g.statements), defines=put(g.defines)) for g in before.problem.givens]
-    start, last = put((before.problem.goal, before.term))
-    problem = Problem((*old, *givens), start).assuming(*put(before.conditions))
-    chain = Chain(problem)
-    if before.conditions and not can_hold(chain.prover, root_goal(before.problem), chain.goal):
-        (needed,) = holds_where(before.conditions)
-        raise InputError(f"the result does not hold with these values. {prose(needed, 'text')}")
-    shown = [build.equation(s, v) for s, v in values.items() if s.shape == v.shape and reasons.is_brief(v)]
-    why = ("with ", *reasons.named(shown)) if len(shown) == len(values) < 3 else ("put in the values",)
+def put_in(chain: Chain, last: Term, values: Mapping[Term, Term]) -> None:
+    """Open a chain with `last`, an earlier result in which `values` have been substituted, and go on."""
     if has_explicit_matrix(last) or not last.free:
         last = algebra_steps.each_by_entries(chain.goal, last)
     else:
         last = algebra_steps.tidied(chain.short, last)
-    found = certify(chain.prover, chain.goal, start, last, may_assume=True)
+    found = certify(chain.prover, chain.goal, chain.current, last, may_assume=True)
     if found is None:
         raise Undecided("the result could not be checked with these values")
-    chain.goal, chain.conditions = found.goal, [*put(before.conditions), *found.conditions]
-    chain.record(last, why, found.theorem)
+    chain.goal = found.goal
+    chain.conditions += found.conditions
+    chain.record(last, _values_in_words(values), found.theorem)
     _finish(chain)
-    after = chain.derivation(before.convert, is_open_ended=True)
-    lines, theorems = before.lines + after.lines, before.theorems + after.theorems
-    return replace(after, start=before.start, lines=lines, theorems=theorems, name=before.name)
+
+
+def _values_in_words(values: Mapping[Term, Term]) -> Prose:
+    are_brief = all(
+        symbol.shape == value.shape and reasons.is_brief(value) for symbol, value in values.items()
+    )
+    if are_brief and len(values) <= _MOST_VALUES_SHOWN:
+        return ("with ", *reasons.named(build.equation(*pair) for pair in values.items()))
+    return ("put in the values",)
 
 
 @one_call()
