@@ -1,130 +1,219 @@
-"""The author's macros. They are substituted as text; nothing is run."""
+"""What a macro is, how it takes its arguments, and how definitions are written. Nothing is run."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
-from symrisk.documents.sources.text import Excerpt, argument
-from symrisk.errors import LimitError
-from symrisk.reading.vocabulary import GREEK
+from symrisk.documents.sources.stream import LEXER, Stream, is_comment
+from symrisk.documents.sources.text import Token, text_of
 
-MOST_DEPTH = 30
-MOST_EXPANDED = 100_000
-DEFINER = (
-    r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator"
-    r"|DeclarePairedDelimiter|[gex]?def|let)(?![A-Za-z])\*?"
-)
-_COMMAND = re.compile(rf"(?P<definer>{DEFINER})|\\[A-Za-z]+|\\.", re.DOTALL)
-_OPTION = re.compile(r"\s*\[([^\]]*)\]")
-_PARAMETERS = re.compile(r"(?:\s*#\d)*\s*=?")
-_STAR = re.compile(r"\*|\[\\[Bb]igg?\]")
-_BOLD_LETTER = re.compile(rf"\\(?:bf?|v|m(?=[A-Z]))(?:([A-Za-z])|({'|'.join(sorted(GREEK))}))")
-_TAKEN = (r"\bf", r"\bm", r"\beta")
-_COMMENT = re.compile(r"(?<!\\)%.*")
+NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
+
+
+class Takes(Enum):
+    GROUP = auto()  # or one token
+    UNTIL = auto()  # everything before some tokens
+    OPTION = auto()  # what stands between two tokens, if the first comes next
+    FLAG = auto()  # whether one token comes next
+    NOTHING = auto()  # tokens that must come next, and fill no parameter
+
+
+class Parameter(NamedTuple):
+    takes: Takes = Takes.GROUP
+    delimiters: tuple[str, ...] = ()
+    default: tuple[str, ...] = (NO_VALUE,)
 
 
 class Macro(NamedTuple):
-    body: str
-    count: int = 0  # type: ignore[assignment]
-    default: str | None = None  # of the first argument, if that is optional
+    body: tuple[str, ...]
+    parameters: tuple[Parameter, ...] = ()
     is_final: bool = False  # \let gave it the meaning of a command that is no macro
 
 
-# What these mean in nearly every preamble, for a file that comes without its own.
-_USUAL = {
-    r"\E": Macro(r"\mathbb{E}"),
-    r"\var": Macro(r"\operatorname{Var}"),
-    r"\cov": Macro(r"\operatorname{Cov}"),
-    r"\trace": Macro(r"\operatorname{tr}"),
-    r"\T": Macro(r"\top"),
-    r"\RR": Macro(r"\mathbb{R}"),
-    r"\eps": Macro(r"\varepsilon"),
-    r"\pdv": Macro(r"\frac{\partial #1}{\partial #2}", 2),
-    r"\dv": Macro(r"\frac{d #1}{d #2}", 2),
-    r"\norm": Macro(r"\lVert #1\rVert", 1),
-    r"\abs": Macro(r"\lvert #1\rvert", 1),
+Definition = tuple[str, Macro]
+_STAR = Parameter(Takes.FLAG, ("*",))
+_OPTION = Parameter(Takes.OPTION, ("[", "]"))
+
+
+def spelled(body: str, count: int = 0, default: str | None = None) -> Macro:
+    """The macro of \\newcommand{…}[count][default]{body}."""
+    parameters = [Parameter()] * min(count, 9)
+    if default is not None and parameters:
+        parameters[0] = _OPTION._replace(default=tuple(LEXER.findall(default)))
+    return Macro(tuple(LEXER.findall(body)), tuple(parameters))
+
+
+def begin_of(environment: str) -> str:
+    return rf"\begin{{{environment}}}"
+
+
+def end_of(environment: str) -> str:
+    return rf"\end{{{environment}}}"
+
+
+def substituted(macro: Macro, call: Token, stream: Stream) -> list[Token] | None:
+    """The body, with arguments read from the stream. None if they do not fit, and then nothing is read."""
+    mark, values = stream.mark(), []
+    stream.end = call.end
+    for parameter in macro.parameters:
+        value = _value(parameter, stream)
+        if value is None:
+            stream.rewind(mark)
+            return None
+        if parameter.takes is not Takes.NOTHING:
+            values.append(value)
+    made = Token("", call.start, max(call.end, stream.end), call.depth + 1)
+    tokens: list[Token] = []
+    body = iter(macro.body)
+    for text in body:
+        following = next(body, "") if text == "#" else ""
+        if following and following in "123456789"[: len(values)]:
+            value = values[int(following) - 1]
+            tokens += [made.respelled(part) if isinstance(part, str) else part for part in value]
+        else:
+            tokens += map(made.respelled, [text] if following in ("", "#") else [text, following])
+    return tokens
+
+
+def _value(parameter: Parameter, stream: Stream) -> Sequence[Token | str] | None:
+    match parameter.takes:
+        case Takes.GROUP:
+            return stream.argument()
+        case Takes.UNTIL:
+            return stream.until(parameter.delimiters)
+        case Takes.FLAG:
+            return [TRUE if stream.take(*parameter.delimiters) else FALSE]
+        case Takes.NOTHING:
+            return [] if all(map(stream.take, parameter.delimiters)) else None
+    opener, *closer = parameter.delimiters
+    if opener == "{":
+        return stream.argument() if stream.peek() == "{" else parameter.default
+    if not closer:
+        return stream.argument() if stream.take(opener) else parameter.default
+    value = stream.option(opener, *closer)
+    return parameter.default if value is None else value
+
+
+def _texts(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(token.text for token in tokens if not is_comment(token))
+
+
+def _counted(stream: Stream) -> tuple[Parameter, ...]:
+    """The parameters that [2][default] declares."""
+    count, default = text_of(stream.option() or []).strip(), stream.option()
+    number = int(count) if count in tuple("123456789") else 0
+    return spelled("", number, None if default is None else text_of(default)).parameters
+
+
+def _specified(stream: Stream) -> tuple[Parameter, ...]:
+    """The parameters that a list such as {s O{2} m} declares."""
+    stream.push([*stream.argument(), Token("}", 0, 0)])
+    parameters = []
+    while (token := stream.next_visible()) and token.text != "}":
+        letter = token.text
+        if letter in ">=":
+            stream.argument()  # it processes the argument
+        elif letter in "mv":
+            parameters.append(Parameter())
+        elif letter in "st":
+            parameters.append(_STAR if letter == "s" else Parameter(Takes.FLAG, (stream.word(),)))
+        elif letter == "e":
+            parameters += [Parameter(Takes.OPTION, (mark,)) for mark in stream.word()]
+        elif letter.lower() in "ogdr":
+            pair = {"o": ("[", "]"), "g": ("{", "}")}.get(letter.lower()) or (stream.word(), stream.word())
+            default = _texts(stream.argument()) if letter.isupper() else (NO_VALUE,)
+            parameters.append(Parameter(Takes.OPTION, pair, default))
+    return tuple(parameters)
+
+
+def _command(stream: Stream) -> Iterator[Definition]:
+    name, parameters = stream.word(), _counted(stream)
+    yield name, Macro(_texts(stream.argument()), parameters)
+
+
+def _document_command(stream: Stream) -> Iterator[Definition]:
+    name, parameters = stream.word(), _specified(stream)
+    yield name, Macro(_texts(stream.argument()), parameters)
+
+
+def _primitive(stream: Stream) -> Iterator[Definition]:
+    """\\def\\name(#1,#2){…}"""
+    name = stream.word()
+    runs: list[list[str]] = [[]]  # the tokens before the first parameter, and after each
+    while stream.peek() not in ("{", "}", "$") and len(runs[-1]) < 20 and (token := stream.next_visible()):
+        if token.text != "#":
+            runs[-1].append(token.text)
+        elif stream.peek().isdigit():
+            stream.next_visible()
+            runs.append([])
+    parameters = [Parameter(Takes.NOTHING, tuple(runs[0]))] if runs[0] else []
+    parameters += [Parameter(Takes.UNTIL if run else Takes.GROUP, tuple(run)) for run in runs[1:]]
+    if stream.peek() == "{":
+        yield name, Macro(_texts(stream.argument()), tuple(parameters))
+
+
+def _operator(stream: Stream) -> Iterator[Definition]:
+    name = stream.word()
+    yield name, Macro((r"\operatorname", "{", *_texts(stream.argument()), "}"))
+
+
+def _paired(stream: Stream) -> Iterator[Definition]:
+    name, left, right = stream.word(), stream.word(), stream.word()
+    yield name, _sized(spelled(rf"\left{left} #1\right{right}", 1))
+
+
+def _paired_with_body(stream: Stream) -> Iterator[Definition]:
+    name, count = stream.word(), len(_counted(stream))
+    left, right, body = stream.word(), stream.word(), stream.word()
+    yield name, _sized(spelled(rf"\left{left} {body}\right{right}", count))
+
+
+def _paired_with_surroundings(stream: Stream) -> Iterator[Definition]:
+    name, count = stream.word(), len(_counted(stream))
+    before, left, right, after, body = (stream.word() for _ in range(5))
+    yield name, _sized(spelled(rf"{before}\left{left} {body}\right{right}{after}", count))
+
+
+def _sized(macro: Macro) -> Macro:
+    """The same macro, after a star or a size such as [\\big]. These become the first two parameters."""
+    body = [
+        str(int(text) + 2) if before == "#" and text in tuple("1234567") else text
+        for before, text in zip(("", *macro.body), macro.body, strict=False)
+    ]
+    return Macro(tuple(body), (_STAR, _OPTION, *macro.parameters))
+
+
+def _environment(stream: Stream, declared: Callable[[Stream], tuple[Parameter, ...]]) -> Iterator[Definition]:
+    name, parameters = stream.word(), declared(stream)
+    yield begin_of(name), Macro(_texts(stream.argument()), parameters)
+    yield end_of(name), Macro(_texts(stream.argument()))
+
+
+def _environment_with_body(stream: Stream) -> Iterator[Definition]:
+    """\\NewEnviron{name}{… \\BODY …}"""
+    name, parameters, code = stream.word(), _counted(stream), _texts(stream.argument())
+    if r"\BODY" in code:
+        yield begin_of(name), Macro(code[: code.index(r"\BODY")], parameters)
+        yield end_of(name), Macro(code[code.index(r"\BODY") + 1 :])
+
+
+def _names(commands: str, reader: Callable[[Stream], Iterator[Definition]]) -> dict[str, Definer]:
+    return {"\\" + command: reader for command in commands.split()}
+
+
+Definer = Callable[[Stream], Iterator[Definition]]
+DEFINERS = {
+    **_names("newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd", _command),
+    **_names("def gdef edef xdef", _primitive),
+    **_names("NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand", _document_command),
+    **_names("DeclareDocumentCommand NewExpandableDocumentCommand", _document_command),
+    **_names("DeclareMathOperator", _operator),
+    **_names("DeclarePairedDelimiter", _paired),
+    **_names("DeclarePairedDelimiterX", _paired_with_body),
+    **_names("DeclarePairedDelimiterXPP", _paired_with_surroundings),
+    **_names("newenvironment renewenvironment", lambda stream: _environment(stream, _counted)),
+    **_names("NewDocumentEnvironment RenewDocumentEnvironment", lambda s: _environment(s, _specified)),
+    **_names("NewEnviron RenewEnviron", _environment_with_body),
 }
-
-
-class Macros:
-    def __init__(self) -> None:
-        self.table = dict(_USUAL)
-
-    def define(self, definer: str, text: str, position: int) -> int:
-        """Record the definition that follows a command such as \\newcommand, and say where it ends."""
-        start, end, position = argument(text, position)
-        name, options = text[start:end].strip(), []
-        if definer.endswith(("def", "let")) and (parameters := _PARAMETERS.match(text, position)):
-            options, position = [str(parameters[0].count("#"))], parameters.end()
-        while len(options) < 2 and (option := _OPTION.match(text, position)):
-            options, position = [*options, option[1]], option.end()
-        start, end, position = argument(text, position)
-        body = _COMMENT.sub("", text[start:end])
-        count = int(options[0]) if options and re.fullmatch("[0-9]", options[0]) else 0
-        macro = Macro(body, count, options[1] if options[1:] else None)
-        if "Operator" in definer:
-            macro = Macro(rf"\operatorname{{{body}}}")
-        elif "Paired" in definer:
-            start, end, position = argument(text, position)
-            macro = Macro(rf"\left{body} #1\right{text[start:end]}", 1)
-        elif definer == r"\let":
-            macro = self.table.get(body, Macro(body, is_final=True))
-        if "provide" not in definer or self.table.get(name) is _USUAL.get(name):
-            self.table[name] = macro
-        return position
-
-    def expanded(self, formula: Excerpt) -> Excerpt:
-        self._room = MOST_EXPANDED
-        return self._expand(formula, ())
-
-    def _expand(self, formula: Excerpt, within: tuple[str, ...]) -> Excerpt:
-        parts, done, position = [], 0, 0
-        while command := _COMMAND.search(formula.text, position):
-            position = command.end()
-            if command["definer"]:
-                parts.append(formula[done : command.start()])
-                done = position = self.define(command[0], formula.text, position)
-            elif macro := self.table.get(command[0]) or _bold_letter(command[0]):
-                body, position = _substituted(macro, formula, command)
-                self._room -= len(body)
-                if len(within) >= MOST_DEPTH:
-                    raise LimitError(f"the macro {command[0]} calls itself, or nests {MOST_DEPTH} deep")
-                if self._room < 0:
-                    raise LimitError(f"the macros of a formula may expand to {MOST_EXPANDED:,} characters")
-                inner = body if macro.is_final else self._expand(body, (*within, command[0]))
-                parts += [formula[done : command.start()], inner]
-                done = position
-        return formula.joined([*parts, formula[done:]]) if parts else formula
-
-
-def _bold_letter(command: str) -> Macro | None:
-    """\\bX, \\bfx or \\bbeta, where the preamble that defines them is not at hand."""
-    found = _BOLD_LETTER.fullmatch(command)
-    if found is None or command in _TAKEN:
-        return None
-    return Macro(r"\boldsymbol{" + (found[1] or "\\" + found[2]) + "}")
-
-
-def _substituted(macro: Macro, formula: Excerpt, command: re.Match[str]) -> tuple[Excerpt, int]:
-    text, position, values = formula.text, command.end(), []
-    if macro.default is not None:
-        option = _OPTION.match(text, position)
-        own = formula[command.start() : position].replaced(macro.default)
-        values.append(formula[option.start(1) : option.end(1)] if option else own)
-        position = option.end() if option else position
-    elif macro.count and (star := _STAR.match(text, position)):
-        position = star.end()
-    while len(values) < macro.count:
-        start, end, position = argument(text, position)
-        values.append(formula[start:end])
-    call = formula[command.start() : position]
-    parts = [call.replaced(" ")]
-    for piece in re.split(r"(#[1-9])", macro.body):
-        is_parameter = re.fullmatch("#[1-9]", piece) and int(piece[1]) <= len(values)
-        parts.append(values[int(piece[1]) - 1] if is_parameter else call.replaced(piece))
-        if re.search(r"\\[A-Za-z]+$", parts[-1].text[-30:]):
-            parts.append(call.replaced(" "))  # or the letter that follows would join the command
-    if not macro.count and not macro.is_final and text[: command.start()].endswith(("_", "^")):
-        parts = [call.replaced("{"), *parts, call.replaced("}")]
-    return formula.joined(parts), position

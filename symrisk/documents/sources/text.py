@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+
+from symrisk import tex
+
+_BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
+_CALL_BEFORE = re.compile(r"(?:\\[A-Za-z]+\*?(?:<[^<>]*>|\[[^][]*\]|\{[^{}]*\})*|[_^])\Z")
+_REACH = 300  # how far a quotation may grow, so that its braces match
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +40,43 @@ class Source:
         return self.text[start : end if end >= 0 else None]
 
     def excerpt(self, start: int, end: int) -> Excerpt:
-        return Excerpt(self, self.text[start:end], range(start, end), range(start + 1, end + 1))
+        text = self.text[start:end]
+        return Excerpt(self, text, range(start, start + len(text)), range(start + 1, start + len(text) + 1))
+
+    @property
+    def whole(self) -> Excerpt:
+        return self.excerpt(0, len(self.text))
+
+    def spelled(self, tokens: Iterable[Token]) -> Excerpt:
+        """The text of some tokens, with a space wherever a letter would run into a command."""
+        texts: list[str] = []
+        starts, ends = array("i"), array("i")
+        for text, start, end, _ in tokens:
+            if texts and text[:1].isalpha() and tex.ends_in_command(texts[-1]):
+                texts.append(" ")
+                starts.append(start)
+                ends.append(start + 1)
+            texts.append(text)
+            is_as_written = end - start == len(text)
+            starts.extend(range(start, end) if is_as_written else [start] * len(text))
+            ends.extend(range(start + 1, end + 1) if is_as_written else [end] * len(text))
+        return Excerpt(self, "".join(texts), starts, ends)
+
+
+class Token(NamedTuple):
+    """A TeX token that stands for `source.text[start:end]`: itself, or the macro that it came from."""
+
+    text: str
+    start: int
+    end: int
+    depth: int = 0  # how many macros deep it was made
+
+    def respelled(self, text: str) -> Token:
+        return Token(text, self.start, self.end, self.depth)
+
+
+def text_of(tokens: Iterable[Token]) -> str:
+    return tex.joined(token.text for token in tokens)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +94,10 @@ class Excerpt:
     def __len__(self) -> int:
         return len(self.text)
 
-    @property
+    @cached_property
     def span(self) -> tuple[int, int]:
+        if isinstance(self.starts, range):
+            return self.starts.start, self.starts.stop
         return min(self.starts, default=0), max(self.ends, default=0)
 
     @property
@@ -59,14 +105,27 @@ class Excerpt:
         return self.source.locate(self.span[0])[0]
 
     @property
+    def place(self) -> str:
+        """The file and the line, as a notice starts with them."""
+        cell = f":cell {self.source.cell}" if self.source.cell else ""
+        return f"{self.source.path}{cell}:{self.line}"
+
+    @property
     def written(self) -> str:
         """The author's own text, before macros were expanded and spellings changed, on one line."""
-        start, end = self.span
-        return " ".join(self.source.text[start:end].split())
+        start, end = _with_whole_groups(self.source.text, *self.span)
+        lines = re.sub(r"(?<![\\\d])%[^\n]*\n", "\n", self.source.text[start:end])
+        return " ".join(lines.split())
 
     def through(self, last: Excerpt) -> Excerpt:
         """The author's text from the start of this to the end of a later excerpt of the same source."""
         return self.source.excerpt(self.span[0], max(self.span[1], last.span[1]))
+
+    def token(self, start: int, end: int) -> Token:
+        return Token(self.text[start:end], self.starts[start], self.ends[end - 1])
+
+    def tokens(self, lexer: re.Pattern[str] = tex.TOKEN) -> list[Token]:
+        return [self.token(*match.span()) for match in lexer.finditer(self.text)]
 
     def replaced(self, text: str) -> Excerpt:
         """Other text that stands for the whole of this."""
@@ -74,33 +133,42 @@ class Excerpt:
         return Excerpt(self.source, text, [start] * len(text), [end] * len(text))
 
     def joined(self, parts: Iterable[Excerpt]) -> Excerpt:
-        pieces = list(parts)
-        starts = [start for part in pieces for start in part.starts]
-        ends = [end for part in pieces for end in part.ends]
-        return Excerpt(self.source, "".join(part.text for part in pieces), starts, ends)
+        texts, starts, ends = [], array("i"), array("i")
+        for part in parts:
+            texts.append(part.text)
+            starts.extend(part.starts)
+            ends.extend(part.ends)
+        return Excerpt(self.source, "".join(texts), starts, ends)
 
     def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> Excerpt:
         parts, done = [], 0
         for match in pattern.finditer(self.text):
             text = match.expand(new) if isinstance(new, str) else new(match)
-            parts += [self[done : match.start()], self[match.start() : match.end()].replaced(text)]
-            done = match.end()
+            if text != match[0]:
+                parts += [self[done : match.start()], self[match.start() : match.end()].replaced(text)]
+                done = match.end()
         return self.joined([*parts, self[done:]]) if parts else self
 
+    def stripped(self) -> Excerpt:
+        return self[len(self.text) - len(self.text.lstrip()) : len(self.text.rstrip())]
 
-_BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
-_TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|.|$)", re.DOTALL)
 
-
-def argument(text: str, position: int) -> tuple[int, int, int]:
-    """The next TeX argument: where its content starts and ends, and where the text goes on."""
-    token = _TOKEN.match(text, position)
-    start, end = token.span(1) if token else (len(text), len(text))
-    if text[start:end] != "{":
-        return start, end, end
-    depth = 0
-    for brace in _BRACES.finditer(text, start):
-        depth += (brace[0] == "{") - (brace[0] == "}")
+def _with_whole_groups(text: str, start: int, end: int) -> tuple[int, int]:
+    """A span that takes in all of each call that it cuts through, such as \\textcolor{red}{a} in a + b."""
+    depth = unopened = 0
+    for brace in _BRACES.findall(text, start, end):
+        depth += (brace == "{") - (brace == "}")
+        unopened = max(unopened, -depth)
+    depth += unopened
+    for later in _BRACES.finditer(text, end, end + _REACH) if depth else ():
+        depth += (later[0] == "{") - (later[0] == "}")
         if not depth:
-            return end, brace.start(), brace.end()
-    return end, len(text), len(text)
+            end = later.end()
+            break
+    first = max(0, start - _REACH)
+    for earlier in reversed(list(_BRACES.finditer(text, first, start))) if unopened else ():
+        unopened += (earlier[0] == "}") - (earlier[0] == "{")
+        if not unopened:
+            call = _CALL_BEFORE.search(text, first, earlier.start())
+            return (call or earlier).start(), end
+    return start, end

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from symrisk.documents.sources.text import Excerpt, argument
+from symrisk.documents.sources.text import Excerpt
 from symrisk.documents.statements.respelling import outermost
 from symrisk.reading.vocabulary import CONNECTIVES, RELATIONS, SIGNS
+from symrisk.tex import argument
 
 LAW, IID, ROUNDED, SET = "~", "~iid", "≈", "set="
 _MEANINGS = {

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from symrisk.documents.sources.scanner import Part, Segment
+from symrisk.documents.sources.segments import Part, Segment
 from symrisk.documents.sources.text import Excerpt
 from symrisk.documents.statements import sentences
 from symrisk.documents.statements.chains import FormulaChain, chains

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from symrisk.documents.sources.scanner import DISPLAYS
-from symrisk.documents.sources.text import Excerpt, argument
+from symrisk.documents.sources.text import Excerpt
 from symrisk.documents.statements.ellipses import DOTS, with_indices
 from symrisk.reading.vocabulary import GREEK, OPERATORS
+from symrisk.tex import argument
 
+DISPLAYS = r"(?:equation|align(?:at|ed)?|flalign|gather(?:ed)?|multline|eqnarray|displaymath|split|dmath)\*?"
 _END = r"(?![A-Za-z])"
 _GREEK = rf"\\(?:{'|'.join(sorted(GREEK))}){_END}"
 _WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss"
