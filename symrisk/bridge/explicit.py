@@ -14,6 +14,7 @@ from symrisk.bridge.sympy_names import plain_name
 from symrisk.budget import spend
 from symrisk.errors import IllFormed
 from symrisk.language import Op, Term
+from symrisk.language.functions import FUNCTIONS, called
 from symrisk.printing import text
 
 MOST_TERMS = 10_000  # a longer sum stays a sum
@@ -146,6 +147,24 @@ def _indexed(value: Evaluator, term: Term) -> Any:
     return kind(value.at(variable, index)(body), (index, value(first), value(last)))
 
 
+def _entrywise(value: Evaluator, term: Term) -> Any:
+    i, j, body = term.args[:3]
+    rows, columns = (range(1, value.whole(size) + 1) for size in term.shape)
+    return sp.ImmutableMatrix(
+        [[value.at(i, sp.Integer(row)).at(j, sp.Integer(column))(body) for column in columns] for row in rows]
+    )
+
+
+def _function(value: Evaluator, term: Term) -> Any:
+    """A call that SymPy has a function for, or else the value of a name."""
+    row, arguments = called(term) or (None, ())
+    if row and row.name in SYMPY_FUNCTIONS:
+        return SYMPY_FUNCTIONS[row.name](*map(value, arguments))
+    if term.op is not Op.NAMED:
+        raise NotExplicit
+    return value(term.args[0])
+
+
 def _filled(value: Evaluator, term: Term, entry: int) -> Any:
     rows, columns = map(value.whole, term.shape)
     return sp.ImmutableMatrix(rows, columns, [entry] * (rows * columns))
@@ -184,7 +203,7 @@ def _apply(value: Evaluator, term: Term) -> Any:
 
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi, "infinity": sp.oo}
-FUNCTIONS = {"exp": sp.exp, "log": sp.log, "sqrt": sp.sqrt, "abs": sp.Abs, "max": sp.Max, "min": sp.Min}
+SYMPY_FUNCTIONS = {name: getattr(sp, row.sympy) for name, row in FUNCTIONS.items() if row.sympy}
 _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.NUMBER: lambda v, t: sp.Rational(t.data.numerator, t.data.denominator),
     Op.CONSTANT: lambda v, t: CONSTANTS[t.data],
@@ -201,7 +220,7 @@ _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.DIAGONAL_MATRIX: lambda v, t: sp.ImmutableMatrix(sp.diag(*v.matrix(t.args[0]))),
     Op.DIAGONAL: lambda v, t: v.matrix(t.args[0]).diagonal().T,
     Op.ADD: lambda v, t: sp.Add(*map(v, t.args)) if t.is_scalar else reduce(operator.add, map(v, t.args)),
-    Op.NAMED: lambda evaluate, term: evaluate(term.args[0]),
+    Op.NAMED: _function,
     Op.NEGATE: lambda v, t: -v(t.args[0]),
     Op.MULTIPLY: _product,
     Op.DIVIDE: lambda v, t: v(t.args[0]) / v(t.args[1]),
@@ -213,9 +232,10 @@ _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.RANK: _rank,
     Op.NORM: lambda v, t: sp.sqrt(_inner(v, t.args[0], t.args[0])),
     Op.INNER: lambda v, t: _inner(v, *t.args),
-    Op.FUNCTION: lambda v, t: FUNCTIONS[t.data](*map(v, t.args)),
+    Op.FUNCTION: _function,
     Op.SUM: _indexed,
     Op.PRODUCT: _indexed,
+    Op.ENTRYWISE: _entrywise,
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: _limit,
     Op.ITERATE: _iterate,

@@ -6,22 +6,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
+from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from symrisk.bridge.explicit import CONSTANTS, FUNCTIONS
+from symrisk.bridge.explicit import CONSTANTS, SYMPY_FUNCTIONS
 from symrisk.bridge.nodes import Templated
 from symrisk.bridge.numbers import exact, from_numbers
 from symrisk.bridge.symbols import Symbols, Variable, sign_conditions, walk
 from symrisk.bridge.sympy_names import latex_name
 from symrisk.budget import spend
 from symrisk.errors import InputError, ShapeError
-from symrisk.language import ONE, ZERO, Domain, Op, Shape, Term, substitute
+from symrisk.language import ONE, ZERO, Domain, Op, Shape, Term, derived, substitute
 from symrisk.language import build as b
 from symrisk.language.term import STATEMENTS
 
@@ -67,6 +69,7 @@ class Converter:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
         self._bound: dict[Any, Term] = {}
+        self._ranges: dict[Any, tuple[Any, Any]] = {}  # of the bound indices, from the outside in
         self._defining: list[Any] = []
         self._done: dict[Any, Term] = {}
 
@@ -109,8 +112,9 @@ class Converter:
         return term
 
     @contextmanager
-    def binding(self, symbol: Any, domain: Domain) -> Iterator[Term]:
-        outer, done = self._bound, self._done
+    def binding(self, symbol: Any, domain: Domain, ends: tuple[Any, Any] | None = None) -> Iterator[Term]:
+        outer, ranges, done = self._bound, self._ranges, self._done
+        self._ranges = {**ranges, symbol: ends} if ends else ranges
         name = self.symbols.name(symbol) if isinstance(symbol, sp.Dummy) else latex_name(symbol.name)
         while any(term.name == name for other, term in outer.items() if other != symbol):
             name += "'"
@@ -118,7 +122,21 @@ class Converter:
         try:
             yield self._bound[symbol]
         finally:
-            self._bound, self._done = outer, done
+            self._bound, self._ranges, self._done = outer, ranges, done
+
+    def ranged(self, count: Any) -> Any:
+        """A lower bound on a number of terms that shows its sign, if there is one; else the number itself."""
+        least = count
+        for index, (first, last) in reversed(self._ranges.items()):
+            slope = least.diff(index) if least.has(index) and index.is_symbol else sp.S.Zero
+            if slope.is_number and slope != 0:
+                least = sp.expand(least.xreplace({index: first if slope > 0 else last}))
+        lows = {Domain.SIZE: 1, Domain.NATURAL: 0}
+        for symbol in (s for s in least.free_symbols if s.is_Symbol and s not in self._bound):
+            term = self(symbol)
+            if term.op is Op.SYMBOL and term.domain in lows:
+                least = least.xreplace({symbol: lows[term.domain] + sp.Dummy(integer=True, nonnegative=True)})
+        return least if least.is_extended_nonnegative else count
 
     def _symbol(self, symbol: Any) -> Term:
         if symbol in self._bound:
@@ -185,7 +203,7 @@ def _sum(convert: Converter, total: Any) -> Term:
 
 
 def _function(convert: Converter, call: Any) -> Term:
-    name = next(name for name, function in FUNCTIONS.items() if function is call.func)
+    name = next(name for name, function in SYMPY_FUNCTIONS.items() if function is call.func)
     first, *rest = convert.each(call.args)
     if name == "log" and rest:
         return b.divide(b.function(name, first), b.function(name, *rest))
@@ -194,16 +212,35 @@ def _function(convert: Converter, call: Any) -> Term:
     return first if rest else b.function(name, first)
 
 
+def _elementwise(convert: Converter, applied: Any) -> Term:
+    (symbol,), array = applied.function.variables, convert(applied.expr)
+    with convert.binding(symbol, Domain.REAL) as variable:
+        body = convert(applied.function.expr)
+    return derived.folded(derived.mapped(lambda entry: substitute(body, {variable: entry}), array))
+
+
 def _indexed(convert: Converter, total: Any) -> Term:
+    """In SymPy a sum from a to b < a - 1 is minus that from b + 1 to a - 1, and a product is the inverse."""
     *inner, (index, first, last) = total.limits
     body = total.func(total.function, *inner) if inner else total.function
-    if (last - first + 1).is_negative:
-        raise InputError(f"the limits are the wrong way round in {_brief(total)}")
+    op = Op.SUM if isinstance(total, sp.Sum) else Op.PRODUCT
+    count = convert.ranged(last - first + 1)
+    forward = _over_range(convert, op, body, index, first, last)
+    if count.is_extended_nonnegative:
+        return forward
+    backward = _over_range(convert, op, body, index, last + 1, first - 1)
+    if count.is_extended_negative:
+        return b.negate(backward) if op is Op.SUM else b.divide(ONE, backward)
+    # One of the two ranges is always empty.
+    return b.subtract(forward, backward) if op is Op.SUM else b.divide(forward, backward)
+
+
+def _over_range(convert: Converter, op: Op, body: Any, index: Any, first: Any, last: Any) -> Term:
     if first == 0 and any(entry.has(index) for entry in body.atoms(MatrixElement)):  # SymPy counts from 0
         body, first, last = body.xreplace({index: index - 1}), first + 1, last + 1
     limits = convert.each((first, last))
-    with convert.binding(index, Domain.INTEGER) as variable:
-        return b.node(Op.SUM if isinstance(total, sp.Sum) else Op.PRODUCT, variable, convert(body), *limits)
+    with convert.binding(index, Domain.INTEGER, (first, last)) as variable:
+        return b.node(op, variable, convert(body), *limits)
 
 
 def _derivative(convert: Converter, derivative: Any) -> Term:
@@ -298,7 +335,9 @@ _RULES: dict[Any, Callable[[Converter, Any], Term]] = {
     sp.Mul: _product,
     sp.Pow: lambda c, v: _power(*c.each(v.args)),
     sp.UnevaluatedExpr: lambda c, v: c(v.args[0]),
-    **dict.fromkeys((sp.exp, sp.log, sp.Abs, sp.Max, sp.Min), _function),
+    **dict.fromkeys(SYMPY_FUNCTIONS.values(), _function),
+    sp.HadamardProduct: lambda c, v: reduce(derived.hadamard, c.each(v.args)),
+    ElementwiseApplyFunction: _elementwise,
     AppliedUndef: lambda c, v: b.node(Op.APPLY, *c.each(v.args), data=latex_name(v.name)),
     sp.Sum: _indexed,
     sp.Product: _indexed,

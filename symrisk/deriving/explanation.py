@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from symrisk.caches import one_call
 from symrisk.deriving import algebra_steps, reasons
 from symrisk.deriving.chain import Chain
 from symrisk.deriving.derivation import Derivation, Typeset, in_words
@@ -54,6 +55,7 @@ class Explanation(Typeset):
         return [paragraph for group in written for paragraph in group]
 
 
+@one_call()
 def explanation(problem: Problem, theorem: Theorem | None = None) -> Explanation:
     """Without the claim's theorem it looks for a proof, and raises Undecided if there is none."""
     if theorem is None:

@@ -10,7 +10,7 @@ from symrisk.deriving.noise_sources import BilinearForm, form_of, grouped, mean_
 from symrisk.deriving.product_steps import neat, on_letters, turned
 from symrisk.deriving.reasons import degree_in, random_variables
 from symrisk.deriving.rewrites import added, at_each, factors_of, is_zero, signed, unsigned
-from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains, is_conditional
+from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms
 from symrisk.language.traverse import fresh
@@ -240,8 +240,7 @@ def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     if _is_basic(moment) and reasons.is_brief(value):
         why.append((fact,))
     else:
-        why.extend(reasons.laws_used(short, moment, value))
-        why.append(("the tower rule",) if any(map(is_conditional, subterms(moment.args[0]))) else ())
+        why.extend(reasons.laws_used(short, moment))
     return value
 
 

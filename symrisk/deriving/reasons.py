@@ -7,14 +7,15 @@ from contextlib import suppress
 
 from symrisk.deriving.length import MARK, length
 from symrisk.deriving.rewrites import factors_of, unsigned
-from symrisk.deriving.shortest_form import FAILURES, Shortener, contains
+from symrisk.deriving.shortest_form import FAILURES, Shortener
 from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
 from symrisk.kernel.check import in_order
 from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.free_moments import degree
 from symrisk.kernel.normal_form.inverses import inverse
 from symrisk.kernel.normal_form.poly import Poly
-from symrisk.language import Domain, Op, Term, build, subterms, transform
+from symrisk.kernel.normal_form.record import Known
+from symrisk.language import Domain, Op, Term, build, law_statements, subterms, transform
 from symrisk.printing import Prose, summands
 
 _LONGEST_FORMULA = 9 * MARK
@@ -22,6 +23,17 @@ _RULES = {
     "penrose": "the Penrose conditions",
     "determinant_of_product": "det(AB) = det(A) det(B)",
     "determinant_of_update": "Sylvester's determinant identity",
+}
+# How each theorem is cited, and whether the variable follows. For one variable only the first is cited.
+_THEOREMS = {
+    Known.INVERSE_WISHART: ("inverse-Wishart mean", False),
+    Known.ROTATION: ("rotation invariance of ", True),
+    Known.CHI_SQUARED: ("the chi-squared law of the squared length of ", True),
+    Known.NORMAL_GENERATING_FUNCTION: ("the normal moment generating function", False),
+    Known.NORMAL_ABSOLUTE_MOMENTS: ("the normal law of ", True),
+    Known.ISSERLIS: ("Isserlis' theorem for the normal ", True),
+    Known.NAMED_LAW: ("the law of ", True),
+    Known.CUMULANTS: ("the cumulants of ", True),
 }
 
 
@@ -150,12 +162,16 @@ def independence(short: Shortener, variables: Sequence[Term]) -> Prose:
     return (build.independent(*(g[0] if len(g) == 1 else build.node(Op.GROUP, *g) for g in groups)),)
 
 
+def _is_centred(short: Shortener, law: Term) -> bool:
+    return law.op is not Op.FOR_ALL and not short.read(law_statements.moments(law)[0])
+
+
 def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose:
     """For each product, one variable of mean 0 that it is linear in."""
     laws = short.read.setting.laws
     centred: list[Term] = []
     for left, right in products:
-        own = [v for v in random_variables(right, left) if v in laws and not short.read(laws[v].args[1])]
+        own = [v for v in random_variables(right, left) if v in laws and _is_centred(short, laws[v])]
         linear = [v for v in own if {degree_in(short.read(side), v) for side in (left, right)} == {0, 1}]
         centred += [] if set(linear) & set(centred) else linear[:1]
     if len(centred) == 1 and centred[0].op is Op.SYMBOL:
@@ -163,36 +179,19 @@ def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose
     return ("zero means",) if centred else ()
 
 
-def _of_gaussian_matrix(variable: Term, mean: Term) -> Prose:
-    """Only the mean of an inverse divides by a difference of sizes. That of a projection is by symmetry."""
-    divisors = (term.args[1] for term in subterms(mean) if term.op is Op.DIVIDE)
-    is_wishart = mean is build.INFINITY or any(contains(divisor, Op.ADD) for divisor in divisors)
-    return ("inverse-Wishart mean",) if is_wishart else ("rotation invariance of ", variable)
-
-
-def _has_exponential(terms: Sequence[Term], variable: Term) -> bool:
-    powers = (t for t in subterms(*terms) if t.op is Op.POWER or (t.op is Op.FUNCTION and t.data == "exp"))
-    return any(variable in power.args[-1].free for power in powers)
-
-
-def laws_used(short: Shortener, moment: Term, value: Term) -> list[Prose]:
-    """Which property of each variable's law gives a mean or a covariance."""
-    sides = moment.args[: 2 if moment.op is Op.COVARIANCE else 1]
-    variables = random_variables(*sides)
-    plain = []
-    found: list[Prose] = []
+def laws_used(short: Shortener, moment: Term) -> list[Prose]:
+    """The theorems by which the normal form found a mean or a covariance, as it recorded them."""
+    short.read(moment)
+    uses = short.read.record.behind(moment)
+    variables = random_variables(*moment.args[: 2 if moment.op is Op.COVARIANCE else 1])
+    theorems = {v: [use.theorem for use in uses if use.variable is v] for v in variables}
+    plain = [variable for variable in variables if theorems[variable] == [Known.GIVEN_MOMENTS]]
+    found: list[Prose] = [("the mean and variance of ", *named(plain))] if plain else []
     for variable in variables:
-        if law := short.read.setting.laws.get(variable):
-            degrees = [degree_in(short.read(side), variable) for side in sides]
-            if law.data != "normal" or (None not in degrees and sum(filter(None, degrees)) <= 2):
-                plain.append(variable)
-            elif None not in degrees:
-                found.append(("Isserlis' theorem for the normal ", variable))
-            elif variable.is_column and _has_exponential(sides, variable):
-                found.append(("the normal moment generating function",))
-            elif variable.is_column:
-                found.append(("the normal law of ", variable))
-            elif contains(moment, Op.POWER, Op.PSEUDOINVERSE):
-                found.append(_of_gaussian_matrix(variable, value))
-    opening = [("the mean and variance of ", *named(plain))] if plain else []
-    return [*opening, *found, independence(short, variables)]
+        deepest = next((theorem for theorem in _THEOREMS if theorem in theorems[variable]), None)
+        if deepest is not None:
+            words, names_variable = _THEOREMS[deepest]
+            found.append((words, variable) if names_variable else (words,))
+    found.append(independence(short, variables))
+    others = dict.fromkeys(use.theorem for use in uses if use.variable is None)
+    return [*found, *((str(theorem),) for theorem in others)]

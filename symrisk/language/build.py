@@ -158,6 +158,13 @@ def summation(variable: Term, body: Term, first: Term, last: Term) -> Term:
     return node(Op.SUM, variable, body, first, last)
 
 
+def entrywise(row: Term, column: Term, body: Term, shape: Shape) -> Term:
+    """The matrix whose entry at the indices `row` and `column` is the body."""
+    if row is column:
+        raise InputError(f"the row and the column of an entry need two indices, not {row!r} twice")
+    return node(Op.ENTRYWISE, row, column, body, *shape)
+
+
 def derivative(variable: Term, body: Term, order: int = 1) -> Term:
     return node(Op.DERIVATIVE, variable, body, variable, data=order)
 

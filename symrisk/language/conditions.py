@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from symrisk.language import build, law_statements
 from symrisk.language.functions import FUNCTIONS
+from symrisk.language.kinks import kinks
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
-from symrisk.language.traverse import substitute
+from symrisk.language.traverse import literal, substitute
 
 _COMPARISONS = {"=": operator.eq, "!=": operator.ne, ">": operator.gt, ">=": operator.ge}
 _COMPARISONS |= {"<": operator.lt, "<=": operator.le}
@@ -38,26 +39,16 @@ def is_integer(term: Term) -> bool:
     return term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY) and all(map(is_integer, term.args))
 
 
-def _rational(term: Term) -> Term:
-    """A literal such as -1 or 1/2 as one number."""
-    if term.op is Op.NAMED:
-        return _rational(term.args[0])
-    parts = [_rational(arg) for arg in term.args] if term.op in (Op.NEGATE, Op.DIVIDE) else []
-    if not parts or any(part.op is not Op.NUMBER for part in parts) or (parts[1:] and parts[1] is ZERO):
-        return term
-    return build.number(parts[0].data / parts[1].data if parts[1:] else -parts[0].data)
-
-
 def _of_power(base: Term, exponent: Term) -> list[Term]:
-    exponent = _rational(exponent)
+    exponent = literal(exponent)
     is_negative = exponent.op is Op.NUMBER and exponent.data < 0
     if is_integer(exponent):
         negated = exponent.args[0] if exponent.op is Op.NEGATE else exponent
         is_negative |= negated is not exponent and negated.op is Op.SYMBOL and negated.domain is Domain.SIZE
         return [invertible(base)] if is_negative else []
     is_strict = is_negative or exponent.op is not Op.NUMBER
-    signs = (">", ">=") if base.is_scalar else ("succ", "succeq")
-    return [build.relation(base, signs[not is_strict], build.zeros(base.shape))]
+    strict, weak = (">", ">=") if base.is_scalar else ("succ", "succeq")
+    return [build.relation(base, strict if is_strict else weak, build.zeros(base.shape))]
 
 
 def _own(term: Term) -> list[Term]:
@@ -79,8 +70,13 @@ def _own(term: Term) -> list[Term]:
     ]
 
 
+def is_false(relation: Term) -> bool:
+    """Whether it compares two numbers, and fails."""
+    return all(literal(side).op is Op.NUMBER for side in relation.args) and not _is_obvious(relation)
+
+
 def _is_obvious(condition: Term) -> bool:
-    left, right = map(_rational, condition.args)
+    left, right = map(literal, condition.args)
     if left.op is Op.NUMBER and right.op is Op.NUMBER:
         gap = left.data - right.data
         return _COMPARISONS[condition.data](gap, 0)
@@ -95,19 +91,38 @@ def _through_binder(term: Term, condition: Term) -> list[Term]:
         return [condition]
     if term.op is Op.DERIVATIVE:
         return [substitute(condition, {variable: term.args[2]})]
+    if term.op is Op.ENTRYWISE:
+        i, j, _, rows, columns = term.args
+        along_row = _for_all(j, condition, ONE, columns)
+        return [lifted for each in along_row for lifted in _for_all(i, each, ONE, rows)]
     if term.op not in (Op.SUM, Op.PRODUCT, Op.FOR_ALL):
         return []  # an optimum or a limit is taken over the points where its body is defined
-    first, last = term.args[2:4]
+    return _for_all(variable, condition, *term.args[2:])
+
+
+def _for_all(variable: Term, condition: Term, first: Term, last: Term, *guards: Term) -> list[Term]:
+    if variable not in condition.free:
+        return [condition]
     if condition in (build.relation(variable, ">=", first), build.relation(variable, "<=", last)):
         return []
-    return [build.for_all(variable, condition, first, last, term.args[4:])]
+    return [build.for_all(variable, condition, first, last, guards)]
+
+
+def _of_kinks(derivative: Term, only_certain: bool) -> list[Term]:
+    found = []
+    for kink in kinks(derivative):
+        lifted = [kink.condition] if kink.is_certain or not only_certain else []
+        for binder in kink.binders:
+            lifted = [outer for inner in lifted for outer in _through_binder(binder, inner)]
+        found += [each for each in lifted if each.op is Op.FOR_ALL or not _is_obvious(each)]
+    return found
 
 
 def overstated(root: Term) -> list[Term]:
     """The conditions that leave out points at which the term may be defined all the same.
 
-    `conditions` asks x > 0 of xᵃ, though 0² has a value; and t ≠ 0 of a sum of t terms 1/t, though the
-    empty sum is 0.
+    `conditions` asks x > 0 of xᵃ, though 0² has a value; x ≠ 0 of the derivative of |x| - |x|;
+    and t ≠ 0 of a sum of t terms 1/t, though the empty sum is 0.
     """
     certain = conditions(root, only_certain=True)
     return [condition for condition in conditions(root) if condition not in certain]
@@ -116,7 +131,7 @@ def overstated(root: Term) -> list[Term]:
 def _is_certain(term: Term, condition: Term) -> bool:
     """Whether the node is undefined wherever a condition of its own, or of its body, fails."""
     if term.op is Op.POWER and condition in _own(term):
-        return is_integer(term.args[1]) or _rational(term.args[1]).op is Op.NUMBER
+        return is_integer(term.args[1]) or literal(term.args[1]).op is Op.NUMBER
     if term.op in (Op.SUM, Op.PRODUCT, Op.FOR_ALL) and condition.op is not Op.FOR_ALL:
         return _is_never_empty(*term.args[2:])
     return True
@@ -129,19 +144,25 @@ def _is_never_empty(first: Term, last: Term, *guards: Term) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def _of_term(term: Term, only_certain: bool) -> tuple[Term, ...]:
+def _of_term(term: Term, only_certain: bool, with_kinks: bool) -> tuple[Term, ...]:
     outside = BINDERS[term.op][1] if term.op in BINDERS else range(len(term.args))
     inner = [
         lifted
         for position, arg in enumerate(term.args)
         if arg.args
-        for condition in _of_term(arg, only_certain)
+        for condition in _of_term(arg, only_certain, with_kinks)
         for lifted in ([condition] if position in outside else _through_binder(term, condition))
     ]
-    needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own))])
+    smooth = _of_kinks(term, only_certain) if with_kinks and term.op is Op.DERIVATIVE else []
+    needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own)), *smooth])
     return tuple(each for each in needed if not only_certain or _is_certain(term, each))
 
 
 def conditions(*roots: Term, only_certain: bool = False) -> list[Term]:
     """Statements that hold wherever the terms are defined, inner ones first."""
-    return list(dict.fromkeys(condition for root in roots for condition in _of_term(root, only_certain)))
+    return list(dict.fromkeys(each for root in roots for each in _of_term(root, only_certain, False)))
+
+
+def off_kinks(root: Term) -> list[Term]:
+    """The conditions that are there only to keep derivatives away from kinks and edges."""
+    return [each for each in _of_term(root, False, True) if each not in _of_term(root, False, False)]

@@ -160,6 +160,7 @@ SHAPE_RULES: dict[Op, Callable[[Args, Any], Shape]] = {
     Op.COVARIANCE: lambda a, _: Shape(_column_size(a[0], "a covariance"), _column_size(a[1], "a covariance")),
     Op.SUM: lambda a, _: _scalars(a[2:], "a limit of a sum", a[1].shape),
     Op.PRODUCT: lambda a, _: _scalars(a[1:], "each part of an indexed product"),
+    Op.ENTRYWISE: lambda a, _: _scalars(a[:3], "an entry", Shape(size_sum([a[3]]), size_sum([a[4]]))),
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: lambda a, _: _scalars((a[0], a[2]), "the variable of a limit", a[1].shape),
     Op.OPTIMUM: lambda a, kind: _scalars(a[1:2], "an objective", a[0].shape if "arg" in kind else SCALAR),

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from symrisk.language.build import node
+from symrisk.language.build import node, number
 from symrisk.language.shapes import size_sum
-from symrisk.language.term import BINDERS, Op, Shape, Term
+from symrisk.language.term import BINDERS, ZERO, Op, Shape, Term
 
 
 def subterms(*roots: Term) -> Iterator[Term]:
@@ -41,6 +41,16 @@ def transform(root: Term, change: Callable[[Term], Term]) -> Term:
 def unfold(root: Term) -> Term:
     """Write out every defined name."""
     return transform(root, lambda term: term.args[0] if term.op is Op.NAMED else term)
+
+
+def literal(term: Term) -> Term:
+    """A literal such as -1 or 1/2 as one number. Any other term is itself."""
+    if term.op is Op.NAMED:
+        return literal(term.args[0])
+    parts = [literal(arg) for arg in term.args] if term.op in (Op.NEGATE, Op.DIVIDE) else []
+    if not parts or any(part.op is not Op.NUMBER for part in parts) or (parts[1:] and parts[1] is ZERO):
+        return term
+    return number(parts[0].data / parts[1].data if parts[1:] else -parts[0].data)
 
 
 def fresh(like: Term, taken: Collection[Term]) -> Term:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from symrisk.budget import spend
 from symrisk.errors import LimitError
 from symrisk.language import ONE, Domain, Op, Term, build, substitute
+from symrisk.language.functions import FUNCTIONS
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.structure import factors, signed_summands, skipped_index, summands
 
@@ -185,6 +186,15 @@ class Printer:
 
     def _named(self, term: Term) -> Printed:
         name, style = term.data
+        if style == "infix":
+            left, right = term.args[1:]
+            is_chained = left.op is Op.NAMED and left.data == term.data
+            shown = self.show(left, Level.QUOTIENT if is_chained else Level.POWER)
+            return Printed(
+                f"{shown} {self.notation.name(name)} {self.show(right, Level.POWER)}", Level.QUOTIENT
+            )
+        if name == FUNCTIONS["sqrt"].latex:
+            return Printed(self.notation.root(self._list(term.args[1:])), Level.CALL)
         if style == "call":
             return self._call(self.notation.name(name), self._list(term.args[1:]), Level.ATOM)
         return self._indexed_name(name, term.args[1:]) if style == "subscript" else self._name(name)
@@ -259,6 +269,13 @@ class Printer:
         above = self.notation.script("^", self._small(last))
         return Printed(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
 
+    def _entrywise(self, term: Term) -> Printed:
+        i, j, body, rows, columns = term.args
+        axes = [(i, rows)] if columns is ONE and j not in body.free else [(i, rows), (j, columns)]
+        below = self.notation.script("_", ",".join(f"{self.show(index)}=1" for index, _ in axes))
+        above = self.notation.script("^", ",".join(self._small(size) for _, size in axes))
+        return Printed(self.notation.fence("square", self.show(body)) + below + above, Level.POWER)
+
     def _derivative(self, term: Term) -> Printed:
         variable, body, point = term.args
         order, by = "" if term.data == 1 else self.notation.script("^", str(term.data)), self.show(variable)
@@ -269,7 +286,7 @@ class Printer:
         else:
             head = self.notation.fraction(self.spell("partial").strip(), self.spell("partial") + by)
         written = f"{head} {self.show(body, Level.POWER)}"
-        if point is variable:
+        if point is variable or (point.op is Op.NAMED and point.data == (variable.name, "plain")):
             return Printed(written, Level.OPEN)
         at = self.notation.script("_", f"{by} = {self._small(point)}")
         return Printed(self.notation.fence("at", written) + at, Level.POWER)
@@ -373,6 +390,7 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.COVARIANCE: Printer._covariance,
     Op.SUM: Printer._big_operator,
     Op.PRODUCT: Printer._big_operator,
+    Op.ENTRYWISE: Printer._entrywise,
     Op.DERIVATIVE: Printer._derivative,
     Op.LIMIT: Printer._limit,
     Op.OPTIMUM: Printer._optimum,

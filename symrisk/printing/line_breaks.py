@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from symrisk import tex
 from symrisk.budget import spend
 from symrisk.printing.widths import COMPARISONS, text_width, width
 
 _DELIMITER = r"(?:\\[a-z]+|\\\||.)"
-_TOKEN = re.compile(rf"\\(?:left|right){_DELIMITER}|\\[A-Za-z]+|\\.|\d{{1,20}}|.", re.DOTALL)
-_SIGNS = frozenset([*COMPARISONS, "+", "-", r"\text"])
+_TOKEN = tex.lexer(rf"\\(?:left|right){_DELIMITER}", r"\d{1,20}")
+_SIGNS = frozenset([*COMPARISONS, "+", "-", r"\odot", r"\text"])
 _WORD = re.compile(r"(?:\\.|\$(?:\\.|[^$\\])*\$|[^ $\\]){1,30}")
 _BETWEEN_FACTORS, _WITHIN_NUMBER = 1.5, 100.0
 _LEAST_FILL = 0.3

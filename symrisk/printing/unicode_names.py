@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from symrisk import tex
+
 _LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon"
 _UPPER = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 _VARIANTS = "phi chi psi omega varepsilon vartheta varphi varrho varsigma varpi ell"
@@ -29,7 +31,7 @@ ACCENTS = {
     "check": "\u030c",
     "vec": "\u20d7",
 }
-_MARKS = {"star": "*", "ast": "*", "prime": "′", "perp": "⊥", "infty": "∞", "min": "min", "max": "max"}
+_MARKS = {"star": "*", "ast": "*", "prime": "′", "perp": "⊥", "infty": "∞", "odot": "⊙"}
 _RAISED = dict(
     zip(
         "0123456789+−-()abcdefghijklmnoprstuvwxyz*†′",
@@ -39,7 +41,6 @@ _RAISED = dict(
 )
 _LOWERED = dict(zip("0123456789+−-=aehijklmnoprstuvx*", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ*", strict=True))
 _FONT = re.compile("(math|text|bold|operatorname)[a-z]*|bm|pmb|rm|bf|it|left|right|underline")
-TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 
 
 def script(mark: str, content: str) -> str:
@@ -54,7 +55,7 @@ def script(mark: str, content: str) -> str:
 
 @lru_cache(maxsize=4096)
 def unicode_name(name: str) -> str:
-    return unicodedata.normalize("NFC", _group(iter(TOKEN.findall(name))))
+    return unicodedata.normalize("NFC", _group(iter(tex.tokens(name))))
 
 
 def _group(tokens: Iterator[str]) -> str:

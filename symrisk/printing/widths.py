@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from symrisk import tex
 from symrisk.printing.unicode_names import ACCENTS, LETTERS
 
-_TOKEN = re.compile(
-    r"\\begin\{array\}\{c*\}|\\(?:begin|end)\{\w+\}|\\\\(?:\[\w+\])?|\\[A-Za-z]+|\\.|.", re.DOTALL
-)
+_TOKEN = tex.lexer(r"\\begin\{array\}\{c*\}", r"\\(?:begin|end)\{\w+\}", r"\\\\(?:\[\w+\])?")
 COMPARISONS = r"= < > \le \ge \neq \prec \preceq \succ \succeq \sim \mid".split()  # noqa: SIM905
 _RELATIONS = [*COMPARISONS, ":", r"\in", r"\to", r"\perp"]
 _GLYPHS = {
@@ -19,17 +18,20 @@ _GLYPHS = {
         (2.8, r"[ ] | . ' \cdot \,"),
         (3.9, r"( ) i l t \langle \rangle"),
         (5.0, r"0 1 2 3 4 5 6 7 8 9 / * \| , c e g j o r s z \varepsilon \epsilon"),
-        (7.8, r"+ - w \times \top"),
+        (7.8, r"+ - w \times \top \odot"),
         (9.0, r"m H K N U X \nabla \le \ge \neq = < >"),
         (10.8, r"M W \infty \quad \to"),
         (14.0, r"\dots \cdots \ddots"),
-        (16.2, r"\sum \prod \log \det \lim \inf \arg"),
+        (16.2, r"\sum \prod \log \det \lim \inf \sin \cos \arg"),
         (19.5, r"\exp \min \max \sup"),
         (20.0, r"\qquad"),
     )
     for token in tokens.split()
 }
-_SPACE_AROUND = {**dict.fromkeys(_RELATIONS, 5.6), **dict.fromkeys(("+", "-", r"\cdot", r"\times"), 4.5)}
+_SPACE_AROUND = {
+    **dict.fromkeys(_RELATIONS, 5.6),
+    **dict.fromkeys(("+", "-", r"\cdot", r"\times", r"\odot"), 4.5),
+}
 _WITH_LIMITS = (r"\sum", r"\prod", r"\lim", r"\min", r"\max", r"\inf", r"\sup", r"\underbrace")
 _SCRIPT_SCALE = 0.82  # script fonts are 7pt, but cut wider
 

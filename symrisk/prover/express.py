@@ -13,6 +13,7 @@ from symrisk.kernel.normal_form.poly import (
     Number,
     Poly,
     Scalars,
+    constant,
     evident_sign,
     of,
     of_size,
@@ -22,7 +23,7 @@ from symrisk.kernel.normal_form.poly import (
 )
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.kernel.normal_form.sums import fresh_index, opened
-from symrisk.language import ONE, Domain, Op, Shape, Term, build, rebuild, substitute, subterms
+from symrisk.language import ONE, Domain, Op, Shape, Term, build, derived, rebuild, substitute, subterms
 
 _INDEX_NAMES = "ijklrsuvabc"
 
@@ -104,7 +105,8 @@ class Expresser:
             raise Undecided(f"there is no notation for a lone {atom.kind.name.lower()}")
         return _RULES[atom.kind](self, atom)
 
-    def summed(self, positions: Sequence[Atom], body: Callable[[Expresser], Term]) -> Term:
+    def naming(self, positions: Sequence[Atom]) -> tuple[Expresser, list[Term]]:
+        """A writer that has a new letter for each index, and those letters."""
         used = self.taken | {symbol.name for symbol in self.indices.values()}
         names = [name for name in _INDEX_NAMES if name not in used]
         if len(names) < len(positions):
@@ -112,6 +114,10 @@ class Expresser:
         symbols = [build.symbol(name, domain=Domain.INTEGER) for name in names[: len(positions)]]
         inside = copy(self)
         inside.indices = {**self.indices, **dict(zip(positions, symbols, strict=True))}
+        return inside, symbols
+
+    def summed(self, positions: Sequence[Atom], body: Callable[[Expresser], Term]) -> Term:
+        inside, symbols = self.naming(positions)
         term = body(inside)
         for position, symbol in reversed(list(zip(positions, symbols, strict=True))):
             term = build.summation(symbol, term, ONE, self.poly(position.args[0]))
@@ -211,8 +217,29 @@ def _trace(write: Expresser, atom: Atom) -> Term:
     return write.word(word, is_cyclic=not word[0].is_row)
 
 
+def _by_entries(write: Expresser, body: Poly, positions: list[Atom]) -> Term | None:
+    """Σᵢ f(i) eᵢ and Σᵢⱼ f(i, j) eᵢeⱼᵀ are arrays with the entries f, and Σᵢ f(i) eᵢeᵢᵀ is diagonal."""
+    (word, entry), *others = body.by_word().items()
+    places = [letter.args[0].atom for letter in word if letter.kind is Kind.UNIT]
+    if others or not word or len(places) != len(word) or set(places) != set(positions):
+        return None
+    sizes = {place: letter.upright.shape.rows for place, letter in zip(places, word, strict=True) if place}
+    if any(place.args[0] != of_size(size) for place, size in sizes.items()):
+        return None
+    inside, symbols = write.naming([*sizes, *([fresh_index(constant(1))] if len(sizes) == 1 else [])])
+    rows, columns = [*sizes.values(), ONE][:2]
+    array = derived.folded(build.entrywise(symbols[0], symbols[1], inside.inner(entry), Shape(rows, columns)))
+    if array.op is Op.ENTRYWISE:
+        return None
+    if len(word) > len(sizes):
+        return build.node(Op.DIAGONAL_MATRIX, array)
+    return array if array.shape == body.shape else build.transpose(array)
+
+
 def _sum(write: Expresser, atom: Atom) -> Term:
     body, positions = opened(atom)
+    if (array := _by_entries(write, body, positions)) is not None:
+        return array
     return write.summed(positions, lambda inside: inside.inner(body))
 
 
@@ -266,6 +293,7 @@ _RULES: dict[Kind, Callable[[Expresser, Atom], Term]] = {
     Kind.TRACE: _trace,
     Kind.FACTOR: _of_argument(lambda term: term),
     Kind.LOG: lambda write, atom: build.function("log", write.magnitude(atom.args[0])),
+    Kind.CALL: lambda write, atom: build.function(atom.data, *map(write.inner, atom.args)),
     Kind.POWER: lambda write, atom: build.power(*map(write.inner, atom.args)),
     Kind.ROOT: _of_argument(lambda term: build.power(term, build.divide(ONE, build.TWO))),
     Kind.INVERSE: _of_argument(build.inverse),

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from symrisk.errors import ReadError, ShapeError
-from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
+from symrisk.language import ONE, ZERO, Domain, Op, Term, build, derived, substitute, subterms
+from symrisk.language.functions import FUNCTIONS
 from symrisk.language.shapes import describe
 from symrisk.reading import references
 from symrisk.reading.context import Names, Template, UnknownFunction, is_random
@@ -118,7 +120,10 @@ def _call(context: Names, head: Node, pending: deque[Node], order: int) -> Term:
     where = spanning(Tag.LIST, head, bracket)
     if not isinstance(binding, Template | UnknownFunction):
         raise head.refused("expected a function here")
-    arguments = _fitted(context, binding, [context.term(item) for item in _core(bracket).args], where)
+    arguments = [context.term(item) for item in _core(bracket).args]
+    if not order and (entrywise := _on_entries(context, binding, arguments)):
+        return _with_scripts(context, entrywise, bracket)
+    arguments = _fitted(context, binding, arguments, where)
     if not order:
         return _with_scripts(context, apply(context, binding, arguments), bracket)
     if len(arguments) != 1:
@@ -128,6 +133,17 @@ def _call(context: Names, head: Node, pending: deque[Node], order: int) -> Term:
     )
     slope = build.derivative(variable, apply(context, binding, [variable]), order)
     return _with_scripts(context, substitute(slope, {variable: arguments[0]}), bracket)
+
+
+def _on_entries(context: Names, function: Template | UnknownFunction, arguments: list[Term]) -> Term | None:
+    """A defined function from scalars to scalars, applied to each entry of a vector or an oblong matrix."""
+    if not isinstance(function, Template) or len(arguments) != 1 or arguments[0].is_square:
+        return None
+    named = function.template
+    if len(named.args) != 2 or not all(part.is_scalar for part in subterms(named)):
+        return None
+    value = derived.mapped(lambda entry: apply(context, function, [entry]), arguments[0])
+    return build.named(named.name, value, arguments, "call")
 
 
 def _fitted(
@@ -174,17 +190,24 @@ def _operate(context: Names, word: str, head: Node, pending: deque[Node]) -> Ter
     parts = list(core.args) if is_bracket else [argument]
     conditions = parts.pop().args if parts[-1].kind is Tag.CONDITION else ()
     scripts = {node.kind: node for node in walk(head) if node.kind in _SCRIPTS and _core(node) is _core(head)}
+    primes = sum(node.kind is Tag.PRIME and _core(node) is _core(head) for node in walk(head))
     with spanning(Tag.LIST, head, argument).blamed():
-        value = _value(
-            context, word, [context.term(part) for part in parts], conditions, scripts.get(Tag.SUB)
-        )
+        values = [context.term(part) for part in parts]
+        value = _value(context, word, values, conditions, scripts.get(Tag.SUB))
+    if primes:
+        if word not in FUNCTIONS or len(values) > 1 or len(scripts) > 1 or primes > 2:
+            raise head.refused("a prime on an operator is outside the language")
+        value = derived.mapped(partial(_derivative_at, word, primes), *values)
     if power := scripts.get(Tag.SUPER):
         if not power.args[1].text.isdigit():
             raise head.refused("only a whole positive power can stand on an operator")
         value = build.power(value, context.term(power.args[1]))
-    if Tag.PRIME in scripts:
-        raise head.refused("a prime on an operator is outside the language")
     return _with_scripts(context, value, argument) if is_bracket else value
+
+
+def _derivative_at(function: str, order: int, point: Term) -> Term:
+    variable = build.symbol("u")
+    return build.node(Op.DERIVATIVE, variable, build.function(function, variable), point, data=order)
 
 
 def _argument(context: Names, word: str, head: Node, pending: deque[Node]) -> Node:
@@ -237,7 +260,8 @@ def _value(
         return _moment(word, values, list(dict.fromkeys(given)), sub.name.latex if sub else None)
     if conditions or (sub and word != "log"):
         raise ReadError(f"{word} takes no condition and no subscript")
-    if word in ("max", "min", "diag", "Corr") and len(values) > 1:
+    takes_several = word in ("diag", "Corr") or (word in FUNCTIONS and FUNCTIONS[word].arity == 2)
+    if takes_several and len(values) > 1:
         return _of_several(context, word, values)
     if len(values) > 1 or word not in _OF_ONE:
         raise ReadError(f"{word} does not take {len(values)} argument(s)")
@@ -311,7 +335,7 @@ def _of_several(context: Names, word: str, values: list[Term]) -> Term:
         )
     result = values[0]
     for value in values[1:]:
-        result = scalar_function(word, result, value)
+        result = derived.entrywise_call(word, result, value)
     return result
 
 
@@ -324,7 +348,7 @@ def scalar_function(name: str, *arguments: Term) -> Term:
 def square_root(term: Term) -> Term:
     if term.is_square and not term.is_scalar:
         return build.power(term, build.divide(ONE, build.TWO))
-    return scalar_function("sqrt", term)
+    return derived.entrywise_call("sqrt", term)
 
 
 def _diag(term: Term) -> Term:
@@ -333,27 +357,12 @@ def _diag(term: Term) -> Term:
     return build.node(Op.DIAGONAL_MATRIX if term.is_column else Op.DIAGONAL, term)
 
 
-def _hyperbolic(name: str) -> Callable[[Term], Term]:
-    def value(term: Term) -> Term:
-        up, down = scalar_function("exp", term), scalar_function("exp", build.negate(term))
-        top = build.add(up, down) if name == "cosh" else build.subtract(up, down)
-        bottom = build.add(up, down) if name == "tanh" else build.TWO
-        return build.named("\\" + name, build.divide(top, bottom), [term], "call")
-
-    return value
-
-
-def _scalar(name: str) -> Callable[[Term], Term]:
-    return lambda term: scalar_function(name, term)
-
-
 _OF_ONE: dict[str, Callable[[Term], Term]] = {
     "tr": build.trace,
     "det": build.determinant,
     "logdet": lambda term: build.function("log", build.determinant(term)),
     "rank": build.rank,
     "diag": _diag,
+    **{name: partial(derived.entrywise_call, name) for name, row in FUNCTIONS.items() if row.arity == 1},
     "sqrt": square_root,
-    **{name: _scalar(name) for name in ("exp", "log", "abs")},
-    **{name: _hyperbolic(name) for name in ("cosh", "sinh", "tanh")},
 }

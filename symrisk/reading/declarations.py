@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from symrisk.errors import ShapeError
 from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term, build
+from symrisk.language.laws import LAWS
 from symrisk.language.shapes import describe
 from symrisk.reading import statements
 from symrisk.reading.context import Names, Template, UnknownFunction, index_variable
+from symrisk.reading.laws import law_parts
 from symrisk.reading.survey import Clause, Survey
 from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, untransposed, walk
 
@@ -106,8 +108,10 @@ def called(subject: Node) -> tuple[Name, Sequence[Node]] | None:
 
 
 def shape_from_law(context: Names, law: Node, name: Name) -> Shape:
-    _, mean, covariance, size = statements.law_parts(context, law)
-    candidates = [size or ONE, mean.shape.rows, covariance.shape.rows]
+    kind, parameters, size = law_parts(context, law)
+    if not LAWS[kind].by_moments:
+        return SCALAR
+    candidates = [size or ONE, *(parameter.shape.rows for parameter in parameters)]
     rows = next((s for s in candidates if s is not ONE and s.free.isdisjoint(context.sizes.unknown)), ONE)
     if rows is ONE and any(s is not ONE for s in candidates):
         rows = build.size(f"n_{{{name.latex}}}")

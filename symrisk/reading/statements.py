@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
+from symrisk.language.laws import LAWS
 from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
-from symrisk.reading import calls, references
+from symrisk.reading import calls, laws, references
 from symrisk.reading.context import FreeIndex, Names, index_variable, is_integer
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.syntax import Name, Node, Tag, indexed, items, mentions, name_of, walk
 
 _MOST_INDICES = 6
-_NORMAL = ("N", r"\mathcal{N}", r"\mathscr{N}", "Normal", "Gaussian", "MVN")
 _NUMBER_SETS = {
     r"\mathbb{R}": Domain.REAL,
     "R": Domain.REAL,
@@ -228,26 +228,8 @@ def _spread(bound: Term, like: Term) -> Term:
     return build.zeros(like.shape) if bound is ZERO else build.multiply(bound, build.ones(like.shape.rows))
 
 
-def law_parts(context: Names, node: Node) -> tuple[str, Term, Term, Term | None]:
-    """The kind, mean and covariance of N(m, S) or (m, S), and the size in N_p(m, S)."""
-    *head, pair = items(node, Tag.ADJACENT)
-    size = None
-    if head and head[0].kind is Tag.SUB:
-        head[0], size = head[0].args[0], context.size(head[0].args[1])
-    if (
-        pair.text not in ("()", "[]")
-        or len(pair.args) != 2
-        or head
-        and (head[1:] or not head[0].is_name(*_NORMAL))
-    ):
-        raise node.refused(
-            r"this law is outside the language: write N(\mu, \Sigma), or (\mu, \Sigma) for any law"
-        )
-    return "normal" if head else "any", context.term(pair.args[0]), context.term(pair.args[1]), size
-
-
 def _law(context: Names, clause: Node) -> list[Term]:
-    kind, mean, covariance, size = law_parts(context, clause.args[1])
+    kind, parameters, size = laws.law_parts(context, clause.args[1])
     found, subjects = [], []
     for node in clause.args[0].args:
         whole = _collection(context, node) if clause.text else None
@@ -255,18 +237,17 @@ def _law(context: Names, clause: Node) -> list[Term]:
         shape = SCALAR if whole and whole.op is not Op.FAMILY else subject.shape
         if size is not None:
             build.equation(build.zeros(shape), build.zeros(Shape(size, ONE)))
-        moments = (
-            context.sizes.shaped(mean, shape),
-            context.sizes.shaped(covariance, Shape(shape.rows, shape.rows)),
-        )
+        fitted = list(parameters)
+        if LAWS[kind].by_moments:
+            fitted = list(map(context.sizes.shaped, parameters, (shape, Shape(shape.rows, shape.rows))))
         if whole and clause.text == "iid":
-            if any(variable in context.bound.values() for moment in moments for variable in moment.free):
+            if any(variable in context.bound.values() for term in fitted for variable in term.free):
                 raise clause.refused(
                     "identically distributed variables cannot have a law that depends on the index"
                 )
-            found.append(build.iid(whole, *moments, kind))
+            found.append(build.node(Op.IID, whole, *fitted, data=kind))
         elif whole or not (clause.text and len(clause.args[0].args) == 1 and subject.is_scalar):
-            found.append(build.law(context.term(node), *moments, kind))
+            found.append(build.node(Op.LAW, context.term(node), *fitted, data=kind))
         else:
             raise node.refused(r"independent copies need a count: write x_1, \dots, x_n, or declare a vector")
         subjects.append(whole or subject)

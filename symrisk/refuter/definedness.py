@@ -104,6 +104,7 @@ _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {
     Op.OPTIMUM: _optimum,
     Op.LIMIT: _limit,
     Op.DERIVATIVE: _derivative,
+    Op.ENTRYWISE: lambda scope, term: all(is_defined(at, term.args[2]) for at in scope.each_entry(term)),
     Op.SUM: _indexed,
     Op.PRODUCT: _indexed,
 }

@@ -13,6 +13,7 @@ from symrisk.language import Op, Term
 from symrisk.language.build import INFINITY, TWO, E
 from symrisk.refuter import derivatives_and_limits, exact_optima, matrices, matrix_products, scalars
 from symrisk.refuter.failures import NotPolynomial, Undefined, Unsure
+from symrisk.refuter.functions import EXACT_FUNCTIONS
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.probability_space import is_random
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
@@ -20,15 +21,6 @@ from symrisk.refuter.series import Series
 from symrisk.refuter.sparse_polynomials import pointwise, substitute
 from symrisk.refuter.truth import members
 from symrisk.refuter.valuation import Function, Rule, Valuation, bare
-
-_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
-    "exp": scalars.exp,
-    "log": scalars.log,
-    "sqrt": scalars.root,
-    "abs": scalars.absolute,
-    "max": lambda *values: reduce(lambda a, b: (a + b + scalars.absolute(a - b)) * scalars.HALF, values),
-    "min": lambda *values: reduce(lambda a, b: (a + b - scalars.absolute(a - b)) * scalars.HALF, values),
-}
 
 
 def _plain(function: Callable[..., Array]) -> Rule:
@@ -188,6 +180,11 @@ def _indexed(scope: Valuation, term: Term) -> list[Array]:
     return [scope.bind({variable: fmpq(index)})(body) for index in scope.span(first, last)]
 
 
+def _entrywise(scope: Valuation, term: Term) -> Array:
+    cells = [inner(term.args[2]) for inner in scope.each_entry(term)]
+    return matrices.make(*scope.dimensions(term), cells)
+
+
 def _sum(scope: Valuation, term: Term) -> Array:
     if term.args[3] is INFINITY or isinstance(scope(term.args[3]), Series):
         return derivatives_and_limits.geometric_sum(scope, term)
@@ -224,11 +221,12 @@ RULES: dict[Op, Rule] = {
     Op.RANK: _rank,
     Op.NORM: _plain(_norm),
     Op.INNER: _plain(matrices.inner),
-    Op.FUNCTION: lambda scope, term: _FUNCTIONS[term.data](*map(scope, term.args)),
+    Op.FUNCTION: lambda scope, term: EXACT_FUNCTIONS[term.data](*map(scope, term.args)),
     Op.EXPECTATION: _expectation,
     Op.COVARIANCE: _covariance,
     Op.SUM: _sum,
     Op.PRODUCT: lambda scope, term: prod(_indexed(scope, term), start=UNIT),
+    Op.ENTRYWISE: _entrywise,
     Op.DERIVATIVE: derivatives_and_limits.derivative,
     Op.LIMIT: derivatives_and_limits.limit,
     Op.OPTIMUM: exact_optima.optimum,

@@ -12,9 +12,10 @@ from flint import fmpq
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
-from symrisk.language import Op, Term, build
+from symrisk.language import Op, Term, build, law_statements
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.constraints import Block
+from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, Outcomes, draw_together
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.probability_space import ProbabilitySpace, RandomSource
 from symrisk.refuter.sampling import Draw
@@ -75,6 +76,7 @@ class _Requirements:
         self.count, self.moments = block.length, _Moments(block.length)
         self.means: dict[int, Scalar] = {}
         self.normal: dict[int, int] = {}  # entries with the same number are jointly normal
+        self.finite: dict[int, Outcomes] = {}  # entries whose law is listed in full
         self.apart: set[Pair] = set()
         self.leading: set[int] = set()  # entries that should not be built from others
         self.equations: list[Scalar] = []
@@ -84,6 +86,9 @@ class _Requirements:
         indirect = []
         for inner, link in self._links(centred, statements):
             indirect += [(inner, relation) for relation in self._note(inner, link)]
+        # An entry with a law of its own cannot be built from the sources of another.
+        for pair in product(self.finite, {*self.finite, *self.normal}):
+            self.moments.known.setdefault(_pair(*pair), NIL)
         if indirect:
             self._add_equations(centred, indirect)
 
@@ -99,17 +104,17 @@ class _Requirements:
             groups = [members(scope, group) for group in link.args]
             self._separate(groups if len(groups) > 1 else [[member] for member in groups[0]])
             return []
-        subject, mean, covariance = map(scope, link.args)
+        subject, *parameters = map(scope, link.args)
         if link.op is Op.LAW:
             parts = [subject]
         else:
             parts = list(subject) if link.args[0].op is Op.FAMILY else matrices.entries(subject)
             self._separate([[part] for part in parts])
-        assigned = [self._assign(part, mean, covariance, link.data) for part in parts]
+        assigned = [self._assign(part, link.data, parameters) for part in parts]
         if all(assigned):
             return []
         moments = build.expectation(link.args[0]), build.variance(link.args[0])
-        return [build.equation(*sides) for sides in zip(moments, link.args[1:], strict=True)]
+        return [build.equation(*sides) for sides in zip(moments, law_statements.moments(link), strict=True)]
 
     def _moment_equations(self, scope: Valuation, link: Term) -> list[Term]:
         """E[y | x] = g says that y - g is centred and uncorrelated with x."""
@@ -130,7 +135,7 @@ class _Requirements:
         self.apart.update(pair for pair in pairs if pair[0] != pair[1])
         self.moments.known.update(dict.fromkeys(self.apart, NIL))
 
-    def _assign(self, subject: Array, mean: Array, covariance: Array, kind: str) -> bool:
+    def _assign(self, subject: Array, kind: str, parameters: Sequence[Array]) -> bool:
         """Give entries their moments directly, if the subject is just those entries."""
         used = self.moments.used(subject)
         if kind == "normal":
@@ -138,9 +143,13 @@ class _Requirements:
         parts = [affine_parts(self.moments, cell) for cell in matrices.entries(subject)]
         if not all(part and scalars.is_zero(part[0]) and list(part[1].values()) == [1] for part in parts):
             return False
-        if self.moments.used(mean, covariance):
+        if self.moments.used(*parameters):
             raise Undecided("a law has random parameters")
         places = [index for part in parts if part for index in part[1]]
+        law = EXACT_LAWS[kind]
+        mean, covariance = law.moments(*parameters)
+        if isinstance(law, FiniteLaw):
+            self.finite[places[0]] = law.outcomes(*parameters)
         self.means.update(zip(places, matrices.entries(mean), strict=True))
         pairs = (_pair(*pair) for pair in product(places, places))
         self.moments.known.update(zip(pairs, matrices.entries(covariance), strict=True))
@@ -206,8 +215,28 @@ class _Sources:
         self.height = fmpq(draw.random.choice((1, 2, 3, -1, -2) if draw.style() != "generic" else (1, 2)))
         self.signs: list[Scalar] = []
         self.unpaired: list[tuple[int, Scalar, Scalar]] = []
+        self.finite: dict[int, Scalar] = {}
+        for group in self._finite_groups():
+            self.finite.update(
+                zip(group, draw_together(space, [needs.finite[k] for k in group]), strict=True)
+            )
+
+    def _finite_groups(self) -> list[list[int]]:
+        """The entries with listed laws, in groups that rise and fall together where the givens allow it."""
+        groups: list[list[int]] = []
+        for entry in self.needs.finite:
+            fitting = [g for g in groups if self.needs.apart.isdisjoint(_pair(entry, other) for other in g)]
+            if fitting and self.manner.dependence != "independent":
+                fitting[0].append(entry)
+            else:
+                groups.append([entry])
+        return groups
 
     def make(self, entry: int, variance: Scalar) -> Scalar:
+        if entry in self.finite:
+            source = self.finite[entry] - self.needs.means[entry]
+            self.unpaired.append((entry, source, variance))
+            return source
         if self.manner.dependence == "parity" and entry not in self.needs.normal:
             return self._sign() * scalars.root(variance)
         partner = self._partner(entry) if self.manner.dependence in ("entangled", "scaled") else None
@@ -306,8 +335,11 @@ def _realise_jointly(
         rows * columns * count for (rows, columns), count in zip(block.shapes, block.counts, strict=True)
     ]
     owners = [owner for owner, size in enumerate(sizes) for _ in range(size)]
-    # Each entry is built from the sources of earlier ones, so normal and independent entries go first.
-    order = sorted(range(needs.count), key=lambda k: (k not in needs.normal, k not in needs.leading))
+    # Each entry is built from the sources of earlier ones, so those that have less freedom go first.
+    order = sorted(
+        range(needs.count),
+        key=lambda k: (k not in needs.finite, k not in needs.normal, k not in needs.leading),
+    )
     for means, rows in _choose_moments(needs, owners, manner, draw):
         factors = matrices.semidefinite_factors(
             matrices.from_table([[rows[i][j] for j in order] for i in order])

@@ -18,6 +18,7 @@ from symrisk.refuter.definedness import is_defined
 from symrisk.refuter.derivatives_and_limits import infinite_side
 from symrisk.refuter.failures import Diverges, NoOptimum, Undefined
 from symrisk.refuter.instance import Instance, Value
+from symrisk.refuter.laws import EXACT_LAWS
 from symrisk.refuter.plan import Plan
 from symrisk.refuter.probability_space import is_random
 from symrisk.refuter.truth import compare, gap, holds, links
@@ -158,7 +159,8 @@ def _explained(instance: Instance, scope: Valuation, link: Term) -> Counterexamp
 
 
 def _wrong_law(instance: Instance, scope: Valuation, link: Term) -> Counterexample:
-    subject, mean, covariance = map(scope, link.args)
+    subject, *parameters = map(scope, link.args)
+    mean, covariance = EXACT_LAWS[link.data].moments(*parameters)
     space, shown = instance.space, _shown(instance, scope, link)
     for name, actual, claimed in (
         ("means", matrices.each(space.mean, subject), mean),
@@ -167,4 +169,4 @@ def _wrong_law(instance: Instance, scope: Valuation, link: Term) -> Counterexamp
         with suppress(Undecided):
             if not matrices.vanishes(matrices.subtract(actual, claimed)):
                 return replace(shown, left=Value(actual), right=Value(claimed), note=f"the {name} differ")
-    return replace(shown, note="the mean and covariance are as claimed, but the law is not normal")
+    return replace(shown, note=f"the mean and covariance are as claimed, but the law is not {link.data}")

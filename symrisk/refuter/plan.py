@@ -7,7 +7,19 @@ from contextlib import suppress
 from functools import cached_property
 
 from symrisk.errors import Undecided
-from symrisk.language import ONE, Domain, Op, Problem, Term, build, rebuild, substitute, subterms
+from symrisk.language import (
+    ONE,
+    Domain,
+    Op,
+    Problem,
+    Term,
+    build,
+    law_statements,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symrisk.language.conditions import conditions
 from symrisk.language.term import BINDERS, VARIABLES
 from symrisk.refuter import scalars
 from symrisk.refuter.constraints import LEAST
@@ -67,8 +79,10 @@ class Plan:
             if term.op is Op.POWER and term.args[1] is build.MINUS_ONE:
                 yield from _rank_bounds(term.args[0], term.shape.rows)
         for hypothesis in self.hypotheses:
-            if hypothesis.op in (Op.LAW, Op.IID):
-                yield from _semidefinite(hypothesis.args[2])
+            if any(t.op in (Op.LAW, Op.IID) and law_statements.ranges(t) for t in subterms(hypothesis)):
+                yield from conditions(hypothesis)
+            elif hypothesis.op in (Op.LAW, Op.IID):
+                yield from _semidefinite(law_statements.moments(hypothesis)[1])
             elif hypothesis.op is Op.RELATION and hypothesis.data == "=":
                 yield from _implied_by_equation(*hypothesis.args)
                 yield from _implied_by_equation(*hypothesis.args[::-1])

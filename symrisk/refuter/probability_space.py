@@ -56,6 +56,10 @@ class ProbabilitySpace(Ring):
     def used_normals(self, *values: Array) -> list[int]:
         return [index for index in self.used(*values) if not self.sources[index].is_coin]
 
+    def vanishes_surely(self, value: Array) -> bool:
+        weights = [weight for cell in matrices.entries(value) for weight in self.terms(cell).values()]
+        return not weights or matrices.vanishes(matrices.column(weights))
+
     def moment(self, monomial: int) -> Scalar:
         if monomial not in self._moments:
             spend(4)

@@ -5,14 +5,17 @@ Results fall back to `fmpq` whenever they are rational. A ball is used only wher
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from itertools import count
 from math import gcd
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
+from symrisk.precision import precision
 from symrisk.refuter.failures import Undefined, Unsure
 
 Scalar = Any  # fmpq, arb or Extension
@@ -45,10 +48,10 @@ class Extension:
         raise Undecided("the sign of an unknown is needed")
 
     def apply(self, function: Any, *constants: fmpq) -> Scalar:
-        """The value of `absolute`, `exp`, `log` or `root` here."""
+        """The value of `absolute`, `exp`, `log`, `root` or an `Analytic` function here."""
         if function is absolute:
             return self * self.sign()
-        raise Undecided(f"{function.__name__} of an unknown is needed")
+        raise Undecided("a function of an unknown is needed")
 
     def is_peer(self, other: Scalar) -> bool:
         return isinstance(other, Extension) and other.level == self.level
@@ -132,7 +135,7 @@ def _surd(parts: dict[int, fmpq]) -> Scalar:
 
 def precise() -> Any:
     """A context in which balls are computed to `PRECISION` bits."""
-    return ctx.workprec(PRECISION)
+    return precision(PRECISION)
 
 
 def is_zero(number: Scalar) -> bool:
@@ -213,6 +216,24 @@ def log(number: Scalar) -> Scalar:
         raise Undefined("a logarithm is taken of a number that is not positive")
     spend(5)
     return NIL if number == 1 else arb(number).log()
+
+
+@dataclass(frozen=True)
+class Analytic:
+    """A function that has a Taylor series at each point where it is defined."""
+
+    enclose: Callable[[arb], arb]  # raises Undefined outside the domain
+    derivative: Callable[[Scalar, int], Scalar]  # of an order of 1 or more, at a point
+    exact: Mapping[fmpq, fmpq]  # its rational values at rational points
+
+    def __call__(self, number: Scalar) -> Scalar:
+        if isinstance(number, Extension):
+            return number.apply(self)
+        spend(5)
+        point = NIL if is_zero(number) else number
+        return (
+            self.exact[point] if isinstance(point, fmpq) and point in self.exact else self.enclose(arb(point))
+        )
 
 
 def root(number: Scalar, exponent: fmpq = HALF) -> Scalar:

@@ -89,6 +89,8 @@ class Series(Extension):
         return Series(self.approach, -self.low, terms)
 
     def apply(self, function: Any, *constants: fmpq) -> Scalar:
+        if isinstance(function, scalars.Analytic):
+            return self._analytic(function)
         rules: dict[Any, Any] = {
             scalars.exp: self._exp,
             scalars.log: self._log,
@@ -107,6 +109,13 @@ class Series(Extension):
     def _relative_tail(self) -> list[Scalar]:
         scale = scalars.inverse(self._leading())
         return [c * scale for c in self.coefficients[1:]]
+
+    def _analytic(self, function: scalars.Analytic) -> Scalar:
+        if self.low < 0:
+            raise Undecided("the argument of a function grows without bound")
+        point = self.coefficient(0)
+        higher = (function.derivative(point, k) * fmpq(1, factorial(k)) for k in range(1, self.high))
+        return self._composed([function(point), *higher], [self.coefficient(k) for k in range(1, self.high)])
 
     def _exp(self) -> Scalar:
         if self.low < 0:

@@ -13,6 +13,7 @@ from symrisk.errors import Undecided
 from symrisk.language import Op, Term, subterms
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.failures import NotPolynomial
+from symrisk.refuter.laws import EXACT_LAWS
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.probability_space import ProbabilitySpace, exact_key, is_random, outcome_key
 from symrisk.refuter.scalars import Scalar
@@ -87,20 +88,15 @@ def _relation(scope: Valuation, relation: Term) -> bool:
     if not is_random(difference):
         return compare(difference, sign)
     if sign == "=":
-        return _vanishes_surely(space, difference)
+        return space.vanishes_surely(difference)
     return all(_almost_surely(space, value, sign) for _, (value,) in space.outcomes(difference))
-
-
-def _vanishes_surely(space: ProbabilitySpace, value: Array) -> bool:
-    weights = [weight for cell in matrices.entries(value) for weight in space.terms(cell).values()]
-    return not weights or matrices.vanishes(matrices.column(weights))
 
 
 def _almost_surely(space: ProbabilitySpace, difference: Array, sign: str) -> bool:
     if not is_random(difference):
         return compare(difference, sign)
     if sign == "!=":
-        return not _vanishes_surely(space, difference)
+        return not space.vanishes_surely(difference)
     return _fails_somewhere(space, sign, lambda point: substitute(space, difference, point))
 
 
@@ -115,46 +111,19 @@ def _fails_somewhere(
     raise NotPolynomial("a relation between normal variables cannot be checked at every outcome")
 
 
-def _has_law(space: ProbabilitySpace, value: Array, mean: Array, covariance: Array, kind: str) -> bool:
-    if is_random(mean) or is_random(covariance):
+def _has_law(scope: Valuation, value: Array, law: Term) -> bool:
+    parameters = [scope(parameter) for parameter in law.args[1:]]
+    if any(map(is_random, parameters)):
         raise Undecided("a law has random parameters")
-    if not _has_moments(space, value, mean, covariance):
-        return False
-    if kind != "normal":
-        return True
-    if is_random(value) and not space.used_normals(value):
-        return _vanishes_surely(space, matrices.subtract(value, mean))
-    parts = [part for _, (part,) in space.outcomes(value)]
-    if all(affine_parts(space, cell) for cell in matrices.flatten(parts)):
-        # A finite mixture of normal laws is normal only if they are all the same.
-        return len(parts) == 1 or all(_has_moments(space, part, mean, covariance) for part in parts)
-    for cell in matrices.entries(matrices.subtract(value, mean)):
-        square = cell * cell
-        excess = space.covariance(square, square) - scalars.whole_power(space.mean(square), 2) * 2
-        if not matrices.vanishes(matrices.column([space.mean(square * cell), excess])):
-            return False
-    raise Undecided("a polynomial in normal variables has the first four moments of a normal law")
-
-
-def _has_moments(space: ProbabilitySpace, value: Array, mean: Array, covariance: Array) -> bool:
-    gaps = (
-        matrices.subtract(matrices.each(space.mean, value), mean),
-        matrices.subtract(space.covariances(value, value), covariance),
-    )
-    return matrices.vanishes(matrices.column(matrices.flatten(gaps)))
-
-
-def _law(scope: Valuation, law: Term) -> bool:
-    subject, mean, covariance = map(scope, law.args)
-    return _has_law(scope.world.space, subject, mean, covariance, law.data)
+    return EXACT_LAWS[law.data].holds(scope.world.space, value, *parameters)
 
 
 def _iid(scope: Valuation, law: Term) -> bool:
-    space, (subject, mean, covariance) = scope.world.space, map(scope, law.args)
+    space, subject = scope.world.space, scope(law.args[0])
     members = subject if law.args[0].op is Op.FAMILY else matrices.entries(subject)
-    if not all(_has_law(space, member, mean, covariance, law.data) for member in members):
+    if not all(_has_law(scope, member, law) for member in members):
         return False
-    if law.data != "normal" and len({_pattern(space, member) for member in members}) > 1:
+    if law.data == "any" and len({_pattern(space, member) for member in members}) > 1:
         raise Undecided("the members of a family are not built alike")
     return _mutually_independent(space, [[member] for member in members])
 
@@ -219,7 +188,7 @@ def _factorises(space: ProbabilitySpace, columns: Sequence[Array]) -> bool:
 
 _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {
     Op.RELATION: _relation,
-    Op.LAW: _law,
+    Op.LAW: lambda scope, law: _has_law(scope, scope(law.args[0]), law),
     Op.IID: _iid,
     Op.INDEPENDENT: _independent,
 }

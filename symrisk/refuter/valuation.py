@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from flint import fmpq
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
@@ -89,6 +91,13 @@ class Valuation:
 
     def span(self, first: Term, last: Term) -> range:
         return range(self.integer(first, "a lower limit"), self.integer(last, "an upper limit") + 1)
+
+    def each_entry(self, entrywise: Term) -> Iterator[Valuation]:
+        """The scope of the body of an ENTRYWISE term at each position, row by row."""
+        (i, j), (rows, columns) = entrywise.args[:2], self.dimensions(entrywise)
+        for row in range(1, rows + 1):
+            along = self.bind({i: fmpq(row)})
+            yield from (along.bind({j: fmpq(column)}) for column in range(1, columns + 1))
 
     def check_free_to_vary(self, variable: Term, *bodies: Term) -> None:
         """Refuse to move a variable if a shape or a law would have to move with it."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symrisk.kernel.normal_form.atoms import Atom, Sign
 from symrisk.kernel.normal_form.poly import variable
-from symrisk.language import ONE, Domain, Op, Shape, Term, build
+from symrisk.language import ONE, Domain, Op, Shape, Term, build, law_statements
 from symrisk.language.term import VARIABLES
 
 _MIRRORED = {"<": ">", "<=": ">=", "prec": "succ", "preceq": "succeq"}
@@ -49,7 +49,7 @@ class Assumptions:
         for statement in hypotheses:
             if statement.op in (Op.LAW, Op.IID) and not any(map(is_random, statement.args[1:])):
                 known = self.laws.setdefault(statement.args[0], statement)
-                if known.data != "normal" and statement.data == "normal":
+                if known.data == "any" and statement.data != "any":
                     self.laws[statement.args[0]] = statement
         for statement in filter(_is_law_of_each_member, hypotheses):
             family = statement.args[1].args[0].args[0]
@@ -99,7 +99,7 @@ def _symmetric_symbol(statement: Term) -> Term | None:
     """The matrix that a hypothesis plainly makes symmetric."""
     found = None
     if statement.op is Op.LAW:
-        found = statement.args[2]
+        _, found = law_statements.moments(statement)
     elif statement.op is Op.RELATION:
         left, sign, right = upward(statement)
         if sign in ("succ", "succeq") and right.op is Op.ZEROS:

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     ABS = "abs"  # irreducible. Has a rational exponent, so it is also every root.
     EXP = "exp"  # monomial. Has a rational exponent.
     LOG = "log"  # irreducible f. Means log |f|.
+    CALL = "call"  # *scalars; the name of any other function of the table
     POWER = "power"  # base, integer exponent
     ROOT = "root"  # matrix. Its positive semidefinite square root.
     INVERSE = "inverse"  # matrix

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Word
+from symrisk.kernel.normal_form.calls import slope
 from symrisk.kernel.normal_form.inverses import diagonal_letter, inverse, power
 from symrisk.kernel.normal_form.poly import Poly, constant, of, of_scalars, product, total, trace, zeros
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
@@ -79,6 +80,7 @@ _RULES: dict[Kind, Callable[[Atom, Along], Poly]] = {
     Kind.ABS: lambda atom, along: of(atom) * reciprocal(atom.args[0]) * along(atom.args[0]),
     Kind.EXP: lambda atom, along: of(atom) * along(atom.args[0]),
     Kind.LOG: lambda atom, along: reciprocal(atom.args[0]) * along(atom.args[0]),
+    Kind.CALL: lambda atom, along: slope(atom) * along(atom.args[0]),
     Kind.INVERSE: lambda atom, along: -of(atom) * along(atom.args[0]) * of(atom),
     Kind.DIAGONAL: lambda atom, along: diagonal_letter(along(atom.args[0])),
     Kind.DETERMINANT: _of_determinant,

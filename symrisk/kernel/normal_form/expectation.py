@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import comb, factorial
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form import wishart
+from symrisk.kernel.normal_form import calls, finite_laws, wishart
 from symrisk.kernel.normal_form.atoms import Atom, Kind, transposed
 from symrisk.kernel.normal_form.differentiation import directional
 from symrisk.kernel.normal_form.free_moments import Variables, degree, moment, pull, termwise
@@ -27,20 +27,15 @@ from symrisk.kernel.normal_form.poly import (
 )
 from symrisk.kernel.normal_form.poly import variable as make_variable
 from symrisk.kernel.normal_form.rational_functions import cancel, is_evidently_nonzero, reciprocal
+from symrisk.kernel.normal_form.record import Known, Record
 from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp
+from symrisk.kernel.normal_form.stated_laws import Law
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_unit, sum_over
 from symrisk.language import build
+from symrisk.language.laws import LAWS
 
-
-@dataclass(frozen=True)
-class Law:
-    """Of a matrix whose columns are independent and share one covariance. A vector is one column."""
-
-    is_normal: bool
-    mean: Poly
-    covariance: Poly
-    entry: tuple[Poly, Poly] | None = None  # the mean and variance of each entry, if all are iid
+Found = tuple[Poly, Known] | None  # a mean over one variable, and the theorem that gives it
 
 
 @dataclass(frozen=True)
@@ -48,6 +43,7 @@ class Randomness:
     law: Callable[[Atom], Law | None]
     independences: tuple[tuple[Variables, ...], ...]  # in each, the groups are mutually independent
     entails: Callable[[Poly], bool]  # whether an integer is known to be 0 or more
+    record: Record
 
     def blocks(self, variables: Variables) -> list[Variables]:
         """The finest split into mutually independent sets that the statements give."""
@@ -75,7 +71,7 @@ class Randomness:
         risky = [(atom, v) for atom, v in self._unbounded(term, given) if not _is_tilt(atom)]
         for variable in dict.fromkeys(variable for _, variable in risky):
             law = self.law(variable)
-            is_centred = law is not None and law.entry is not None and not law.entry[0]
+            is_centred = law is not None and law.is_normal and law.entry is not None and not law.entry[0]
             if is_centred and wishart.is_integrable(term, variable, self.entails):
                 continue
             if law is None or self._by_radius(term, variable, law) is None:
@@ -94,6 +90,7 @@ class Randomness:
         variables = poly.randoms | observed.randoms
         if not (self.are_normal(variables) and is_affine(observed) and all(v.is_column for v in variables)):
             raise Undecided("only variables, or one affine function of normal ones, can be conditioned on")
+        self.record.note(Known.NORMAL_CONDITIONING)
         centred = observed - self.expect(observed)
         precision = pseudoinverse(self.expect(centred * centred.T))
         seen = make_variable(build.symbol("observed~", *observed.shape), observed.shape)
@@ -106,13 +103,22 @@ class Randomness:
             return term
         simpler = self._by_tower_rule(term, given)
         if simpler is not None:
+            self.record.note(Known.TOWER_RULE)
             return self.expect(simpler, given)
         blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
         laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
-        for method in (_by_cumulants, _by_tilting, _by_symmetry, self._by_rotation, self._by_radius):
+        for method in (
+            _by_cumulants,
+            _by_outcomes,
+            _by_tilting,
+            _by_symmetry,
+            self._by_rotation,
+            self._by_radius,
+        ):
             for variable, law in laws.items():
-                result = method(term, variable, law)
-                if result is not None:
+                if found := method(term, variable, law):
+                    result, theorem = found
+                    self.record.note(theorem, variable.data)
                     return self.expect(result, given)
         for _, variable in self._unbounded(term, given):
             # Moments are taken to be finite only where no law settles the matter.
@@ -140,12 +146,12 @@ class Randomness:
             return pull(term, lone)(lone.args[0])
         return None
 
-    def _by_rotation(self, term: Poly, variable: Atom, law: Law) -> Poly | None:
+    def _by_rotation(self, term: Poly, variable: Atom, law: Law) -> Found:
         if law.is_normal and law.entry and not law.entry[0]:
             return wishart.integrate(term, variable, law.entry[1], self.entails)
         return None
 
-    def _by_radius(self, term: Poly, variable: Atom, law: Law) -> Poly | None:
+    def _by_radius(self, term: Poly, variable: Atom, law: Law) -> Found:
         """The length r of v ~ N(0, s I) is independent of its direction, and r²/s is chi-squared."""
         (((scalars, word), number),) = term.terms.items()
         square = (of(variable).T * of(variable)).atom if variable.is_column and not variable.is_row else None
@@ -161,13 +167,20 @@ class Randomness:
             or not self.entails(size + order - 2 * times - 1)
         ):
             return None
-        return rest * product(reciprocal(spread * (size + order - 2 * k)) for k in range(1, times + 1))
+        factors = (reciprocal(spread * (size + order - 2 * k)) for k in range(1, times + 1))
+        return rest * product(factors), Known.CHI_SQUARED
 
     def _unbounded(self, term: Poly, given: Variables) -> list[tuple[Atom, Atom]]:
-        """The atoms that may outgrow every polynomial, each beside a normal variable in it."""
-        steep = [a for a in nested_atoms(term) if a.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)]
+        """The atoms that may outgrow every polynomial, each beside a variable in it that has known tails."""
+        steep = [a for a in nested_atoms(term) if _is_steep(a)]
         pairs = ((atom, v) for atom in (*needs(term), *steep) for v in sorted(atom.randoms - given))
-        return [(atom, v) for atom, v in pairs if (law := self.law(v)) and law.is_normal]
+        return [(atom, v) for atom, v in pairs if (law := self.law(v)) and law.has_known_tails]
+
+
+def _is_steep(atom: Atom) -> bool:
+    if atom.kind is Kind.CALL:
+        return not calls.is_bounded(atom)
+    return atom.kind in (Kind.EXP, Kind.PSEUDOINVERSE, Kind.POWER)
 
 
 def _arguments_of_functions(term: Poly) -> list[Variables]:
@@ -204,7 +217,7 @@ def _degree_in(poly: Poly, variable: Atom) -> int | None:
     return degree(poly, lambda atom: atom.upright == variable, lambda atom: variable in atom.randoms)
 
 
-def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
+def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Found:
     """Integration by parts: E[v F(v)] is the sum over k of κ_(k+1) E[F^(k)(v)] / k!.
 
     A normal law has two cumulants, which gives Isserlis' theorem; up to degree two so has every law.
@@ -212,7 +225,9 @@ def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
     order = _degree_in(term, variable)
     if order is None or (order > 2 and not law.is_normal and not law.entry):
         return None
-    cumulants = [] if law.is_normal or not law.entry else _higher_cumulants(variable, *law.entry, order)
+    cumulants = (
+        [] if law.is_normal or not law.entry else _higher_cumulants(variable, *law.entry, order, law.moment)
+    )
 
     def lowered(monomial: Poly) -> Poly:
         if variable not in monomial.randoms:
@@ -231,7 +246,14 @@ def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Poly | None:
 
     while variable in term.randoms:
         term = termwise(term, lambda atom: variable in atom.randoms, lowered)
-    return term
+    if order <= 2:
+        return term, Known.GIVEN_MOMENTS if LAWS[law.name].by_moments else Known.NAMED_LAW
+    return term, Known.ISSERLIS if law.is_normal else Known.NAMED_LAW if law.moment else Known.CUMULANTS
+
+
+def _by_outcomes(term: Poly, variable: Atom, law: Law) -> Found:
+    result = finite_laws.integrate(term, variable, law.outcomes) if law.outcomes else None
+    return None if result is None else (result, Known.NAMED_LAW)
 
 
 def _paired_in_form(term: Poly, variable: Atom, law: Law) -> Poly | None:
@@ -255,21 +277,23 @@ def _paired_in_form(term: Poly, variable: Atom, law: Law) -> Poly | None:
     return None
 
 
-def _higher_cumulants(variable: Atom, mean: Poly, variance: Poly, order: int) -> list[Poly]:
+def _higher_cumulants(
+    variable: Atom, mean: Poly, variance: Poly, order: int, known: Callable[[int], Poly] | None
+) -> list[Poly]:
     """κ_3, ..., κ_order of one entry, from its moments."""
     first = (
         unit(constant(1), variable.shape.rows).T * of(variable) * unit(constant(1), variable.shape.columns)
     )
     moments, cumulants = [constant(1), mean, variance + mean**2], [constant(0), mean, variance]
     for k in range(3, order + 1):
-        moments.append(moment(first**k, variable.randoms, frozenset()))
+        moments.append(known(k) if known else moment(first**k, variable.randoms, frozenset()))
         cumulants.append(
             moments[k] - total(cumulants[j] * moments[k - j] * comb(k - 1, j - 1) for j in range(1, k))
         )
     return cumulants[3:]
 
 
-def _by_symmetry(term: Poly, variable: Atom, law: Law) -> Poly | None:
+def _by_symmetry(term: Poly, variable: Atom, law: Law) -> Found:
     """For a centred normal scalar, E[vᵏ|v|] is 0 for odd k, and (k/2)! (2s)^((k+1)/2) / √π for even k."""
     (((scalars, word), number),) = term.terms.items()
     powers, magnitude = dict(scalars), abs_power(of(variable)).atom if of(variable).is_scalar else None
@@ -286,10 +310,10 @@ def _by_symmetry(term: Poly, variable: Atom, law: Law) -> Poly | None:
     if half < 0 or variable in rest.randoms:
         return None
     scale = abs_power(law.covariance * 2, half + Fraction(1, 2)) * abs_power(of(PI), Fraction(-1, 2))
-    return rest * scale * (0 if is_odd else factorial(half))
+    return rest * scale * (0 if is_odd else factorial(half)), Known.NORMAL_ABSOLUTE_MOMENTS
 
 
-def _by_tilting(term: Poly, variable: Atom, law: Law) -> Poly | None:
+def _by_tilting(term: Poly, variable: Atom, law: Law) -> Found:
     """For normal v, E[exp(aᵀv) F(v)] is exp(aᵀμ + aᵀΣa/2) E[F(v + Σa)]."""
     (((scalars, word), number),) = term.terms.items()
     tilts = [(atom, power) for atom, power in scalars if atom.kind is Kind.EXP and variable in atom.randoms]
@@ -306,4 +330,4 @@ def _by_tilting(term: Poly, variable: Atom, law: Law) -> Poly | None:
     slope = sum_over(directional(exponent, variable, row * column.T) * row * column.T, rows + columns)
     shift = law.covariance * slope
     scale = exp(substitute(exponent, {variable: law.mean}) + trace(slope.T * shift) * Fraction(1, 2))
-    return product([scale, substitute(rest, {variable: of(variable) + shift})])
+    return scale * substitute(rest, {variable: of(variable) + shift}), Known.NORMAL_GENERATING_FUNCTION

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
 from symrisk.kernel.normal_form.inverses import power
-from symrisk.kernel.normal_form.poly import Poly, constant, evident_sign, of, of_size, product, total
+from symrisk.kernel.normal_form.poly import Poly, constant, evident_sign, of, of_size, product, total, zeros
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_index, is_after, sum_over
@@ -43,6 +43,8 @@ def summed(read: Translator, term: Term, summand: Callable[[Translator], Poly]) 
             trimmed = _part_of_axis(read, value, of(position), first, last, axis)
             if trimmed is not None:
                 return trimmed
+    if not count.indices and read.entails(-count):
+        return zeros(body.shape)
     if count.indices or not read.entails(count):
         raise Undecided("the number of terms in a sum is not known to be 0 or more")
     extra = count.terms.get(((), ()), 0)
@@ -102,6 +104,8 @@ def multiplied(read: Translator, term: Term) -> Poly:
     count = last - first + 1
     if count.number is not None and count.number <= _MOST_WRITTEN_OUT:
         return product(read.binding(variable, first + at)(body) for at in range(int(count.number)))
+    if not count.indices and read.entails(-count):
+        return constant(1)
     if not count.indices and read.entails(count):
         if variable not in body.free:
             return power(read(body), count)

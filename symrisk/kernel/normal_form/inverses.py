@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symrisk.kernel.normal_form.atoms import Kind, Sign, Word, make_atom
+from symrisk.kernel.normal_form.characteristic import leverrier
 from symrisk.kernel.normal_form.poly import (
     Poly,
     constant,
@@ -76,15 +77,13 @@ def written_identity(size: Term) -> Poly:
 
 
 def _characteristic(matrix: Poly) -> list[tuple[Poly, Poly]]:
-    """Faddeev-LeVerrier: each c_k of det(xI - A), beside the B_k with A B_k + c_k I = B_(k+1)."""
-    one = written_identity(matrix.shape.rows)
-    steps, partial = [], one
-    for order in range(1, int(matrix.shape.rows.data) + 1):
-        raised = matrix * partial
-        coefficient = cancel(trace(raised) * constant(Fraction(-1, order)))
-        steps.append((coefficient, partial))
-        partial = cancel(raised + coefficient * one)
-    return steps
+    """The pairs of `leverrier`, for a matrix that is written out."""
+
+    def trace_over(square: Poly, order: int) -> Poly:
+        return cancel(trace(square) * constant(Fraction(1, order)))
+
+    size = matrix.shape.rows
+    return list(leverrier(matrix, written_identity(size), int(size.data), trace_over, cancel))
 
 
 def inverse(matrix: Poly) -> Poly:
@@ -94,10 +93,10 @@ def inverse(matrix: Poly) -> Poly:
         raise DivisionByZero("the zero matrix has no inverse")
     scalar, primitive = _content_with_sign(matrix)
     if is_explicit(primitive):
-        coefficient, adjugate = _characteristic(primitive)[-1]
-        if not coefficient:
+        adjugate, value = _characteristic(primitive)[-1]
+        if not value:
             raise DivisionByZero("a matrix to invert is singular")
-        return cancel(-reciprocal(scalar * coefficient) * adjugate)
+        return cancel(reciprocal(scalar * value) * adjugate)
     if len(primitive.terms) > 1:
         has_outer_product = any(letter.is_row for _, word in primitive.terms for letter in word)
         return reciprocal(scalar) * letter_of(Kind.INVERSE, primitive, heavier=4 if has_outer_product else 1)
@@ -122,11 +121,12 @@ def pseudoinverse(matrix: Poly) -> Poly:
         return matrix.T * pseudoinverse(trace(matrix.T * matrix))
     if is_explicit(matrix):
         # Decell's formula, from the last coefficient that is not 0. It must be 0 nowhere, or the rank varies.
-        steps = [step for step in _characteristic(matrix * matrix.T) if step[0]]
+        steps = [step for step in _characteristic(matrix * matrix.T) if step[1]]
         if not steps:
             return zeros(matrix.T.shape)
-        if is_evidently_nonzero(steps[-1][0]):
-            return cancel(-reciprocal(steps[-1][0]) * matrix.T * steps[-1][1])
+        partial, minors = steps[-1]
+        if is_evidently_nonzero(minors):
+            return cancel(reciprocal(minors) * matrix.T * partial)
     scalar, primitive = _content_with_sign(matrix)
     if not is_evidently_nonzero(scalar):
         scalar, primitive = constant(1), matrix
@@ -153,7 +153,7 @@ def determinant(matrix: Poly) -> Poly:
         return trace(matrix)
     size = of_size(matrix.shape.rows)
     if is_explicit(matrix):
-        return _characteristic(matrix)[-1][0] * integer_power(constant(-1), size)
+        return _characteristic(matrix)[-1][1]
     scalar, primitive = _content_with_sign(matrix)
     if len(primitive.terms) > 1:
         return integer_power(scalar, size) * _scalar_of(Kind.DETERMINANT, primitive)

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from symrisk.budget import spend
+from symrisk.caches import per_call
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, Word, make_atom, transposed
 from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term
@@ -169,7 +170,7 @@ def zeros(shape: Shape) -> Poly:
     return Poly({}, shape)
 
 
-@lru_cache(maxsize=1 << 14)
+@per_call
 def of(atom: Atom) -> Poly:
     if atom.shape != SCALAR:
         return Poly({((), (atom,)): 1}, atom.shape)
@@ -221,7 +222,7 @@ def trace(poly: Poly) -> Poly:
     return total(factor * _trace_of_word(word, poly.shape.rows) for word, factor in poly.by_word().items())
 
 
-@lru_cache(maxsize=4096)
+@per_call
 def variable(term: Term, shape: Shape, sign: Sign = Sign.UNKNOWN, symmetric: bool = False) -> Atom:
     sign = {Domain.SIZE: Sign.POSITIVE, Domain.NATURAL: Sign.NONNEGATIVE}.get(term.domain, sign)
     label = f"{term.name!r}{term.args or ''}{term.domain}{int(sign)}{'s' * symmetric}"
@@ -320,7 +321,7 @@ def _cancel(last: Atom, first: Atom) -> bool | None:
     return True if _undoes(last, first) or _undoes(first, last) else None
 
 
-@lru_cache(maxsize=1 << 16)
+@per_call
 def _join(left: Word, right: Word) -> tuple[Word, Poly | None]:
     """The word of a product, and the scalar that falls out of it."""
     while left and right and (cancels := _cancel(left[-1], right[0])) is not None:
@@ -334,7 +335,7 @@ def _join(left: Word, right: Word) -> tuple[Word, Poly | None]:
     return left[:row] + right[column + 1 :], _form(left[row:] + right[: column + 1])
 
 
-@lru_cache(maxsize=1 << 14)
+@per_call
 def _form(word: Word) -> Poly:
     """The value of a word that runs from a row to a column."""
     if len(word) == 2 and {word[0].kind, word[1].kind} <= {Kind.UNIT, Kind.ONES}:
@@ -348,7 +349,7 @@ def _form(word: Word) -> Poly:
     return _trace_atom(min(word, other), is_gram=word == other and len(word) % 2 == 0)
 
 
-@lru_cache(maxsize=1 << 14)
+@per_call
 def _trace_of_word(word: Word, size: Term) -> Poly:
     if not word:
         return of_size(size)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form import inverses, scalar_functions
+from symrisk.kernel.normal_form import calls, inverses, scalar_functions
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, make_atom
 from symrisk.kernel.normal_form.poly import Poly, factor_atom, of, of_word, product, total, trace, unit
 from symrisk.language import Shape, Term
@@ -55,9 +55,11 @@ def rebuild(atom: Atom, visit: Visit) -> Poly:
         return of(atom)
     if atom.kind is Kind.UNIT:
         return unit(args[0], atom.shape.rows)
-    return (
-        applied(atom.data, args, atom.shape) if atom.kind is Kind.APPLY else _CONSTRUCTORS[atom.kind](*args)
-    )
+    if atom.kind is Kind.CALL:
+        return calls.call(atom.data, *args)
+    if atom.kind is Kind.APPLY:
+        return applied(atom.data, args, atom.shape)
+    return _CONSTRUCTORS[atom.kind](*args)
 
 
 def map_atoms(poly: Poly, image: Callable[[Atom], Poly | None]) -> Poly:

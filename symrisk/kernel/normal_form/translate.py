@@ -10,18 +10,19 @@ from itertools import combinations
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form import index_ranges, inverses, scalar_functions, sums
+from symrisk.kernel.normal_form import calls, index_ranges, inverses, scalar_functions, sums
 from symrisk.kernel.normal_form.assumptions import Assumptions, is_random
 from symrisk.kernel.normal_form.atoms import Atom, Kind
 from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
 from symrisk.kernel.normal_form.differentiation import derivative
-from symrisk.kernel.normal_form.expectation import Law, Randomness
+from symrisk.kernel.normal_form.expectation import Randomness
 from symrisk.kernel.normal_form.free_moments import Variables
 from symrisk.kernel.normal_form.poly import (
     Poly,
     constant,
     identity,
     of,
+    of_size,
     ones,
     product,
     total,
@@ -31,8 +32,10 @@ from symrisk.kernel.normal_form.poly import (
     zeros,
 )
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
+from symrisk.kernel.normal_form.record import Record
+from symrisk.kernel.normal_form.stated_laws import Law, read_law
 from symrisk.kernel.normal_form.substitution import applied, nested_atoms, substitute
-from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, subterms, unfold
+from symrisk.language import ONE, ZERO, Op, Term, build, law_statements, rebuild, subterms, unfold
 from symrisk.language.term import VARIABLES
 
 _MOST_EXPANDED_TERMS, _MOST_EXPANDED_POWER, _MOST_EXPANDED_FACTORS, _MOST_UNROLLED = 50_000, 500, 10, 100
@@ -43,27 +46,42 @@ class Translator:
     """With `entrywise`, matrices of a known size and diag(v) are written out; without, each is one letter."""
 
     def __init__(
-        self, setting: Assumptions, entrywise: bool = False, bound: Mapping[Term, Poly] | None = None
+        self,
+        setting: Assumptions,
+        entrywise: bool = False,
+        bound: Mapping[Term, Poly] | None = None,
+        record: Record | None = None,
     ) -> None:
         self.setting = setting
         self.entrywise = entrywise
         self.bound = dict(bound or {})
         self._known: dict[Term, Poly] = dict(self.bound)
         self._laws: dict[Atom, Law | None] = {}
-        self.randomness = Randomness(self._law, setting.independences, self.entails)
+        self.record = record or Record()
+        self.randomness = Randomness(self._law, setting.independences, self.entails, self.record)
 
     def __call__(self, term: Term) -> Poly:
         if term not in self._known:
             spend(5)
             if term.op not in _RULES:
                 raise Undecided(f"a {term.op} cannot stand here")
-            self._known[term] = sums.settle(_RULES[term.op](self, term))
+            self._known[term] = self._recorded(term) if is_random(term) else self._fresh(term)
+        self.record.recall(term)
         return self._known[term]
+
+    def _fresh(self, term: Term) -> Poly:
+        return sums.settle(_RULES[term.op](self, term))
+
+    def _recorded(self, term: Term) -> Poly:
+        with self.record.collecting() as uses:
+            poly = self._fresh(term)
+        self.record.keep(term, uses)
+        return poly
 
     def binding(self, symbol: Term, value: Poly, moves_laws: bool = False) -> Translator:
         """An index only shadows a parameter of a law; the variable of a derivative moves it."""
         spend(10 + len(self._known))
-        inner = Translator(self.setting, self.entrywise, {**self.bound, symbol: value})
+        inner = Translator(self.setting, self.entrywise, {**self.bound, symbol: value}, self.record)
         if not moves_laws:
             inner.randomness = self.randomness
         if symbol not in self.setting.in_laws:
@@ -101,25 +119,15 @@ class Translator:
         return self._laws[atom]
 
     def _read_law(self, atom: Atom, statement: Term) -> Law:
-        if statement.op is Op.FOR_ALL:
-            member, law = statement.args[:2]
-            basis, indices = sums.fresh_unit(atom.shape.rows)
-            inside = self.binding(member, of(indices[0]) if indices else constant(1))
-            means, variances = (sums.sum_over(inside(part) * basis, indices) for part in law.args[1:])
-            return Law(law.data == "normal", means, sums.diagonal_matrix(variances))
-        is_normal, mean, covariance = (
-            statement.data == "normal",
-            self(statement.args[1]),
-            self(statement.args[2]),
+        if statement.op is not Op.FOR_ALL:
+            return read_law(self, atom, statement)
+        member, law = statement.args[:2]
+        basis, indices = sums.fresh_unit(atom.shape.rows)
+        inside = self.binding(member, of(indices[0]) if indices else constant(1))
+        means, variances = (
+            sums.sum_over(inside(part) * basis, indices) for part in law_statements.moments(law)
         )
-        rows, columns = atom.shape
-        if statement.op is Op.LAW:
-            return Law(is_normal, mean, covariance)
-        if not mean.is_scalar:
-            return Law(is_normal, mean * ones(columns).T, covariance)
-        return Law(
-            is_normal, mean * ones(rows) * ones(columns).T, covariance * identity(rows), (mean, covariance)
-        )
+        return Law(law.data, means, sums.diagonal_matrix(variances))
 
     def written_out(self, poly: Poly) -> Poly:
         """In entrywise mode, insert the sum of e_i e_iᵀ on each side whose size is a number."""
@@ -247,14 +255,26 @@ def _function(read: Translator, term: Term) -> Poly:
         )
     if name == "log" and inner.op is Op.DETERMINANT and is_diagonal(read(inner.args[0])):
         return trace(on_diagonal(read(inner.args[0]), scalar_functions.log_abs))
-    if name in ("max", "min"):
-        one, other = map(read, term.args)
-        return (
-            one + other + scalar_functions.abs_power(one - other) * (1 if name == "max" else -1)
-        ) * Fraction(1, 2)
-    if name in ("abs", "sqrt"):
-        return scalar_functions.abs_power(read(first), 1 if name == "abs" else Fraction(1, 2))
-    return scalar_functions.exp(read(first)) if name == "exp" else scalar_functions.log_abs(read(first))
+    return calls.call(name, *map(read, term.args))
+
+
+def _entrywise(read: Translator, term: Term) -> Poly:
+    i, j, body = term.args[:3]
+
+    def positions(size: Term) -> list[tuple[Poly, list[Atom]]]:
+        """Each position by its number, or one index for all of them."""
+        if size is ONE or (read.entrywise and size.op is Op.NUMBER):
+            return [(constant(at + 1), []) for at in range(int(size.data))]
+        index = sums.fresh_index(of_size(size))
+        return [(of(index), [index])]
+
+    parts = []
+    for row, row_indices in positions(term.shape.rows):
+        for column, column_indices in positions(term.shape.columns):
+            basis = unit(row, term.shape.rows) * unit(column, term.shape.columns).T
+            entry = read.binding(i, row).binding(j, column)(body)
+            parts.append(sums.sum_over(entry * basis, row_indices + column_indices))
+    return total(parts, term.shape)
 
 
 def _expectation(read: Translator, term: Term) -> Poly:
@@ -343,6 +363,7 @@ _RULES: dict[Op, Callable[[Translator, Term], Poly]] = {
     Op.COVARIANCE: _covariance,
     Op.SUM: lambda read, term: index_ranges.summed(read, term, lambda inside: inside(term.args[1])),
     Op.PRODUCT: index_ranges.multiplied,
+    Op.ENTRYWISE: _entrywise,
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: lambda read, term: read.written_out(read.opaque(term)),
     Op.OPTIMUM: lambda read, term: read.written_out(read.opaque(term)),

@@ -23,6 +23,7 @@ from symrisk.kernel.normal_form.poly import (
     zeros,
 )
 from symrisk.kernel.normal_form.rational_functions import is_evidently_nonzero, reciprocal
+from symrisk.kernel.normal_form.record import Known
 from symrisk.kernel.normal_form.scalar_functions import rational_power
 from symrisk.language import Shape
 
@@ -30,7 +31,7 @@ Entails = Callable[[Poly], bool]
 Spectral = tuple[int, int, int]  # the axis of X on the left, the power of D, the axis on the right
 
 
-def integrate(term: Poly, design: Atom, variance: Poly, entails: Entails) -> Poly | None:
+def integrate(term: Poly, design: Atom, variance: Poly, entails: Entails) -> tuple[Poly, Known] | None:
     """The mean over X of a monomial in which X occurs in one unbroken stretch of letters."""
     (((scalars, word), number),) = term.terms.items()
     holders = [item for item in scalars if design in item[0].randoms]
@@ -38,8 +39,8 @@ def integrate(term: Poly, design: Atom, variance: Poly, entails: Entails) -> Pol
     if not is_evidently_nonzero(variance):
         return None
     if not holders:
-        mean = _mean_of_word(word, design, variance, entails, is_traced=False)
-        return None if mean is None else rest * mean
+        found = _mean_of_word(word, design, variance, entails, is_traced=False)
+        return found and (rest * found[0], found[1])
     holder, power = holders[0]
     if (
         len(holders) > 1
@@ -48,8 +49,8 @@ def integrate(term: Poly, design: Atom, variance: Poly, entails: Entails) -> Pol
         or any(design in a.randoms for a in word)
     ):
         return None
-    mean = _mean_of_word(_unbroken(holder.data, design), design, variance, entails, is_traced=True)
-    return None if mean is None else rest * trace(mean) * of_word(word, term.shape.rows)
+    found = _mean_of_word(_unbroken(holder.data, design), design, variance, entails, is_traced=True)
+    return found and (rest * trace(found[0]) * of_word(word, term.shape.rows), found[1])
 
 
 def is_integrable(term: Poly, design: Atom, entails: Entails) -> bool:
@@ -100,7 +101,9 @@ def _spectral_of_word(word: Word, design: Atom) -> Spectral | None:
     return parts[0][0], sum(part[1] for part in parts), parts[-1][2]
 
 
-def _mean_of_word(word: Word, design: Atom, variance: Poly, entails: Entails, is_traced: bool) -> Poly | None:
+def _mean_of_word(
+    word: Word, design: Atom, variance: Poly, entails: Entails, is_traced: bool
+) -> tuple[Poly, Known] | None:
     places = [at for at, letter in enumerate(word) if design in letter.randoms]
     before, stretch, after = word[: places[0]], word[places[0] : places[-1] + 1], word[places[-1] + 1 :]
     spectral = _spectral_of_word(stretch, design)
@@ -130,4 +133,5 @@ def _mean_of_word(word: Word, design: Atom, variance: Poly, entails: Entails, is
         else:
             return None
         mean = traced * reciprocal(sizes[left]) * identity(shape.rows)
-    return None if mean is None else of_word(before) * mean * of_word(after)
+    theorem = Known.INVERSE_WISHART if left == right and power < 0 else Known.ROTATION
+    return None if mean is None else (of_word(before) * mean * of_word(after), theorem)

@@ -1,0 +1,22 @@
+"""What a derivation takes for granted about the derivatives in its first line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symrisk.kernel import Goal
+from symrisk.language import Problem, Term
+from symrisk.language.conditions import conditions, off_kinks
+from symrisk.prover.theorems import theorem
+
+_WORK_PER_CONDITION = 50_000
+
+
+def open_kinks(problem: Problem, defined: Sequence[Term] = ()) -> list[Term]:
+    """The conditions, such as x ≠ 0 for the derivative of |x|, that the givens are not shown to imply."""
+    wanted = off_kinks(problem.goal)
+    if not wanted:
+        return []
+    others = [condition for condition in conditions(problem.goal) if condition not in wanted]
+    known = Goal((), problem.goal).assuming(*problem.hypotheses, *defined, *others)
+    return [each for each in wanted if not theorem(known.asking(each), work=_WORK_PER_CONDITION)]
