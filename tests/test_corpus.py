@@ -8,7 +8,6 @@ import pytest
 
 import symrisk
 from symrisk.kernel import check, root_goal
-from symrisk.kernel.facts import context_of
 from symrisk.prover.goal_search import Prover
 from symrisk.refuter import recheck
 
@@ -31,6 +30,5 @@ def test_verdict(problem, monkeypatch):
         assert recheck(verdict.findings.problem, verdict.counterexample)
     if verdict.theorem:
         monkeypatch.delattr(Prover, "prove")
-        context_of.cache_clear()
         goal = root_goal(verdict.problem) if verdict.status == "proved" else verdict.theorem.goal
         assert check(goal, pickle.loads(pickle.dumps(verdict.theorem.proof))).goal == goal

@@ -1,8 +1,10 @@
 """The only code that can make a theorem. It replays a certificate, and rejects what it does not recognise."""
 
 from symrisk.kernel.check import Leaf, Proof, Split, Theorem, check
-from symrisk.kernel.facts import Context, Fact, Is, Rejected, Step
-from symrisk.kernel.goals import FALSE, Goal, root_goal, subgoals
+from symrisk.kernel.context import Context, Fact, Is, Rejected
+from symrisk.kernel.facts import Step, infer
+from symrisk.kernel.goals import subgoals
+from symrisk.kernel.sequent import FALSE, Goal, negation, replaced, root_goal
 
 __all__ = [
     "FALSE",
@@ -17,6 +19,9 @@ __all__ = [
     "Step",
     "Theorem",
     "check",
+    "infer",
+    "negation",
+    "replaced",
     "root_goal",
     "subgoals",
 ]

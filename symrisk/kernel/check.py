@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from symrisk.errors import ShapeError, Undecided
-from symrisk.kernel import computation, equations, isolation, limits, optima, order, real_arithmetic, spectra  # noqa: F401 (they register their rules)
-from symrisk.kernel.facts import RULES, Context, Fact, Rejected, Step, require
-from symrisk.kernel.goals import SPLITTINGS, Goal, subgoals
+from symrisk.caches import one_call
+from symrisk.errors import BudgetSpent, SymriskError
+from symrisk.kernel.context import Context, Fact, Rejected, require
+from symrisk.kernel.facts import Step, conclude, inference
+from symrisk.kernel.goals import splitting
+from symrisk.kernel.parameters import check_parameters
+from symrisk.kernel.sequent import Goal
+from symrisk.language import Term
 
 
 @dataclass(frozen=True)
@@ -31,48 +36,79 @@ class Split:
 Proof = Leaf | Split
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Theorem:
     goal: Goal
     proof: Proof
     classical: tuple[str, ...]  # the known theorems that the proof rests on
 
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("only symrisk.kernel.check makes a Theorem")
 
+    def __reduce__(self) -> tuple[Callable[[Goal, Proof], Theorem], tuple[Goal, Proof]]:
+        """A copy is checked again."""
+        return check, (self.goal, self.proof)
+
+
+@one_call()
 def check(goal: Goal, proof: Proof) -> Theorem:
     """Raises Rejected unless the proof shows the goal."""
-    used: list[str | None] = []
+    replay = _Replay()
     try:
-        _check(goal, proof, used)
-    except (Undecided, ShapeError) as error:
+        replay.proof(goal, proof)
+    except (Rejected, BudgetSpent):
+        raise
+    except SymriskError as error:
         raise Rejected(f"a step cannot be carried out: {error.cause}") from error
-    return Theorem(goal, proof, tuple(name for name in dict.fromkeys(used) if name))
+    except Exception as error:
+        raise Rejected(f"the certificate is malformed: {type(error).__name__}: {error}") from error
+    theorem = object.__new__(Theorem)
+    classical = tuple(name for name in dict.fromkeys(replay.used) if name)
+    vars(theorem).update(goal=goal, proof=proof, classical=classical)
+    return theorem
 
 
-def _check(goal: Goal, proof: Proof, used: list[str | None]) -> None:
-    if isinstance(proof, Split):
-        goals = subgoals(goal, proof.rule, *proof.parameters)
+class _Replay:
+    """One run of `check`. It shares no context with search, and works out each fact itself."""
+
+    def __init__(self) -> None:
+        self.used: list[str | None] = []
+        self._contexts: dict[tuple[tuple[Term, ...], bool], Context] = {}
+
+    def proof(self, goal: Goal, proof: Proof) -> None:
+        require(isinstance(proof, Leaf | Split), "this is not a proof")
+        if isinstance(proof, Split):
+            self._split(goal, proof)
+        else:
+            self._leaf(goal, proof)
+
+    def _split(self, goal: Goal, split: Split) -> None:
+        rule = splitting(split.rule)
+        check_parameters(goal, rule.subgoals, split.parameters)
+        goals = rule.subgoals(goal, *split.parameters)
         require(
-            len(goals) == len(proof.parts), f"{proof.rule} leaves {len(goals)} goals, not {len(proof.parts)}"
+            len(goals) == len(split.parts), f"{split.rule} leaves {len(goals)} goals, not {len(split.parts)}"
         )
-        used.append(SPLITTINGS[proof.rule].theorem)
-        for subgoal, part in zip(goals, proof.parts, strict=True):
-            _check(subgoal, part, used)
-        return
-    context = goal.context(proof.entrywise)
-    steps = in_order(proof.last)
-    for step in steps:
-        _check_step(context, step)
-        used.append(RULES[step.rule].theorem)
-    claim = context.fact(goal.claim)
-    require(proof.last.fact.shows(claim), "the last step is not the claim")
-    require(
-        not context.missing(claim.poly, [step.fact for step in steps]), "an inverse is not known to exist"
-    )
+        self.used.append(rule.theorem)
+        for subgoal, part in zip(goals, split.parts, strict=True):
+            self.proof(subgoal, part)
 
-
-def _check_step(context: Context, step: Step) -> None:
-    fact: Fact = context.conclude(step.rule, [premise.fact for premise in step.premises], step.parameters)
-    require(fact == step.fact, f"{step.rule} does not give what the step says")
+    def _leaf(self, goal: Goal, leaf: Leaf) -> None:
+        key = (goal.hypotheses, leaf.entrywise)
+        if key not in self._contexts:
+            self._contexts[key] = goal.fresh_context(leaf.entrywise)
+        context = self._contexts[key]
+        facts: dict[Step, Fact] = {}
+        for step in in_order(leaf.last):
+            rule = inference(step.rule)
+            check_parameters(goal, rule.conclude, step.parameters)
+            premises = [facts[earlier] for earlier in step.premises]
+            facts[step] = conclude(context, step.rule, premises, step.parameters)
+            require(facts[step] == step.fact, f"{step.rule} does not give what the step says")
+            self.used.append(rule.theorem)
+        claim = context.fact(goal.claim)
+        require(facts[leaf.last].shows(claim), "the last step is not the claim")
+        require(not context.missing(claim.poly, facts.values()), "an inverse is not known to exist")
 
 
 def in_order(last: Step) -> list[Step]:
@@ -80,7 +116,10 @@ def in_order(last: Step) -> list[Step]:
     done: dict[Step, None] = {}
     pending = [last]
     while pending:
-        waiting = [premise for premise in pending[-1].premises if premise not in done]
+        step = pending[-1]
+        # Through a list, a step could be among its own premises.
+        require(isinstance(step, Step) and isinstance(step.premises, tuple), "this is not a step")
+        waiting = [premise for premise in step.premises if premise not in done]
         if waiting:
             pending.extend(waiting)
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symrisk.kernel.facts import Context, Fact, Is, finite, premise, require, rule
+from symrisk.kernel.context import Context, Fact, Facts, Is, finite, premise, require
 from symrisk.kernel.normal_form import inverses, scalar_functions
 from symrisk.kernel.normal_form.atoms import Atom, Kind
 from symrisk.kernel.normal_form.free_moments import Variables
@@ -14,8 +14,6 @@ from symrisk.kernel.normal_form.substitution import substitute
 from symrisk.kernel.normal_form.sums import order_letter, sum_over
 from symrisk.language import Term
 from symrisk.language.shapes import size_sum
-
-Facts = list[Fact]
 
 
 def _linear(premises: Facts) -> Fact:
@@ -31,65 +29,63 @@ def rewritten(context: Context, poly: Poly, equations: Facts) -> Poly:
     return Rewriter(rules, context.read).normal(poly)
 
 
-@rule()
+def given(context: Context, _: Facts, position: int) -> Fact:
+    """A hypothesis. For an integer, n > 0 is given as n - 1 ≥ 0."""
+    require(position in context.given, f"hypothesis {position} is not a usable fact")
+    fact = context.given[position]
+    if fact.kind is Is.POSITIVE and fact.poly.is_scalar and scalar_functions.is_integer(fact.poly):
+        return Fact(Is.NONNEGATIVE, fact.poly - 1)
+    return fact
+
+
 def rewrite(context: Context, premises: Facts) -> Fact:
     """The first premise, rewritten by the others."""
     require(premises, "there is nothing to rewrite")
     return Fact(premises[0].kind, rewritten(context, premises[0].poly, premises[1:]))
 
 
-@rule()
 def difference(context: Context, premises: Facts, poly: Poly, count: int) -> Fact:
     """A poly, less what the first `count` premises rewrite it to."""
     return Fact(Is.ZERO, poly - rewritten(context, poly, premises[:count]))
 
 
-@rule()
 def multiply(_: Context, premises: Facts, left: Poly, right: Poly) -> Fact:
     return Fact(Is.ZERO, cancel(left * premise(premises, 0, Is.ZERO) * right))
 
 
-@rule()
 def add(_: Context, premises: Facts) -> Fact:
     kinds = [fact.kind for fact in premises if fact.kind is not Is.ZERO]
     require(premises and (len(kinds) < 2 or {*kinds} <= {Is.NONNEGATIVE, Is.POSITIVE}), "these do not add")
-    kind = Is.POSITIVE if Is.POSITIVE in kinds else next(iter(kinds), Is.ZERO)
+    kind = kinds[0] if kinds else Is.ZERO
+    if Is.POSITIVE in kinds:
+        kind = Is.POSITIVE
     return Fact(kind, cancel(total((fact.poly for fact in premises), premises[0].poly.shape)))
 
 
-@rule()
 def transpose(_: Context, premises: Facts) -> Fact:
     require(premises, "there is nothing to transpose")
     return Fact(premises[0].kind, premises[0].poly.T)
 
 
-@rule()
 def trace(_: Context, premises: Facts) -> Fact:
     return Fact(_linear(premises).kind, trace_of(premises[0].poly))
 
 
-@rule()
 def sum_up(context: Context, premises: Facts, position: Atom) -> Fact:
-    require(
-        position.kind is Kind.INDEX and context.read.entails(position.args[0] - 1),
-        "the range may be empty",
-    )
+    require(position.kind is Kind.INDEX and context.has_values(position), "the range may be empty")
     return Fact(_linear(premises).kind, sum_over(premises[0].poly, [position]))
 
 
-@rule()
 def expect(context: Context, premises: Facts, given: Variables) -> Fact:
     return Fact(_linear(premises).kind, finite(context.read.randomness.expect(premises[0].poly, given)))
 
 
-@rule()
 def instantiate(context: Context, premises: Facts, position: Atom, value: Poly) -> Fact:
     require(premises and position.kind is Kind.INDEX, "only an index can be given a value")
     require(context.read.is_within(value, position.args[0]), "the value is not known to be in range")
     return Fact(premises[0].kind, substitute(premises[0].poly, {position: value}))
 
 
-@rule()
 def inverse_law(_: Context, premises: Facts, on_the_left: bool) -> Fact:
     matrix = premise(premises, 0, Is.INVERTIBLE)
     inverse = inverses.inverse(matrix)
@@ -98,7 +94,6 @@ def inverse_law(_: Context, premises: Facts, on_the_left: bool) -> Fact:
     )
 
 
-@rule()
 def inverse_exists(_: Context, __: Facts, inverse: Poly) -> Fact:
     """The letter was admitted as a parameter, so what it inverts is invertible."""
     atom = inverse.atom
@@ -106,21 +101,22 @@ def inverse_exists(_: Context, __: Facts, inverse: Poly) -> Fact:
     return Fact(Is.INVERTIBLE, next(inverse.atoms()).args[0])
 
 
-@rule("a one-sided inverse of a square matrix is two-sided")
 def one_sided_inverse(_: Context, premises: Facts, matrix: Poly, other: Poly) -> Fact:
     require(matrix.shape == other.shape == other.T.shape, "the matrices are not square")
     premise(premises, 0, Is.ZERO, matrix * other - identity(matrix.shape.rows))
     return Fact(Is.INVERTIBLE, matrix)
 
 
-@rule("the Penrose conditions")
 def penrose(_: Context, __: Facts, matrix: Poly, which: int) -> Fact:
     inverse = inverses.pseudoinverse(matrix)
-    one, other = (matrix, inverse) if which % 2 else (inverse, matrix)
-    return Fact(Is.ZERO, one * other * one - one if which < 2 else one * other - (one * other).T)
+    if which == 0:
+        return Fact(Is.ZERO, inverse * matrix * inverse - inverse)
+    if which == 1:
+        return Fact(Is.ZERO, matrix * inverse * matrix - matrix)
+    projection = inverse * matrix if which == 2 else matrix * inverse
+    return Fact(Is.ZERO, projection - projection.T)
 
 
-@rule()
 def gram_zero(_: Context, premises: Facts, matrix: Poly) -> Fact:
     """Over the reals, tr(ZᵀCZ) = 0 with C ≻ 0 makes Z = 0."""
     core = premise(premises, 1, Is.POSITIVE)
@@ -128,18 +124,15 @@ def gram_zero(_: Context, premises: Facts, matrix: Poly) -> Fact:
     return Fact(Is.ZERO, matrix)
 
 
-@rule()
 def symmetric(_: Context, premises: Facts) -> Fact:
     matrix = premise(premises, 0, Is.NONNEGATIVE)
     return Fact(Is.ZERO, matrix - matrix.T)
 
 
-@rule("the rank of a matrix is the trace of the projection onto its columns")
 def rank_is_trace(_: Context, __: Facts, matrix: Poly) -> Fact:
     return Fact(Is.ZERO, inverses.rank(matrix) - trace_of(matrix * inverses.pseudoinverse(matrix)))
 
 
-@rule()
 def partition(_: Context, __: Facts, sizes: tuple[Term, ...], of_ones: bool) -> Fact:
     whole, parts = size_sum(sizes), [inverses.selector(sizes, at) for at in range(len(sizes))]
     target = ones(whole) if of_ones else identity(whole)
@@ -147,19 +140,16 @@ def partition(_: Context, __: Facts, sizes: tuple[Term, ...], of_ones: bool) -> 
     return Fact(Is.ZERO, total(pieces, target.shape) - target)
 
 
-@rule()
 def order_is_skew(_: Context, __: Facts, size: Term) -> Fact:
     return Fact(Is.ZERO, order_letter(size) + order_letter(size).T)
 
 
-@rule()
 def absolute(_: Context, premises: Facts) -> Fact:
     value = premise(premises, 0, Is.NONNEGATIVE)
     require(value.is_scalar, "only a scalar has an absolute value")
     return Fact(Is.ZERO, scalar_functions.abs_power(value) - value)
 
 
-@rule()
 def power_of_positive(_: Context, premises: Facts, exponent: Poly) -> Fact:
     base = premise(premises, 0, Is.POSITIVE)
     require(
@@ -172,13 +162,11 @@ def power_of_positive(_: Context, premises: Facts, exponent: Poly) -> Fact:
     )
 
 
-@rule()
 def power_of_sign(_: Context, __: Facts, exponent: Poly) -> Fact:
     require(scalar_functions.is_integer(exponent), "the exponent is not an integer")
     return Fact(Is.ZERO, scalar_functions.integer_power(constant(-1), exponent) ** 2 - 1)
 
 
-@rule()
 def power_step(context: Context, premises: Facts, base: Poly, first: Poly, second: Poly) -> Fact:
     """A^(a+b) is A^a A^b, if a and b are 0 or more, or A is invertible."""
     require(
@@ -191,7 +179,6 @@ def power_step(context: Context, premises: Facts, base: Poly, first: Poly, secon
     return Fact(Is.ZERO, inverses.power(base, first + second) - both)
 
 
-@rule()
 def intertwine(
     context: Context, premises: Facts, left: Poly, middle: Poly, right: Poly, exponent: Poly
 ) -> Fact:
@@ -204,7 +191,6 @@ def intertwine(
     return Fact(Is.ZERO, inverses.power(left, exponent) * middle - middle * inverses.power(right, exponent))
 
 
-@rule("a positive semidefinite matrix has a unique such square root")
 def root(_: Context, premises: Facts, squared: bool) -> Fact:
     matrix = premise(premises, 0, Is.NONNEGATIVE)
     letter = inverses.letter_of(Kind.ROOT, matrix)
@@ -213,7 +199,6 @@ def root(_: Context, premises: Facts, squared: bool) -> Fact:
     return Fact(Is.POSITIVE if premises[0].kind is Is.POSITIVE else Is.NONNEGATIVE, letter)
 
 
-@rule("det(AB) = det(A) det(B)")
 def determinant_of_product(_: Context, __: Facts, left: Poly, right: Poly) -> Fact:
     require(left.shape == right.shape == right.T.shape, "the matrices are not square")
     return Fact(
@@ -221,7 +206,6 @@ def determinant_of_product(_: Context, __: Facts, left: Poly, right: Poly) -> Fa
     )
 
 
-@rule("Sylvester's determinant identity")
 def determinant_of_update(_: Context, premises: Facts, left: Poly, right: Poly) -> Fact:
     """det(D + UV) is det(D) det(I + V D⁻¹ U)."""
     base = premise(premises, 0, Is.INVERTIBLE)
@@ -233,20 +217,17 @@ def determinant_of_update(_: Context, premises: Facts, left: Poly, right: Poly) 
     )
 
 
-@rule()
 def rank_of_invertible(_: Context, premises: Facts) -> Fact:
     matrix = premise(premises, 0, Is.INVERTIBLE)
     return Fact(Is.ZERO, inverses.rank(matrix) - of_size(matrix.shape.rows))
 
 
-@rule()
 def determinant_of_equal(_: Context, premises: Facts, matrix: Poly) -> Fact:
     other = matrix - premise(premises, 0, Is.ZERO)
     require(matrix.shape == matrix.T.shape, "the matrix is not square")
     return Fact(Is.ZERO, inverses.determinant(matrix) - inverses.determinant(other))
 
 
-@rule()
 def null_vector(_: Context, premises: Facts, matrix: Poly) -> Fact:
     """tr(ZᵀCZ) = 0 with C ⪰ 0 makes CZ = 0."""
     core = premise(premises, 1, Is.NONNEGATIVE)

@@ -1,83 +1,78 @@
-"""Facts about polys, and the context in which rules infer them.
-
-A fact holds wherever the hypotheses do: almost surely, and at every value of its free indices. Its poly is
-defined there, since a rule is handed only polys whose inverses are known to exist.
-"""
+"""The table of rules that infer a fact from others, and the steps that record them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import StrEnum
-from functools import cached_property, lru_cache
-from itertools import permutations
 from typing import Any
 
-from symrisk.errors import SymriskError, Undecided
-from symrisk.kernel.normal_form import inverses
-from symrisk.kernel.normal_form.assumptions import Assumptions, upward
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
-from symrisk.kernel.normal_form.poly import Poly, of, unit
-from symrisk.kernel.normal_form.rational_functions import is_zero, reciprocal
-from symrisk.kernel.normal_form.scalar_functions import is_integer
-from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
-from symrisk.kernel.normal_form.sums import index, settle
-from symrisk.kernel.normal_form.translate import Translator
-from symrisk.language import ZERO, Op, Term
-
-
-class Rejected(SymriskError):
-    """A certificate does not show what it claims to."""
-
-
-class Is(StrEnum):
-    ZERO = "= 0"
-    NONZERO = "≠ 0"  # a matrix: not all of it is 0
-    INVERTIBLE = "is invertible"  # never said of a scalar
-    NONNEGATIVE = "≥ 0"  # a matrix: symmetric and positive semidefinite
-    POSITIVE = "> 0"
-
-
-_IMPLIED = {
-    Is.ZERO: (Is.NONNEGATIVE,),
-    Is.INVERTIBLE: (Is.NONZERO,),
-    Is.POSITIVE: (Is.NONNEGATIVE, Is.INVERTIBLE, Is.NONZERO),
-}
-_KINDS = {"=": Is.ZERO, "!=": Is.NONZERO, ">": Is.POSITIVE, ">=": Is.NONNEGATIVE}
-_KINDS |= {"succ": Is.POSITIVE, "succeq": Is.NONNEGATIVE}
+from symrisk.kernel import equations, order, real_arithmetic, spectra
+from symrisk.kernel.context import Context, Fact, Facts, Is, require
+from symrisk.kernel.normal_form.poly import Poly
+from symrisk.kernel.normal_form.sums import settle
 
 
 @dataclass(frozen=True)
-class Fact:
-    kind: Is
-    poly: Poly
+class Inference:
+    """`conclude(context, premises, *parameters)`. Further premises may show that inverses exist."""
 
-    def says(self, kind: Is) -> bool:
-        if self.poly.is_scalar and kind is Is.INVERTIBLE:
-            kind = Is.NONZERO
-        if self.kind is Is.ZERO and self.poly.shape.rows is not self.poly.shape.columns:
-            return kind is Is.ZERO
-        return kind is self.kind or kind in _IMPLIED.get(self.kind, ())
+    conclude: Callable[..., Fact]
+    theorem: str | None
 
-    def shows(self, other: Fact) -> bool:
-        same_shape = self.poly.shape == other.poly.shape
-        return self.says(other.kind) and same_shape and is_zero(settle(self.poly - other.poly))
 
-    @cached_property
-    def grants(self) -> frozenset[Poly]:
-        """The inverses that exist because this fact holds."""
-        found = needs(self.poly)
-        if self.says(Is.INVERTIBLE):
-            with suppress(Undecided):
-                found += needs(inverses.inverse(self.poly))
-                found += [] if self.poly.is_scalar else needs(reciprocal(inverses.determinant(self.poly)))
-        if self.says(Is.INVERTIBLE) and is_diagonal(self.poly):
-            found += needs(on_diagonal(self.poly, reciprocal))
-        if self.kind is Is.POSITIVE and not self.poly.is_scalar:
-            found += needs(inverses.inverse(inverses.letter_of(Kind.ROOT, self.poly)))
-        return _spellings(found)
+# Each rule, with the classical result that it takes as known.
+_THEOREMS: dict[Callable[..., Fact], str | None] = {
+    equations.given: None,
+    equations.rewrite: None,
+    equations.difference: None,
+    equations.multiply: None,
+    equations.add: None,
+    equations.transpose: None,
+    equations.trace: None,
+    equations.sum_up: None,
+    equations.expect: None,
+    equations.instantiate: None,
+    equations.inverse_law: None,
+    equations.inverse_exists: None,
+    equations.one_sided_inverse: "a one-sided inverse of a square matrix is two-sided",
+    equations.penrose: "the Penrose conditions",
+    equations.gram_zero: None,
+    equations.symmetric: None,
+    equations.rank_is_trace: "the rank of a matrix is the trace of the projection onto its columns",
+    equations.partition: None,
+    equations.order_is_skew: None,
+    equations.absolute: None,
+    equations.power_of_positive: None,
+    equations.power_of_sign: None,
+    equations.power_step: None,
+    equations.intertwine: None,
+    equations.root: "a positive semidefinite matrix has a unique such square root",
+    equations.determinant_of_product: "det(AB) = det(A) det(B)",
+    equations.determinant_of_update: "Sylvester's determinant identity",
+    equations.rank_of_invertible: None,
+    equations.determinant_of_equal: None,
+    equations.null_vector: None,
+    order.unit_matrix: None,
+    order.congruence: None,
+    order.injective_congruence: None,
+    order.definite_form: None,
+    order.nonzero_by_norm: None,
+    order.scale: None,
+    order.trace_of_product: "the trace of a product of two positive semidefinite matrices is not negative",
+    order.cauchy_schwarz: "the Cauchy–Schwarz inequality",
+    order.definite: None,
+    order.definite_inverse: None,
+    order.sign_of_determinant: None,
+    order.nonsingular: None,
+    order.full_rank: "a matrix of full column rank has a positive definite Gram matrix",
+    order.rank_bound: "rank is subadditive, and at most any size that a product passes through",
+    order.below_trace: "no eigenvalue of a positive semidefinite matrix exceeds its trace",
+    order.log_determinant_tangent: "log det is concave",
+    order.by_squares: None,
+    real_arithmetic.arithmetic: None,
+    spectra.by_eigenvalues: "the spectral theorem",
+}
+RULES = {rule.__name__: Inference(rule, theorem) for rule, theorem in _THEOREMS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,140 +89,21 @@ class Step:
         return self.fact.poly
 
 
-@dataclass(frozen=True)
-class Inference:
-    conclude: Callable[..., Fact]
-    theorem: str | None  # the classical result that it takes as known
+def inference(name: str) -> Inference:
+    require(name in RULES, f"there is no rule {name!r}")
+    return RULES[name]
 
 
-RULES: dict[str, Inference] = {}
+def conclude(context: Context, name: str, premises: Facts, parameters: tuple[Any, ...]) -> Fact:
+    for parameter in parameters:
+        if isinstance(parameter, Poly):
+            require(not context.missing(parameter, premises), "an inverse is not known to exist")
+            require(all(map(context.has_values, parameter.indices)), "a range may be empty")
+    fact = inference(name).conclude(context, premises, *parameters)
+    kind = Is.NONZERO if fact.poly.is_scalar and fact.kind is Is.INVERTIBLE else fact.kind
+    return Fact(kind, settle(fact.poly))
 
 
-def rule(theorem: str | None = None) -> Callable[[Callable[..., Fact]], Callable[..., Fact]]:
-    """Register `function(context, premises, *parameters)`. Extra premises may vouch for inverses."""
-
-    def register(function: Callable[..., Fact]) -> Callable[..., Fact]:
-        RULES[function.__name__] = Inference(function, theorem)
-        return function
-
-    return register
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise Rejected(complaint)
-
-
-def premise(premises: list[Fact], position: int, kind: Is, poly: Poly | None = None) -> Poly:
-    """The poly of a premise, which must say `kind`, and must be about `poly` if that is given."""
-    require(position < len(premises), f"premise {position + 1} is missing")
-    fact = premises[position]
-    holds = fact.says(kind) if poly is None else fact.shows(Fact(kind, poly))
-    require(holds, f"premise {position + 1} does not show that the right quantity {kind}")
-    return fact.poly
-
-
-def finite(poly: Poly) -> Poly:
-    if any(atom.kind is Kind.INFINITE for atom in nested_atoms(poly)):
-        raise Undecided("a mean is infinite")
-    return poly
-
-
-def _at_any_index(atom: Atom, order: Sequence[Atom] | None = None) -> Poly:
-    """An atom over standard names for its free indices."""
-    names = {old: of(index(f"any{at}", old.args[0])) for at, old in enumerate(order or atom.indices)}
-    return substitute(of(atom), names) if names else of(atom)
-
-
-def _spellings(atoms: Iterable[Atom]) -> frozenset[Poly]:
-    polys = [_at_any_index(atom, order) for atom in atoms for order in permutations(atom.indices)]
-    return frozenset(spelling for poly in polys for spelling in (poly, -poly, poly.T))
-
-
-class Context:
-    """Hypotheses, in normal form. Whoever makes one knows that each of them is defined."""
-
-    def __init__(self, hypotheses: tuple[Term, ...], entrywise: bool) -> None:
-        self.hypotheses = hypotheses
-        self.read = Translator(Assumptions(hypotheses), entrywise)
-        facts = {}
-        for position, statement in enumerate(hypotheses):
-            with suppress(Undecided):
-                facts[position] = self._fact(statement, self.read)
-        invertible = [fact for fact in facts.values() if fact.says(Is.INVERTIBLE)]
-        self._granted = frozenset().union(*(f.grants - _spellings(needs(f.poly)) for f in invertible))
-        self.given = {position: fact for position, fact in facts.items() if not self.missing(fact.poly)}
-
-    def fact(self, statement: Term) -> Fact:
-        return self._fact(statement, self.read)
-
-    def _fact(self, statement: Term, read: Translator) -> Fact:
-        if statement.op is Op.FOR_ALL:
-            return self._fact_for_all(statement, read)
-        if statement.op is not Op.RELATION:
-            raise Undecided(f"this {statement.op} statement is not a relation")
-        left, sign, right = upward(statement)
-        if sign in (">", ">=") and not left.is_scalar:
-            raise Undecided("matrices are compared by ⪯ and ≺, since ≤ may mean either order")
-        if sign == "!=" and left.op is Op.DETERMINANT and right is ZERO and not left.args[0].is_scalar:
-            return Fact(Is.INVERTIBLE, read(left.args[0]))
-        return Fact(_KINDS[sign], finite(read(left) - read(right)))
-
-    def _fact_for_all(self, statement: Term, read: Translator) -> Fact:
-        variable, body, first, last, *guards = statement.args
-        count = read(last) - read(first) + 1
-        if count.indices or not read.entails(count - 1):
-            raise Undecided("a range of indices may be empty")
-        position = read(first) + of(index(f"{variable.name}{len(read.bound)}", count)) - 1
-        inside = read.binding(variable, position)
-        fact = self._fact(body, inside)
-        for guard in guards:
-            left, right = map(inside, guard.args)
-            if guard.op is not Op.RELATION or guard.data != "!=" or read(first).number != 1:
-                raise Undecided("only i ≠ j can restrict a range")
-            if not all(
-                (side.atom and side.atom.kind is Kind.INDEX and side.atom.args[0] == count)
-                for side in (left, right)
-            ):
-                raise Undecided("i ≠ j must compare two indices of one range")
-            if fact.kind not in (Is.ZERO, Is.NONNEGATIVE) or any(atom.indices for atom in needs(fact.poly)):
-                raise Undecided("a strict relation, or one that divides, cannot be restricted to i ≠ j")
-            fact = Fact(fact.kind, (-(unit(left, last).T * unit(right, last)) + 1) * fact.poly)
-        return fact
-
-    def missing(self, poly: Poly, premises: Iterable[Fact] = ()) -> list[Atom]:
-        """What the poly inverts that is not known to be invertible."""
-        wanted = [atom for atom in needs(poly) if _at_any_index(atom) not in self._granted]
-        for fact in premises:
-            wanted = wanted and [atom for atom in wanted if _at_any_index(atom) not in fact.grants]
-        powers = [atom for atom in wanted if atom.kind is Kind.POWER and atom.args[0]]
-        return [a for a in wanted if a not in powers or self.missing(reciprocal(a.args[0]), premises)]
-
-    def conclude(self, name: str, premises: list[Fact], parameters: tuple[Any, ...]) -> Fact:
-        require(name in RULES, f"there is no rule {name!r}")
-        for parameter in parameters:
-            if isinstance(parameter, Poly):
-                require(not self.missing(parameter, premises), "an inverse is not known to exist")
-                counts = (position.args[0] for position in parameter.indices)
-                require(all(self.read.entails(count - 1) for count in counts), "a range may be empty")
-        fact = RULES[name].conclude(self, premises, *parameters)
-        kind = Is.NONZERO if fact.poly.is_scalar and fact.kind is Is.INVERTIBLE else fact.kind
-        return Fact(kind, settle(fact.poly))
-
-    def infer(self, name: str, premises: Iterable[Step] = (), *parameters: Any) -> Step:
-        steps = tuple(premises)
-        return Step(name, steps, parameters, self.conclude(name, [step.fact for step in steps], parameters))
-
-
-@lru_cache(maxsize=32)
-def context_of(hypotheses: tuple[Term, ...], entrywise: bool) -> Context:
-    return Context(hypotheses, entrywise)
-
-
-@rule()
-def given(context: Context, _: list[Fact], position: int) -> Fact:
-    require(position in context.given, f"hypothesis {position} is not a usable fact")
-    fact = context.given[position]
-    if fact.kind is Is.POSITIVE and fact.poly.is_scalar and is_integer(fact.poly):
-        return Fact(Is.NONNEGATIVE, fact.poly - 1)
-    return fact
+def infer(context: Context, name: str, premises: Iterable[Step] = (), *parameters: Any) -> Step:
+    steps = tuple(premises)
+    return Step(name, steps, parameters, conclude(context, name, [step.fact for step in steps], parameters))

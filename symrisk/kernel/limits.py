@@ -6,29 +6,30 @@ Every limit is first restated at +∞. There "lim f = v" says too that f is defi
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from math import factorial
 
-from symrisk.kernel.facts import require
-from symrisk.kernel.goals import FALSE, Goal, splitting
+from symrisk.kernel.context import require
 from symrisk.kernel.normal_form.assumptions import is_random
+from symrisk.kernel.sequent import FALSE, Goal
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
 from symrisk.language.conditions import conditions, is_integer
+from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.term import VARIABLES
 from symrisk.language.traverse import fresh
 
 MINUS_INFINITY = build.negate(build.INFINITY)
 INFINITIES = (build.INFINITY, MINUS_INFINITY)
-_MEANS = (Op.EXPECTATION, Op.COVARIANCE)
+MEANS = (Op.EXPECTATION, Op.COVARIANCE)
 _LAWS = (Op.LAW, Op.IID, Op.INDEPENDENT, Op.FOR_ALL)
 
-# The nodes that are continuous wherever they are defined, each with the args that must stay still.
-_CONTINUOUS = dict.fromkeys(
-    (Op.SYMBOL, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER, Op.TRANSPOSE, Op.TRACE, Op.DETERMINANT)
-    + (Op.NORM, Op.INNER, Op.FUNCTION, Op.MATRIX, Op.DIAGONAL, Op.DIAGONAL_MATRIX),
-    slice(0),
+# The nodes that are continuous in all of their args, wherever they are defined.
+_CONTINUOUS = frozenset(
+    {
+        *(Op.SYMBOL, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.TRANSPOSE, Op.TRACE, Op.DETERMINANT),
+        *(Op.NORM, Op.INNER, Op.MATRIX, Op.DIAGONAL, Op.DIAGONAL_MATRIX),
+    }
 )
-_CONTINUOUS |= dict.fromkeys((Op.ENTRY, Op.ROW, Op.COLUMN), slice(1, None))
-_CONTINUOUS |= dict.fromkeys((Op.SUM, Op.PRODUCT), slice(2, None))
 
 
 def mentions(term: Term, *ops: Op) -> bool:
@@ -37,7 +38,11 @@ def mentions(term: Term, *ops: Op) -> bool:
 
 def is_fixed(term: Term) -> bool:
     """Whether each random variable in a term is averaged out."""
-    if not is_random(term) or (term.op in _MEANS and len(term.args) == 1 + _MEANS.index(term.op)):
+    if not is_random(term):
+        return True
+    if term.op is Op.EXPECTATION and len(term.args) == 1:  # it is conditioned on nothing
+        return True
+    if term.op is Op.COVARIANCE and len(term.args) == 2:
         return True
     return term.op not in VARIABLES and all(map(is_fixed, dict.fromkeys(term.args)))
 
@@ -49,20 +54,39 @@ def is_in_law(goal: Goal, variable: Term, body: Term) -> bool:
 def is_continuous(term: Term, variables: Collection[Term]) -> bool:
     """On the set where it is defined."""
     moving = [part for part in subterms(unfold(term)) if not part.free.isdisjoint(variables)]
-    return all(
-        part.op in _CONTINUOUS
-        and all(arg.free.isdisjoint(variables) for arg in part.args[_CONTINUOUS[part.op]])
-        and (part.op is not Op.POWER or part.is_scalar or is_integer(part.args[1]))
-        for part in moving
-    )
+    return all(_is_continuous_node(part, variables) for part in moving)
+
+
+def _is_continuous_node(term: Term, variables: Collection[Term]) -> bool:
+    if term.op is Op.FUNCTION:
+        return Trait.CONTINUOUS in FUNCTIONS[term.data].traits
+    if term.op is Op.POWER:
+        _, exponent = term.args
+        return term.is_scalar or is_integer(exponent)
+    if term.op in (Op.ENTRY, Op.ROW, Op.COLUMN):
+        _, *positions = term.args
+        return all(position.free.isdisjoint(variables) for position in positions)
+    if term.op in (Op.SUM, Op.PRODUCT):
+        _, _, first, last = term.args
+        # An infinite sum of continuous terms may jump, as the sum of x²/(1 + x²)ᵏ does at 0.
+        return not any(map(_is_infinite, (first, last))) and (first.free | last.free).isdisjoint(variables)
+    return term.op in _CONTINUOUS
+
+
+def _is_infinite(term: Term) -> bool:
+    return build.INFINITY in subterms(term)
 
 
 def without_kinks(term: Term, variable: Term) -> Term:
     """A continuous term, left defined only where it is analytic: |u| becomes |u| u/u."""
 
     def as_inner_product(part: Term) -> Term:
-        is_square = part.op is Op.POWER and part.args[0].op is Op.NORM and part.args[1] is build.TWO
-        return build.node(Op.INNER, *part.args[0].args * 2) if is_square else part
+        if part.op is Op.POWER:
+            base, exponent = part.args
+            if base.op is Op.NORM and exponent is build.TWO:
+                (vector,) = base.args
+                return build.node(Op.INNER, vector, vector)
+        return part
 
     def guarded(part: Term) -> Term:
         guard = _kink(part) if variable in part.free else None
@@ -74,11 +98,11 @@ def without_kinks(term: Term, variable: Term) -> Term:
 
 def _kink(part: Term) -> Term | None:
     """What is 0 where a node has no derivative."""
-    if part.op is Op.FUNCTION and part.data in ("max", "min"):
-        return build.subtract(*part.args)
-    is_root = part.op is Op.POWER and not is_integer(part.args[1])
-    if is_root or (part.op is Op.FUNCTION and part.data in ("abs", "sqrt")):
-        return part.args[0]
+    if part.op is Op.FUNCTION:
+        return FUNCTIONS[part.data].kink_at(*part.args)
+    if part.op is Op.POWER:
+        base, exponent = part.args
+        return None if is_integer(exponent) else base
     return part if part.op is Op.NORM else None
 
 
@@ -103,9 +127,10 @@ def sides(goal: Goal, op: Op) -> tuple[Term, Term]:
     """The claim "operator = value"."""
     claim = goal.claim
     require(claim.op is Op.RELATION and claim.data == "=", "the claim is not an equation")
-    require(claim.args[0].op is op, f"the left side is not a {op}")
+    left, right = claim.args
+    require(left.op is op, f"the left side is not a {op}")
     require(is_fixed(claim), "the claim is random")
-    return claim.args[0], claim.args[1]
+    return left, right
 
 
 def tending(goal: Goal, variable: Term, body: Term, value: Term) -> list[Goal]:
@@ -113,8 +138,7 @@ def tending(goal: Goal, variable: Term, body: Term, value: Term) -> list[Goal]:
     require(not mentions(value, Op.LIMIT, Op.OPTIMUM) and is_fixed(value), "the value is not explicit")
     claim = build.equation(build.limit(variable, body, build.INFINITY), value)
     plain = Goal(tuple(h for h in goal.hypotheses if not mentions(h, Op.LIMIT)), FALSE)
-    goals, known = plain.obligations(claim)
-    return [*goals, known.asking(claim)]
+    return plain.showing(claim)
 
 
 def far_out(goal: Goal) -> tuple[Term, Term, Term, Goal]:
@@ -137,21 +161,6 @@ def frozen(goal: Goal) -> dict[Term, Term]:
     return {s: Term(s.op, s.args, (f"{s.name}~", Domain.REAL), s.shape) for s in randoms}
 
 
-@splitting()
-def pointwise(goal: Goal) -> list[Goal]:
-    """What holds at all fixed values holds almost surely."""
-    values = frozen(goal)
-
-    def is_pointwise(statement: Term) -> bool:
-        return not mentions(statement, *_MEANS, Op.LAW, Op.IID, Op.INDEPENDENT)
-
-    require(values and goal.free.isdisjoint(values.values()), "nothing is random")
-    require(is_pointwise(goal.claim), "the claim depends on the law")
-    kept = (substitute(h, values) for h in goal.hypotheses if is_pointwise(h))
-    return [Goal(tuple(kept), substitute(goal.claim, values))]
-
-
-@splitting()
 def toward_infinity(goal: Goal, empty_side: str = "") -> list[Goal]:
     """Put a ± 1/y or -y for the variable. On `empty_side` of a the body is defined nowhere."""
     term, value = sides(goal, Op.LIMIT)
@@ -165,7 +174,7 @@ def toward_infinity(goal: Goal, empty_side: str = "") -> list[Goal]:
         both = {"+": build.add(target, step), "-": build.subtract(target, step)}
         paths = {side: both[side] for side in term.data or "+-"}
     require(variable.domain is Domain.REAL or target is build.INFINITY, "an integer tends only to ∞")
-    require(target in INFINITIES or build.INFINITY not in subterms(target), "the target is not understood")
+    require(target in INFINITIES or not _is_infinite(target), "the target is not understood")
     bodies = {side: substitute(body, {variable: path}) for side, path in paths.items()}
     goals = []
     if empty_side:
@@ -176,7 +185,6 @@ def toward_infinity(goal: Goal, empty_side: str = "") -> list[Goal]:
     return goals + [part for moved in bodies.values() for part in tending(goal, far, moved, value)]
 
 
-@splitting()
 def series(goal: Goal) -> list[Goal]:
     """An infinite sum is the limit of its partial sums."""
     term, value = sides(goal, Op.SUM)
@@ -187,11 +195,14 @@ def series(goal: Goal) -> list[Goal]:
 
 
 def _is_open(condition: Term) -> bool:
-    inner = condition.args[1] if condition.op is Op.FOR_ALL and len(condition.args) == 4 else condition
-    return inner.op is Op.RELATION and inner.data in (">", "<", "!=") and inner.args[0].is_scalar
+    """Whether it is a strict relation between scalars, perhaps at each of finitely many indices."""
+    if condition.op is Op.FOR_ALL:
+        _, condition, _, last, *guards = condition.args
+        if guards or _is_infinite(last):
+            return False
+    return condition.op is Op.RELATION and condition.data in (">", "<", "!=") and condition.args[0].is_scalar
 
 
-@splitting("sums, products, inverses and the elementary functions are continuous")
 def continuity(
     goal: Goal, form: Term, parts: tuple[tuple[Term, Term, Term], ...], *nearby: Term
 ) -> list[Goal]:
@@ -200,7 +211,8 @@ def continuity(
     A strict relation between the symbols that holds in the limit holds in the end.
     """
     variable, body, value, far = far_out(goal)
-    moving, still = ({part[0]: part[at] for part in parts} for at in (1, 2))
+    moving = {symbol: term for symbol, term, _ in parts}
+    still = {symbol: limit for symbol, _, limit in parts}
     require(all(s.op is Op.SYMBOL and s.domain is Domain.REAL for s in moving), "a part has no real symbol")
     require(all(s.shape == moving[s].shape == still[s].shape for s in moving), "the shapes differ")
     require(all(r.op is Op.RELATION and _is_open(r) for r in nearby), "a relation is not strict")
@@ -214,84 +226,91 @@ def continuity(
     far = far.assuming(*conditions(*moving.values()))
     for condition in (*conditions(form, *nearby), *nearby):
         moved = substitute(condition, moving)
-        goals += [] if _is_open(condition) else [far.asking(moved)]
+        if not _is_open(condition):
+            goals.append(far.asking(moved))
         far = far.assuming(moved)
-    same = build.equation(body, substitute(form, moving))
-    needed, far = far.obligations(same)
-    return [*goals, *needed, far.asking(same)]
+    return [*goals, *far.showing(build.equation(body, substitute(form, moving)))]
 
 
-def _between(matrix: Term, is_strict: bool) -> list[Term]:
-    """-I ≺ B ≺ I, or with ⪯ on the right."""
-    one, signs = build.identity(matrix.shape.rows), ("<=", "<") if matrix.is_scalar else ("preceq", "prec")
-    return [
-        build.relation(build.negate(one), signs[1], matrix),
-        build.relation(matrix, signs[is_strict], one),
-    ]
+def _below(lower: Term, upper: Term) -> Term:
+    return build.relation(lower, "<" if lower.is_scalar else "prec", upper)
 
 
-def _geometric(y: Term, base: Term, degree: Term, by_norm: bool = False) -> tuple[Term, list[Term]]:
+@dataclass(frozen=True)
+class NullTerm:
+    """A term that tends to 0 as y → ∞, if the conditions hold and `inner` tends to `inner_limit`."""
+
+    term: Term
+    conditions: tuple[Term, ...] = ()
+    inner: Term | None = None
+    inner_limit: Term = build.INFINITY
+
+
+def _reciprocal(y: Term) -> NullTerm:
+    return NullTerm(build.divide(ONE, y))
+
+
+def _geometric(y: Term, base: Term, degree: Term, by_norm: bool = False) -> NullTerm:
+    """yᵈBʸ, if -I ≺ B ≺ I, or if BᵀB is so."""
     require(y not in base.free and degree.op is Op.NUMBER, "the ratio is not constant")
-    needs = _between(build.multiply(build.transpose(base), base) if by_norm else base, True)
-    needs += (
-        []
-        if is_integer(y)
-        else [build.relation(base, ">" if base.is_scalar else "succ", build.zeros(base.shape))]
-    )
-    return build.multiply(build.power(y, degree), build.power(base, y)), needs
+    one = build.identity(base.shape.rows)
+    small = build.multiply(build.transpose(base), base) if by_norm else base
+    needs = [_below(build.negate(one), small), _below(small, one)]
+    if not is_integer(y):
+        needs.append(build.relation(base, ">" if base.is_scalar else "succ", build.zeros(base.shape)))
+    return NullTerm(build.multiply(build.power(y, degree), build.power(base, y)), tuple(needs))
 
 
-def _log_over_power(y: Term, degree: Term) -> tuple[Term, list[Term]]:
+def _log_over_power(y: Term, degree: Term) -> NullTerm:
     require(degree.op is Op.NUMBER and degree.data > 0, "the power is not positive")
-    return build.divide(build.function("log", y), build.power(y, degree)), []
+    return NullTerm(build.divide(build.function("log", y), build.power(y, degree)))
 
 
-def _grows(y: Term, term: Term, to: Term) -> list[Term]:
-    return [build.equation(build.limit(y, term, build.INFINITY), to)]
+def _exponential(_: Term, exponent: Term) -> NullTerm:
+    return NullTerm(build.function("exp", exponent), inner=exponent, inner_limit=MINUS_INFINITY)
 
 
-# Terms that tend to 0 as y → ∞, each with what that takes.
-NULL: dict[str, Callable[..., tuple[Term, list[Term]]]] = {
-    "reciprocal": lambda y: (build.divide(ONE, y), []),
+def _over_log(_: Term, argument: Term) -> NullTerm:
+    return NullTerm(build.divide(ONE, build.function("log", argument)), inner=argument)
+
+
+NULL: dict[str, Callable[..., NullTerm]] = {
+    "reciprocal": _reciprocal,
     "geometric": _geometric,
     "log over power": _log_over_power,
-    "exp": lambda y, u: (build.function("exp", u), _grows(y, u, MINUS_INFINITY)),
-    "over log": lambda y, u: (build.divide(ONE, build.function("log", u)), _grows(y, u, build.INFINITY)),
+    "exp": _exponential,
+    "over log": _over_log,
 }
 
 
-def _asked(goal: Goal, *statements: Term) -> list[Goal]:
-    goals, known = goal.obligations(*statements)
-    return [*goals, *map(known.asking, statements)]
-
-
-@splitting("geometric decay outruns every power, and every power outruns the logarithm")
 def vanishing(goal: Goal, name: str, *arguments: Term | bool) -> list[Goal]:
+    """The body is one of the standard terms that tend to 0."""
     variable, body, value, _ = far_out(goal)
     require(name in NULL, f"there is no standard limit {name!r}")
-    null, needs = NULL[name](variable, *arguments)
-    require(body is null and value is build.zeros(value.shape), "this is not that standard limit")
-    if needs and needs[0].args[0].op is Op.LIMIT:
-        return tending(goal, variable, needs[0].args[0].args[1], needs[0].args[1])
-    return _asked(goal, *needs)
+    null = NULL[name](variable, *arguments)
+    require(body is null.term and value is build.zeros(value.shape), "this is not that standard limit")
+    goals = goal.showing(*null.conditions)
+    if null.inner is not None:
+        goals += tending(goal, variable, null.inner, null.inner_limit)
+    return goals
 
 
-@splitting("the spectral theorem")
-def settling(goal: Goal, left: Term, right: Term, witness: Term) -> list[Goal]:
-    """Bᵗ → L for B = I - UV, if -I ≺ I - VU ⪯ I, BL = L and I - L = UVUW. For BᵗUVU = U(I - VU)ᵗVU → 0."""
+def step_of_powers(base: Term, exponent: Term) -> Term:
+    """Mᵗ(I - M), which is Mᵗ - Mᵗ⁺¹."""
+    return build.multiply(build.power(base, exponent), build.subtract(build.identity(base.shape.rows), base))
+
+
+def steps_of_powers(goal: Goal, base: Term) -> list[Goal]:
+    """Mᵗ(I - M) → 0 if -I ≺ M ⪯ I, since sᵗ(1 - s) → 0 at each eigenvalue s."""
     variable, body, value, _ = far_out(goal)
-    require(body.op is Op.POWER and body.args[1] is variable, "this is not a power")
-    base, one, turned = body.args[0], build.identity(body.shape.rows), build.multiply(right, left)
-    require(variable.domain in (Domain.NATURAL, Domain.SIZE), "the exponent does not count")
-    require(all(variable not in t.free and is_fixed(t) for t in (base, turned, witness)), "a factor moves")
-    require(left.shape == witness.shape[::-1] == right.shape[::-1], "the shapes do not fit")
-    return _asked(
-        goal,
-        *_between(build.subtract(build.identity(turned.shape.rows), turned), False),
-        build.equation(base, build.subtract(one, build.multiply(left, right))),
-        build.equation(build.multiply(base, value), value),
-        build.equation(build.subtract(one, value), build.multiply(left, turned, witness)),
+    require(is_integer(variable), "the exponent is not an integer")
+    require(variable not in base.free, "the matrix depends on the exponent")
+    require(
+        body is step_of_powers(base, variable) and value is build.zeros(value.shape), "this is not that limit"
     )
+    one = build.identity(base.shape.rows)
+    at_most_one = build.relation(base, "<=" if base.is_scalar else "preceq", one)
+    return goal.showing(_below(build.negate(one), base), at_most_one)
 
 
 def magnified(variable: Term, small: Term, term: Term, order: int) -> Term:
@@ -301,7 +320,6 @@ def magnified(variable: Term, small: Term, term: Term, order: int) -> Term:
     )
 
 
-@splitting("Taylor's theorem")
 def taylor(goal: Goal, small: Term, term: Term, order: int) -> list[Goal]:
     """f(h)/hᵏ tends to the k-th Taylor coefficient, if f is analytic at 0 and the earlier ones are 0."""
     variable, body, value, _ = far_out(goal)
@@ -315,17 +333,15 @@ def taylor(goal: Goal, small: Term, term: Term, order: int) -> list[Goal]:
     require(body is magnified(variable, small, term, order), "this is not that quotient")
     goals, known = defined_at(goal, {small: ZERO}, without_kinks(term, small))
     for count in range(order + 1):
-        wanted = (
-            build.multiply(build.number(factorial(count)), value)
-            if count == order
-            else build.zeros(value.shape)
-        )
+        if count < order:
+            wanted = build.zeros(value.shape)
+        else:
+            wanted = build.multiply(build.number(factorial(order)), value)
         goals.append(known.asking(build.equation(substitute(term, {small: ZERO}), wanted)))
         term = build.derivative(small, term)
     return goals
 
 
-@splitting()
 def diverging(goal: Goal) -> list[Goal]:
     """f → ±∞ if 1/f → 0 and the sign of f settles."""
     variable, body, value, _ = far_out(goal)

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 
-from symrisk.kernel.facts import require
-from symrisk.kernel.goals import Goal, splitting
+from symrisk.kernel.context import require
 from symrisk.kernel.limits import (
     INFINITIES,
     MINUS_INFINITY,
@@ -22,6 +21,7 @@ from symrisk.kernel.limits import (
     without_kinks,
 )
 from symrisk.kernel.normal_form.assumptions import upward
+from symrisk.kernel.sequent import Goal
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions, is_integer
 
@@ -30,32 +30,42 @@ def is_least(optimum: Term) -> bool:
     return optimum.data in ("min", "argmin", "inf")
 
 
+def asks_for_point(optimum: Term) -> bool:
+    return optimum.data in ("argmin", "argmax")
+
+
 def value_at(optimum: Term, point: Term) -> Term:
-    return substitute(optimum.args[1], {optimum.args[0]: point})
+    variable, objective, *_ = optimum.args
+    return substitute(objective, {variable: point})
 
 
 def constraints_at(optimum: Term, point: Term) -> list[Term]:
-    return [substitute(constraint, {optimum.args[0]: point}) for constraint in optimum.args[2:]]
+    variable, _, *constraints = optimum.args
+    return [substitute(constraint, {variable: point}) for constraint in constraints]
 
 
 def worse(optimum: Term, value: Term, best: Term, is_strict: bool) -> Term:
-    return build.relation(value, "<>"[is_least(optimum)] + "=" * (not is_strict), best)
+    if is_least(optimum):
+        return build.relation(value, ">" if is_strict else ">=", best)
+    return build.relation(value, "<" if is_strict else "<=", best)
 
 
 def feasibility(goal: Goal, optimum: Term, point: Term) -> tuple[list[Goal], Goal]:
     """The goals that show a point to be in the domain, and the goal with the objective defined there."""
-    variable = optimum.args[0]
+    variable, objective, *_ = optimum.args
     require(point.shape == variable.shape and is_fixed(point), "this is not a point of the domain")
     require(variable.domain is not Domain.RANDOM, "the variable is random")
     require(not is_in_law(goal, variable, optimum), "a law depends on the variable of the optimum")
     constraints = constraints_at(optimum, point)
     if variable.domain is not Domain.REAL:
         require(is_integer(point), "the point is not an integer")
-        least = {Domain.NATURAL: [0], Domain.SIZE: [1]}.get(variable.domain, [])
-        constraints += [build.relation(point, ">=", build.number(bound)) for bound in least]
+    if variable.domain is Domain.NATURAL:
+        constraints.append(build.relation(point, ">=", ZERO))
+    if variable.domain is Domain.SIZE:
+        constraints.append(build.relation(point, ">=", build.ONE))
     goals, known = goal.obligations(point, *constraints)
     goals += map(known.asking, constraints)
-    needed, known = defined_at(known, {variable: point}, optimum.args[1])
+    needed, known = defined_at(known, {variable: point}, objective)
     return [*goals, *needed], known
 
 
@@ -64,20 +74,23 @@ def anywhere(goal: Goal, optimum: Term, point: Term) -> Goal:
     return goal.assuming(*constraints_at(optimum, point), *conditions(value_at(optimum, point)))
 
 
-@splitting()
 def best_point(goal: Goal, point: Term) -> list[Goal]:
     """The point is feasible and no rival does better; for an arg min, each other rival does worse.
 
     A rival to a vector or matrix is written as the point plus a step.
     """
     optimum, value = sides(goal, Op.OPTIMUM)
-    is_unique = optimum.data.startswith("arg")
+    is_unique = asks_for_point(optimum)
     goals, known = feasibility(goal, optimum, point)
     best, new = value_at(optimum, point), unused(optimum.args[0], goal, point)
     goals.append(known.asking(build.equation(point if is_unique else best, value)))
-    rival, home = (new, point) if new.is_scalar else (build.add(point, new), build.zeros(new.shape))
     require(new.is_scalar or new.domain is Domain.REAL, "the variable is not real")
-    against = anywhere(known, optimum, rival).assuming(*[build.relation(new, "!=", home)][:is_unique])
+    rival = new if new.is_scalar else build.add(point, new)
+    against = anywhere(known, optimum, rival)
+    if is_unique:
+        against = against.assuming(
+            build.relation(new, "!=", point if new.is_scalar else build.zeros(new.shape))
+        )
     return [*goals, against.asking(worse(optimum, value_at(optimum, rival), best, is_unique))]
 
 
@@ -85,11 +98,10 @@ def best_of(optimum: Term, values: Iterable[Term]) -> Term:
     return reduce(partial(build.function, "min" if is_least(optimum) else "max"), values)
 
 
-@splitting()
 def best_among(goal: Goal, *points: Term) -> list[Goal]:
     """The points are feasible, and no rival does better than the best of them, whichever that is."""
     optimum, value = sides(goal, Op.OPTIMUM)
-    require(points and not optimum.data.startswith("arg"), "this does not ask for a value")
+    require(points and not asks_for_point(optimum), "this does not ask for a value")
     goals, known = [], goal
     for point in points:
         needed, known = feasibility(known, optimum, point)
@@ -107,7 +119,6 @@ def bounded(
     return others.asking(worse(optimum, value_at(optimum, rival), bound, is_strict))
 
 
-@splitting()
 def approached(goal: Goal, variable: Term, path: Term) -> list[Goal]:
     """An infimum is a lower bound that the objective tends to along a path, feasible for all y ≥ 1."""
     optimum, value = sides(goal, Op.OPTIMUM)
@@ -122,7 +133,6 @@ def approached(goal: Goal, variable: Term, path: Term) -> list[Goal]:
     return [*goals, bounded(goal, optimum, value)]
 
 
-@splitting("the mean value theorem")
 def mean_value(goal: Goal, variable: Term, body: Term, low: Term, high: Term) -> list[Goal]:
     """The claim compares f(high) with f(low), for an f that is continuous between them and rises inside."""
     require(goal.claim.op is Op.RELATION, "the claim is not a relation")

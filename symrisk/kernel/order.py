@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from symrisk.kernel.equations import Facts
-from symrisk.kernel.facts import Context, Fact, Is, finite, premise, require, rule
+from symrisk.kernel.context import Context, Fact, Facts, Is, finite, premise, require
 from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.poly import Poly, identity, of_size, total, trace
 from symrisk.kernel.normal_form.rational_functions import cancel
@@ -23,18 +22,15 @@ def _sandwich(left: Poly, core: Poly, right: Poly) -> Poly:
     return settle(left.T * core * right)
 
 
-@rule()
 def unit_matrix(_: Context, __: Facts, size: Term) -> Fact:
     return Fact(Is.POSITIVE, identity(size))
 
 
-@rule()
 def congruence(_: Context, premises: Facts, outer: Poly) -> Fact:
     """C ⪰ 0 gives BᵀCB ⪰ 0."""
     return Fact(Is.NONNEGATIVE, _sandwich(outer, premise(premises, 0, Is.NONNEGATIVE), outer))
 
 
-@rule()
 def injective_congruence(_: Context, premises: Facts, outer: Poly, left_inverse: Poly) -> Fact:
     """C ≻ 0 and LB = I give BᵀCB ≻ 0."""
     require(left_inverse.shape == outer.T.shape, "a left inverse has the shape of the transpose")
@@ -42,34 +38,29 @@ def injective_congruence(_: Context, premises: Facts, outer: Poly, left_inverse:
     return Fact(Is.POSITIVE, _sandwich(outer, premise(premises, 0, Is.POSITIVE), outer))
 
 
-@rule()
 def definite_form(_: Context, premises: Facts) -> Fact:
     """C ≻ 0 and B ≠ 0 give tr(BᵀCB) > 0."""
     outer = premise(premises, 1, Is.NONZERO)
     return Fact(Is.POSITIVE, trace(_sandwich(outer, premise(premises, 0, Is.POSITIVE), outer)))
 
 
-@rule()
 def nonzero_by_norm(_: Context, premises: Facts, matrix: Poly) -> Fact:
     premise(premises, 0, Is.NONZERO, trace(matrix.T * matrix))
     return Fact(Is.NONZERO, matrix)
 
 
-@rule()
 def scale(_: Context, premises: Facts) -> Fact:
     factor = premise(premises, 0, Is.NONNEGATIVE)
     require(factor.is_scalar, "only a scalar scales")
     return Fact(_strictness(*premises[:2]), cancel(factor * premise(premises, 1, Is.NONNEGATIVE)))
 
 
-@rule("the trace of a product of two positive semidefinite matrices is not negative")
 def trace_of_product(_: Context, premises: Facts) -> Fact:
     left, right = premise(premises, 0, Is.NONNEGATIVE), premise(premises, 1, Is.NONNEGATIVE)
     require(left.shape == right.shape, "the shapes differ")
     return Fact(_strictness(*premises[:2]), trace(left * right))
 
 
-@rule("the Cauchy–Schwarz inequality")
 def cauchy_schwarz(context: Context, premises: Facts, left: Poly, right: Poly, in_mean: bool) -> Fact:
     """For the inner product tr(UᵀCV), or its mean."""
     core = premise(premises, 0, Is.NONNEGATIVE)
@@ -81,19 +72,16 @@ def cauchy_schwarz(context: Context, premises: Facts, left: Poly, right: Poly, i
     return Fact(Is.NONNEGATIVE, inner(left, left) * inner(right, right) - inner(left, right) ** 2)
 
 
-@rule()
 def definite(_: Context, premises: Facts) -> Fact:
     matrix = premise(premises, 0, Is.NONNEGATIVE)
     premise(premises, 1, Is.INVERTIBLE, matrix)
     return Fact(Is.POSITIVE, matrix)
 
 
-@rule()
 def definite_inverse(_: Context, premises: Facts) -> Fact:
     return Fact(Is.POSITIVE, inverses.inverse(premise(premises, 0, Is.POSITIVE)))
 
 
-@rule()
 def sign_of_determinant(_: Context, premises: Facts) -> Fact:
     require(
         premises and (premises[0].says(Is.NONNEGATIVE) or premises[0].says(Is.INVERTIBLE)), "no sign follows"
@@ -102,20 +90,17 @@ def sign_of_determinant(_: Context, premises: Facts) -> Fact:
     return Fact(kind, inverses.determinant(premises[0].poly))
 
 
-@rule()
 def nonsingular(_: Context, premises: Facts, matrix: Poly) -> Fact:
     require(matrix.shape == matrix.T.shape, "the matrix is not square")
     premise(premises, 0, Is.NONZERO, inverses.determinant(matrix))
     return Fact(Is.INVERTIBLE, matrix)
 
 
-@rule("a matrix of full column rank has a positive definite Gram matrix")
 def full_rank(_: Context, premises: Facts, matrix: Poly) -> Fact:
     premise(premises, 0, Is.ZERO, inverses.rank(matrix) - of_size(matrix.shape.columns))
     return Fact(Is.POSITIVE, matrix.T * matrix)
 
 
-@rule("rank is subadditive, and at most any size that a product passes through")
 def rank_bound(_: Context, __: Facts, matrix: Poly, sizes: tuple[Term, ...]) -> Fact:
     """One size that the whole matrix has, or one that each of its words passes through."""
     words = sorted(matrix.by_word())
@@ -126,13 +111,11 @@ def rank_bound(_: Context, __: Facts, matrix: Poly, sizes: tuple[Term, ...]) -> 
     return Fact(Is.NONNEGATIVE, total(map(of_size, sizes)) - inverses.rank(matrix))
 
 
-@rule("no eigenvalue of a positive semidefinite matrix exceeds its trace")
 def below_trace(_: Context, premises: Facts) -> Fact:
     matrix = premise(premises, 0, Is.NONNEGATIVE)
     return Fact(Is.NONNEGATIVE, trace(matrix) * identity(matrix.shape.rows) - matrix)
 
 
-@rule("log det is concave")
 def log_determinant_tangent(_: Context, premises: Facts) -> Fact:
     """log det A ≤ log det B + tr(B⁻¹A) - n, for positive definite A and B."""
     one, other = premise(premises, 0, Is.POSITIVE), premise(premises, 1, Is.POSITIVE)
@@ -141,7 +124,6 @@ def log_determinant_tangent(_: Context, premises: Facts) -> Fact:
     return Fact(Is.NONNEGATIVE, trace(inverses.inverse(other) * one) - of_size(one.shape.rows) - gain)
 
 
-@rule()
 def by_squares(_: Context, premises: Facts, smaller: Poly) -> Fact:
     """a ≥ 0 and a² ≥ b² give a ≥ b, and strictly if the second is strict."""
     larger = premise(premises, 0, Is.NONNEGATIVE)

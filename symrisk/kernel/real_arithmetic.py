@@ -10,7 +10,7 @@ from math import lcm
 import flint
 
 from symrisk.errors import Undecided
-from symrisk.kernel.facts import Context, Fact, Is, require, rule
+from symrisk.kernel.context import Context, Fact, Is, require
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
 from symrisk.kernel.normal_form.poly import Number, Poly, evident_sign
 from symrisk.kernel.normal_form.rational_functions import together
@@ -18,6 +18,7 @@ from symrisk.kernel.normal_form.scalar_functions import exp, is_counting, least_
 from symrisk.kernel.smt import is_unsatisfiable, numeral
 from symrisk.kernel.univariate import holds_on_interval
 from symrisk.language import build
+from symrisk.precision import precision
 
 _MOST_DEGREE = 40
 _DIGITS = 10**6
@@ -34,7 +35,8 @@ class SmtFormula:
         for poly in pending:
             for scalars, _ in poly.terms:
                 for atom, power in scalars:
-                    pending.extend([] if atom in self.roots else _parts(atom))
+                    if atom not in self.roots:
+                        pending.extend(_parts(atom))
                     self.roots[atom] = lcm(self.roots.get(atom, 1), power.denominator)
         self.names = {atom: f"x{at}" for at, atom in enumerate(self.roots)}
 
@@ -49,12 +51,11 @@ class SmtFormula:
         lowest = dict(together(poly)[1])
         terms = []
         for (scalars, _), number in poly.terms.items():
-            powers = {**{atom: -power for atom, power in lowest.items()}}
+            powers = {atom: -power for atom, power in lowest.items()}
             powers.update((atom, power - lowest.get(atom, 0)) for atom, power in scalars)
             terms.append(f"(* {numeral(number)} {self._product(powers.items())})")
-        return f"(+ 0.0 0.0 {' '.join(terms)})", self._product(
-            (atom, -power) for atom, power in lowest.items()
-        )
+        denominator = self._product((atom, -power) for atom, power in lowest.items())
+        return f"(+ 0.0 0.0 {' '.join(terms)})", denominator
 
     def signed(self, poly: Poly) -> str:
         """A polynomial with the sign of the poly."""
@@ -81,17 +82,21 @@ class SmtFormula:
 
     def _axioms_of(self, atom: Atom) -> list[str]:
         name, whole = self.names[atom], self._product([(atom, 1)])
-        axioms = [f"({'>' if atom.sign is Sign.POSITIVE else '>='} {name} 0.0)"] if atom.sign else []
+        axioms = []
+        if atom.sign is Sign.POSITIVE:
+            axioms.append(f"(> {name} 0.0)")
+        if atom.sign is Sign.NONNEGATIVE:
+            axioms.append(f"(>= {name} 0.0)")
         if (least := least_value(atom)) is not None:
             axioms.append(f"(or (= {name} {least}.0) (>= {name} {least + 1}.0))")
         inner = [self.fraction(part)[0] for part in _parts(atom)]
         if atom.kind is Kind.FACTOR:
             axioms.append(f"(= {name} {inner[0]})")
         elif atom.kind is Kind.ABS:
-            is_plain = evident_sign(atom.args[0]) or atom.args[0] in self.nonnegative
-            axioms.append(
-                f"(or (= {whole} {inner[0]}) {'false' if is_plain else f'(= {whole} (- {inner[0]}))'})"
-            )
+            if evident_sign(atom.args[0]) or atom.args[0] in self.nonnegative:
+                axioms.append(f"(= {whole} {inner[0]})")
+            else:
+                axioms.append(f"(or (= {whole} {inner[0]}) (= {whole} (- {inner[0]})))")
         elif atom.kind is Kind.POWER and inner:
             axioms += _of_counting_power(name, *inner)
         elif atom.kind is Kind.TRACE and inner:
@@ -118,6 +123,7 @@ def _of_counting_power(power: str, base: str, exponent: str) -> list[str]:
     ]
 
 
+@precision(53)
 def _enclosure(atom: Atom) -> tuple[Fraction, Fraction] | None:
     """Bounds on π, e and the logarithm of an integer."""
     number = atom.args[0].number if atom.args else None
@@ -149,10 +155,11 @@ def _parts(atom: Atom) -> Sequence[Poly]:
 def is_evident(goal: Fact) -> bool:
     if goal.kind is Is.ZERO:
         return not together(goal.poly)[0]
-    wanted = Sign.NONNEGATIVE if goal.kind is Is.NONNEGATIVE else Sign.POSITIVE
-    return any(
-        evident_sign(poly) >= wanted for poly in (goal.poly, -goal.poly)[: 1 + (goal.kind is Is.NONZERO)]
-    )
+    if goal.kind is Is.NONNEGATIVE:
+        return evident_sign(goal.poly) >= Sign.NONNEGATIVE
+    if goal.kind is Is.NONZERO and evident_sign(-goal.poly) is Sign.POSITIVE:
+        return True
+    return evident_sign(goal.poly) is Sign.POSITIVE
 
 
 def follows(goal: Fact, facts: Sequence[Fact], exponents: Sequence[Poly] = ()) -> bool:
@@ -169,7 +176,6 @@ def follows(goal: Fact, facts: Sequence[Fact], exponents: Sequence[Poly] = ()) -
     return is_unsatisfiable(formula.script([*dict.fromkeys(assertions), f"(not {formula.says(goal)})"]))
 
 
-@rule()
 def arithmetic(_: Context, premises: list[Fact], kind: Is, poly: Poly, *exponents: Poly) -> Fact:
     require(
         kind in _COMPARISONS and all(part.is_scalar for part in (poly, *exponents)),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symrisk.kernel.facts import Context, Fact, Is, premise, require, rule
+from symrisk.kernel.context import Context, Fact, Is, premise, require
 from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.atoms import Atom, Kind
 from symrisk.kernel.normal_form.poly import Number, Poly, identity, of, product, total, variable
@@ -27,13 +27,13 @@ def lifted(function: Poly, matrix: Poly) -> Poly:
         return (base if power > 0 else inverses.inverse(base)) ** abs(int(power))
 
     one = identity(matrix.shape.rows)
-    terms = (
-        product([one * n, *(factor(*item) for item in scalars)]) for (scalars, _), n in function.terms.items()
-    )
+    terms = [
+        product([one * number, *(factor(atom, power) for atom, power in scalars)])
+        for (scalars, _), number in function.terms.items()
+    ]
     return total(terms, matrix.shape)
 
 
-@rule("the spectral theorem")
 def by_eigenvalues(context: Context, premises: list[Fact], matrix: Poly, claim: Fact, *bounds: Fact) -> Fact:
     """f(S) ⪰ 0 if f(s) ≥ 0 wherever the bounds hold. Premises: S = Sᵀ, each bound lifted, then scalars."""
     require(matrix.shape == matrix.T.shape, "the matrix is not square")
@@ -43,7 +43,7 @@ def by_eigenvalues(context: Context, premises: list[Fact], matrix: Poly, claim: 
         require(not fact.poly.indices, "an index is free")
         value = lifted(fact.poly, matrix)
         require(not context.missing(value, premises), "an inverse is not known to exist")
-        if at:
+        if at > 0:  # a bound, and not the claim
             premise(premises, at, fact.kind, value)
     scalars = [fact for fact in premises if fact.poly.is_scalar and EIGENVALUE not in fact.poly.symbols]
     require(follows(claim, [*bounds, *scalars]), "this does not hold at every eigenvalue")

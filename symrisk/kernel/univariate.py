@@ -5,35 +5,35 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
+from typing import TypeAlias
 
 from flint import fmpq, fmpq_poly
 
 from symrisk.budget import spend
-from symrisk.kernel.facts import Fact, Is, require
+from symrisk.kernel.context import Fact, Is, require
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
 from symrisk.kernel.normal_form.poly import Poly, of
 from symrisk.kernel.normal_form.rational_functions import together
 from symrisk.kernel.normal_form.substitution import nested_atoms
 
-End = Any  # an fmpq, or None for no end
+End: TypeAlias = fmpq | None  # None is no end
 _X = fmpq_poly([0, 1])
 
 
-def exact(number: int | Fraction) -> Any:
+def exact(number: int | Fraction) -> fmpq:
     return fmpq(number.numerator, number.denominator)
 
 
-def fraction(number: Any) -> Fraction:
+def fraction(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-def slope_of(top: Any, bottom: Any) -> Any:
+def slope_of(top: fmpq_poly, bottom: fmpq_poly) -> fmpq_poly:
     """The numerator of the derivative of top / bottom."""
     return top.derivative() * bottom - top * bottom.derivative()
 
 
-def _dense(poly: Poly, unknown: Atom) -> Any:
+def _dense(poly: Poly, unknown: Atom) -> fmpq_poly:
     result = fmpq_poly()
     for (scalars, _), number in poly.terms.items():
         require(all(atom == unknown for atom, _ in scalars), "a coefficient is not a number")
@@ -43,7 +43,7 @@ def _dense(poly: Poly, unknown: Atom) -> Any:
     return result
 
 
-def quotient(poly: Poly, unknown: Atom) -> tuple[Any, Any]:
+def quotient(poly: Poly, unknown: Atom) -> tuple[fmpq_poly, fmpq_poly]:
     """A numerator and a denominator with no common factor."""
     numerator, denominator = together(poly)
     top, bottom = _dense(numerator, unknown), fmpq_poly([1])
@@ -53,7 +53,7 @@ def quotient(poly: Poly, unknown: Atom) -> tuple[Any, Any]:
     return top // common, bottom // common
 
 
-def _variations(poly: Any, low: End, high: End) -> int:
+def _variations(poly: fmpq_poly, low: End, high: End) -> int:
     """Descartes' bound on the roots strictly between two ends. It is exact when it is 0 or 1."""
     spend(50 + poly.degree() ** 2 // 4)
     if low is None:
@@ -65,7 +65,7 @@ def _variations(poly: Any, low: End, high: End) -> int:
     return sum(one != other for one, other in pairwise(signs))
 
 
-def isolated_roots(poly: Any, low: End, high: End) -> Iterator[tuple[End, End]]:
+def isolated_roots(poly: fmpq_poly, low: End, high: End) -> Iterator[tuple[fmpq, fmpq]]:
     """An open interval or a point for each distinct root strictly between two ends. The poly is not 0."""
     simple, pending = poly // poly.gcd(poly.derivative()), [(low, high)]
     while pending:
@@ -75,7 +75,8 @@ def isolated_roots(poly: Any, low: End, high: End) -> Iterator[tuple[End, End]]:
             yield low, high
         elif count:
             middle = _middle(low, high)
-            yield from [] if simple(middle) else [(middle, middle)]
+            if simple(middle) == 0:
+                yield middle, middle
             pending += [(low, middle), (middle, high)]
 
 
@@ -89,7 +90,7 @@ def narrowed(poly: fmpq_poly, low: fmpq, high: fmpq, bits: int) -> tuple[fmpq, f
     return low, high
 
 
-def _middle(low: End, high: End) -> Any:
+def _middle(low: End, high: End) -> fmpq:
     if low is None:
         return fmpq(0) if high is None else high - 1 - abs(high)
     return low + 1 + abs(low) if high is None else (low + high) / 2
@@ -101,19 +102,17 @@ def holds_on_interval(goal: Fact, facts: Sequence[Fact]) -> bool:
     if len(unknowns) != 1 or unknowns[0].kind is not Kind.VARIABLE or goal.kind is Is.ZERO:
         return False
     (unknown,) = unknowns
-    own = (
-        [Fact(Is.POSITIVE if unknown.sign is Sign.POSITIVE else Is.NONNEGATIVE, of(unknown))]
-        if unknown.sign
-        else []
-    )
-    lows: list[End] = []
-    highs: list[End] = []
-    holes: list[End] = []
-    for fact in (*own, *facts):
+    if unknown.sign:
+        facts = [Fact(Is.POSITIVE if unknown.sign is Sign.POSITIVE else Is.NONNEGATIVE, of(unknown)), *facts]
+    lows: list[fmpq] = []
+    highs: list[fmpq] = []
+    holes: list[fmpq] = []
+    for fact in facts:
         if set(fact.poly.terms) - {((), ())} == set(of(unknown).terms):
             line = _dense(fact.poly, unknown)
             end = -line[0] / line[1]
-            holes += [end] if fact.says(Is.NONZERO) else []
+            if fact.says(Is.NONZERO):
+                holes.append(end)
             if fact.says(Is.NONNEGATIVE):
                 (lows if line[1] > 0 else highs).append(end)
     low, high = max(lows, default=None), min(highs, default=None)
@@ -122,6 +121,8 @@ def holds_on_interval(goal: Fact, facts: Sequence[Fact]) -> bool:
         return False
     if any(isolated_roots(top, low, high)) or any(isolated_roots(bottom, low, high)):
         return False
-    middle, ends = _middle(low, high), [end for end in (low, high) if end is not None and end not in holes]
-    is_signed = goal.kind is Is.NONZERO or top(middle) * bottom(middle) > 0
-    return is_signed and (goal.kind is Is.NONNEGATIVE or all(map(top, ends)))
+    middle = _middle(low, high)
+    if goal.kind is not Is.NONZERO and top(middle) * bottom(middle) <= 0:
+        return False
+    ends = [end for end in (low, high) if end is not None and end not in holes]
+    return goal.kind is Is.NONNEGATIVE or all(top(end) != 0 for end in ends)

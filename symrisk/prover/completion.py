@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from symrisk.errors import Undecided
-from symrisk.kernel import Context, Fact, Is, Rejected, Step
+from symrisk.kernel import Context, Fact, Is, Rejected, Step, infer
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, word_weight
 from symrisk.kernel.normal_form.inverses import selector
 from symrisk.kernel.normal_form.poly import Poly, constant, of, of_scalars, of_word, product, total
@@ -62,7 +62,7 @@ class Completion:
 
     def infer(self, name: str, premises: Iterable[Step] = (), *parameters: Any) -> Step:
         """A kernel step, with the premises added that vouch for the inverses in its parameters."""
-        return self.context.infer(name, self._vouched(list(premises), parameters), *parameters)
+        return infer(self.context, name, self._vouched(list(premises), parameters), *parameters)
 
     def _vouched(self, steps: list[Step], parameters: tuple[Any, ...]) -> list[Step]:
         for poly in (parameter for parameter in parameters if isinstance(parameter, Poly)):

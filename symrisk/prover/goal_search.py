@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from symrisk.budget import budget, spend
 from symrisk.errors import BudgetSpent, ShapeError, Undecided
 from symrisk.kernel import Goal, Proof, Rejected, Split, subgoals
-from symrisk.language import Op
+from symrisk.language import Op, Term
 from symrisk.prover.relation_search import modes, prove_relation
 
 Tactic = Callable[["Prover", Goal], Iterator[Proof | None]]
+Guesser = Callable[["Prover", Goal, Term], Iterator[Term]]  # yields likely closed forms of a term
 _WORK_PER_RELATION = 1_000_000
 _MOST_DEPTH = 20
+_RULES_BY_FORM = {
+    Op.ALL: ("each",),
+    Op.FOR_ALL: ("arbitrary",),
+    Op.LAW: ("law", "finite_law"),
+    Op.INDEPENDENT: ("uncorrelated",),
+}
 
 
 class Prover:
     """Tries each tactic in turn. A tactic yields attempts, and an attempt that failed is None."""
 
-    def __init__(self, tactics: tuple[Tactic, ...]) -> None:
+    def __init__(self, tactics: tuple[Tactic, ...], guessers: Mapping[Op, tuple[Guesser, ...]]) -> None:
         self.tactics = tactics
+        self.guessers = guessers
         self.obstacles: list[str] = []  # why methods did not apply, for the verdict
         self.was_cut_short = False  # whether more work might have found a proof
         self._results: dict[Goal, Proof | None] = {}
@@ -74,11 +82,8 @@ def by_form(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     """Take a statement apart."""
     if goal.claim in goal.hypotheses:
         yield prover.by(goal, "assumption")
-    rule = {Op.ALL: "each", Op.FOR_ALL: "arbitrary", Op.LAW: "law", Op.INDEPENDENT: "uncorrelated"}.get(
-        goal.claim.op
-    )
-    if rule:
-        yield prover.by(goal, rule)
+    if goal.claim.op in _RULES_BY_FORM:
+        yield from (prover.by(goal, rule) for rule in _RULES_BY_FORM[goal.claim.op])
     elif goal.claim.op is Op.RELATION and goal.claim.args[0].op is Op.POWER:
         yield prover.by(goal, "square_root")
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symrisk.errors import Undecided
-from symrisk.kernel import FALSE, Goal, Proof, Split, subgoals
-from symrisk.kernel.goals import negation
+from symrisk.kernel import FALSE, Goal, Proof, Split, negation, subgoals
 from symrisk.kernel.normal_form.assumptions import is_random, upward
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
+from symrisk.language.functions import FUNCTIONS
 from symrisk.language.traverse import fresh
 from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
@@ -21,8 +21,11 @@ _MOVING = "~"
 def _kinks(term: Term) -> list[Term]:
     found = []
     for part in subterms(term):
-        if part.op is Op.FUNCTION and part.data in ("abs", "max", "min"):
-            found.append(part.args[0] if part.data == "abs" else build.subtract(*part.args))
+        if part.op is Op.FUNCTION:
+            row = FUNCTIONS[part.data]
+            kink = row.kink_at(*part.args)
+            if kink is not None and not row.conditions(*part.args):  # it is defined on both sides
+                found.append(kink)
         elif part.op is Op.PSEUDOINVERSE and part.is_scalar:
             found.append(part.args[0])
     return [kink for kink in found if kink.free <= term.free and not is_random(kink)]

@@ -8,19 +8,19 @@ from symrisk.prover.goal_search import Prover, by_form, by_monotone_mean, by_nor
 from symrisk.prover.infinite_means import by_divergence, by_longer_side
 from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
 
+_TACTICS = (
+    by_form,
+    by_divergence,
+    by_longer_side,
+    by_computation,
+    *closed_forms.TACTICS,
+    by_monotone_mean,
+    by_normal_form,
+    by_kinks,
+    by_contradiction,
+    by_growth,
+)
+
 
 def new_prover() -> Prover:
-    return Prover(
-        (
-            by_form,
-            by_divergence,
-            by_longer_side,
-            by_computation,
-            *closed_forms.TACTICS,
-            by_monotone_mean,
-            by_normal_form,
-            by_kinks,
-            by_contradiction,
-            by_growth,
-        )
-    )
+    return Prover(_TACTICS, closed_forms.GUESSERS)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 
 from symrisk.budget import DEFAULT_WORK, budget
+from symrisk.caches import one_call
 from symrisk.errors import BudgetSpent, LimitError, Undecided
-from symrisk.kernel import Goal, Rejected, Theorem, check
-from symrisk.kernel.goals import replaced
+from symrisk.kernel import Goal, Rejected, Theorem, check, replaced
 from symrisk.language import Op, Term, build, subterms
 from symrisk.prover.closed_forms import resolve
 from symrisk.prover.express import express
@@ -16,6 +16,7 @@ from symrisk.prover.infinite_means import infinite_weight
 from symrisk.prover.tactics import new_prover
 
 
+@one_call()
 def theorem(goal: Goal, prover: Prover | None = None, work: int = DEFAULT_WORK // 2) -> Theorem | None:
     """None if no proof is found within the work allowed; the prover's `obstacles` then say why."""
     prover = prover or new_prover()

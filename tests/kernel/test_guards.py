@@ -19,7 +19,8 @@ from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.kernel.normal_form.scalar_functions import exp
 from symrisk.kernel.normal_form.sums import index
 from symrisk.kernel.spectra import EIGENVALUE
-from symrisk.language import ONE, ZERO, Domain, Op, build
+from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Term, build
+from symrisk.language.laws import LAWS, LawRow
 from symrisk.reading import read_problem
 
 SETTING = (
@@ -95,6 +96,18 @@ TWICE_INFINITY, INTEGER_COLUMN = (
 )
 
 
+def coin(chance):
+    return Term(Op.LAW, (RANDOM, chance), "coin", SCALAR)
+
+
+@pytest.fixture(autouse=True)
+def coin_law(monkeypatch):
+    row = LawRow(
+        "coin", "", "", (), ("p",), lambda p: p, lambda p: p - p * p, outcomes=lambda p: [(0, 1 - p), (1, p)]
+    )
+    monkeypatch.setitem(LAWS, "coin", row)
+
+
 def least(variable, kind="min"):
     return build.equation(build.optimum(kind, variable, ZERO), ZERO)
 
@@ -102,6 +115,11 @@ def least(variable, kind="min"):
 # Each row: words of the complaint, and a certificate.
 TABLE = [
     # Replay
+    ("not a proof", lambda: (Goal((), term("a = 0")), None)),
+    ("not a step", leaf("1 = 0", premises=[])),
+    ("malformed", step("", "difference", "a")),
+    ("'start' has the wrong type", split("t = 0", "induction", "t", Fraction(1, 2))),
+    ("size may be less than 1", step("", "unit_matrix", X)),
     ("leaves 1 goals, not 0", split("a = 0", "absurd")),
     ("no rule 'trust'", split("a = 0", "trust")),
     ("no rule 'trust'", step("", "trust")),
@@ -189,6 +207,7 @@ TABLE = [
     ("premise 2 is missing", step("A = A^T", "by_eigenvalues", "A", *[Fact(Is.POSITIVE, S)] * 2)),
     ("at every eigenvalue", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, S * S))),
     ("has a variable", split("a = a", "computation")),
+    ("cannot be worked out", split(r"\sum_{i=0}^\infty 2^{-i} = 3", "computation")),
     ("does not confirm", split("1 + 1 = 3", "computation")),
     # Logic
     ("not a hypothesis", split("a = 0", "assumption")),
@@ -196,6 +215,7 @@ TABLE = [
     ("not about every index", split("a = 0", "arbitrary")),
     ("a lemma is a statement", split("a = 0", "lemma", "a")),
     ("no negation", split("a = 0", "cases", "u > 0")),
+    ("not totally ordered", split("a = 0", "cases", build.relation(COLUMN, ">", COLUMN))),
     ("does not count", split("k = 0", "induction", "k", 0)),
     ("never has that value", split("t = 0", "induction", "t", -1)),
     ("it is a size", split("A = B", "induction", N, 1)),
@@ -203,9 +223,13 @@ TABLE = [
     ("cannot be replaced", split("a = 0", "replace", "a", "b")),
     ("not in the claim", split("a = 0", "replace", "a + b", "b")),
     ("not an equation", split(r"A^{1/2} \succeq B", "square_root")),
+    ("not a power of a matrix", split("A = B", "square_root")),
     ("not the square root", split("A^2 = B", "square_root")),
     # Probability
     ("not a law", split("a = 0", "law")),
+    ("do not fix this law", split(coin(build.number(Fraction(1, 2))), "law")),
+    ("finitely many values", split(r"u \sim N(0, 1)", "finite_law")),
+    ("parameter of the law is random", split(coin(RANDOM), "finite_law")),
     ("not affine", split(r"u^2 \sim N(1, 2)", "law")),
     ("jointly normal", split(r"u + z \sim N(0, 2)", "law", given=[r"z \sim N(0, 1)"])),
     ("not an independence", split("a = 0", "uncorrelated")),
@@ -241,10 +265,9 @@ TABLE = [
     ("not that standard limit", split(at_infinity("x"), "vanishing", Name("reciprocal"))),
     ("ratio is not constant", split(NULL, "vanishing", Name("geometric"), "1 - 1/x", "0")),
     ("power is not positive", split(NULL, "vanishing", Name("log over power"), "0")),
-    ("not a power", split(NULL, "settling", "1", "1", "1")),
-    ("does not count", split(at_infinity("a^x"), "settling", "1", "1", "1")),
-    ("a factor moves", split(at_infinity("(1 - 1/t)^t", variable="t"), "settling", "1/t", "1", "1")),
-    ("shapes do not fit", split(at_infinity("A^t", variable="t"), "settling", "X", "X^T", "X")),
+    ("not an integer", split(at_infinity("a^x (1 - a)"), "steps_of_powers", "a")),
+    ("depends on the exponent", split(at_infinity("t", variable="t"), "steps_of_powers", "1 - 1/t")),
+    ("not that limit", split(at_infinity("A^t", variable="t"), "steps_of_powers", "A")),
     ("symbol is in use", split(at_infinity("a/x"), "taylor", "a", "a", 0)),
     ("small quantity alone", split(NULL, "taylor", "h", "hx", 0)),
     ("not that quotient", split(NULL, "taylor", "h", "h", 1)),

@@ -71,7 +71,7 @@ class AsymptoticForm:
         return self.parts[term][0]
 
     def null(self, name: str, *arguments: Term, is_positive: bool = True) -> Term:
-        term = NULL[name](self.variable, *arguments)[0]
+        term = NULL[name](self.variable, *arguments).term
         return self.part(term, build.zeros(term.shape), is_positive)
 
     def limit(self, term: Term) -> Term:
@@ -111,11 +111,11 @@ class AsymptoticForm:
 
     def _geometric(self, base: Term) -> Term:
         degree = build.number(self.boost)
-        for ratio in (base, build.inverse(base))[: 1 + base.is_scalar]:
-            if any(
-                holds(self.prover, self.goal, *NULL["geometric"](self.variable, ratio, degree, by_norm)[1])
-                for by_norm in (False, True)[: 2 - base.is_scalar]
-            ):
+        ratios = (base, build.inverse(base)) if base.is_scalar else (base,)
+        by_norms = (False,) if base.is_scalar else (False, True)
+        for ratio in ratios:
+            nulls = (NULL["geometric"](self.variable, ratio, degree, by_norm) for by_norm in by_norms)
+            if any(holds(self.prover, self.goal, *null.conditions) for null in nulls):
                 is_positive = base.is_scalar and bool(sign_of(self.prover, self.goal, base, ">"))
                 part = self._boosted(self.null("geometric", ratio, degree, is_positive=is_positive))
                 return part if ratio is base else build.inverse(part)

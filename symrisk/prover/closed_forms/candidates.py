@@ -14,6 +14,7 @@ from symrisk.kernel.normal_form.rational_functions import together
 from symrisk.kernel.optima import anywhere, constraints_at, feasibility, value_at, worse
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions
+from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.problem import conjuncts
 from symrisk.prover.closed_forms import stationary_points
 from symrisk.prover.closed_forms.replacement import resolved
@@ -31,11 +32,9 @@ from symrisk.prover.closed_forms.support import (
 )
 from symrisk.prover.goal_search import Prover
 
-_RISING = ("sqrt", "log", "exp")
-
 
 def core(objective: Term, variable: Term) -> Term:
-    """The objective without an outer norm, root, logarithm or exponential, which keep the order of points."""
+    """The objective without an outer norm or increasing function, which keep the order of points."""
     found = objective
     while True:
         args = objective.args[:1] if objective.op is Op.NAMED else objective.args
@@ -44,7 +43,7 @@ def core(objective: Term, variable: Term) -> Term:
             return found
         if objective.op is Op.NORM:
             return build.power(objective, 2)
-        if objective.op is Op.FUNCTION and objective.data in _RISING:
+        if objective.op is Op.FUNCTION and Trait.INCREASING in FUNCTIONS[objective.data].traits:
             found = moving[0]
         elif objective.op not in (Op.NAMED, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE):
             return found

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from symrisk.kernel import Goal, Leaf, Proof, subgoals
-from symrisk.kernel.goals import replaced
+from symrisk.kernel import Goal, Leaf, Proof, infer, replaced, subgoals
 from symrisk.kernel.limits import mentions
 from symrisk.language import ONE, Domain, Op, Term, build, substitute, subterms
 from symrisk.prover.closed_forms.replacement import by_closed_forms, resolve, stated_value
@@ -152,6 +151,6 @@ def _commuted(goal: Goal) -> Proof | None:
     """That Aᵗ⁺¹ = AAᵗ, with no search."""
     context = context_for(goal, goal.claim)
     base, exponent = map(context.read, goal.claim.args[1].args[1].args)
-    nothing = context.infer("difference", (), base - base, 0)
-    step = context.infer("intertwine", [nothing], base, base, base, exponent)
+    nothing = infer(context, "difference", (), base - base, 0)
+    step = infer(context, "intertwine", [nothing], base, base, base, exponent)
     return Leaf(step, context.read.entrywise) if step.fact.shows(context.fact(goal.claim)) else None

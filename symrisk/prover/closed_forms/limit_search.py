@@ -10,17 +10,17 @@ from functools import partial
 from math import factorial
 from typing import Any
 
-from symrisk.kernel import Goal, Proof, subgoals
-from symrisk.kernel.goals import replaced
-from symrisk.kernel.limits import INFINITIES, NULL, far_out, is_continuous, is_fixed, unused
+from symrisk.kernel import Goal, Proof, replaced, subgoals
+from symrisk.kernel.limits import INFINITIES, NULL, far_out, is_continuous, is_fixed, step_of_powers, unused
 from symrisk.kernel.normal_form.poly import Poly
 from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms import matrix_powers
 from symrisk.prover.closed_forms.asymptotics import AsymptoticForm
-from symrisk.prover.closed_forms.replacement import closed_form, guesses, resolve, stated_value
+from symrisk.prover.closed_forms.replacement import closed_form, resolve, stated_value
 from symrisk.prover.closed_forms.support import (
     FAILURES,
+    Method,
     defined,
     holds,
     plainly,
@@ -36,26 +36,28 @@ _BOOSTS = (0, 2, 8)
 
 @dataclass(frozen=True)
 class LimitPlan:
-    """A kernel rule that may give a limit at ∞ this value, and replacements that help with its last goal."""
+    """A kernel rule that may give a limit at ∞ this value, and a method for its last goal."""
 
     value: Term
     rule: str
     parameters: tuple[Any, ...] = ()
-    pairs: tuple[tuple[Term, Term], ...] = ()
+    finish: Method | None = None
 
 
 def _standard(variable: Term, body: Term) -> Iterator[LimitPlan]:
     """The standard limits whose term the body is, found by trying its own pieces as their arguments."""
     first, last = (body.args[0], body.args[-1]) if body.args else (body, body)
     options: list[tuple[Any, ...]] = [("reciprocal",), ("exp", first)]
+    if first.op is Op.POWER and body is step_of_powers(first.args[0], variable):
+        yield LimitPlan(build.zeros(body.shape), "steps_of_powers", (first.args[0],))
     if last.op is Op.POWER:
         options.append(("log over power", last.args[1]))
         if first.op is Op.POWER:
             options += [("geometric", last.args[0], first.args[1], by_norm) for by_norm in (False, True)]
-    options += [("over log", last.args[0])] if last.op is Op.FUNCTION else []
+    options += [("over log", last.args[0])] if last.op is Op.FUNCTION and last.data == "log" else []
     for name, *arguments in options:
         with suppress(*FAILURES):
-            if NULL[name](variable, *arguments)[0] is body:
+            if NULL[name](variable, *arguments).term is body:
                 yield LimitPlan(build.zeros(body.shape), "vanishing", (name, *arguments))
 
 
@@ -114,7 +116,8 @@ def _plans_of(
             if defined(form.prover, form.goal, form.value(term)):
                 nearby = list(dict.fromkeys(sign for condition in doubtful for sign in form.signs(condition)))
                 nearby += [build.relation(form.small, "<", ONE)] if len(form.parts) > 1 else []
-                yield LimitPlan(value, "continuity", (term, form.used(term, *nearby), *nearby), pairs)
+                finish = replacing(form.prover, pairs, partial(plainly, form.prover))
+                yield LimitPlan(value, "continuity", (term, form.used(term, *nearby), *nearby), finish)
                 return
 
 
@@ -122,8 +125,8 @@ def _plans(prover: Prover, goal: Goal, variable: Term, body: Term) -> Iterator[L
     yield from _standard(variable, body)
     yield from _taylor(goal, variable, body)
     if body.op is Op.POWER and body.args[1] is variable and not body.is_scalar:
-        for value, parameters in matrix_powers.settled(prover, goal, body.args[0]):
-            yield LimitPlan(value, "settling", parameters)
+        for limit in matrix_powers.power_limits(prover, goal, body):
+            yield LimitPlan(limit.value, "continuity", limit.continuity_parameters, limit.prove_form)
     yield from _by_continuity(prover, goal, variable, body)
 
 
@@ -157,14 +160,13 @@ def _by_plan(prover: Prover, goal: Goal) -> Proof | None:
     if not stated_value(goal, Op.LIMIT):
         return plainly(prover, goal)
     for plan in _plans(prover, goal, *goal.claim.args[0].args[:2]):
-        helped = [replacing(prover, plan.pairs, partial(plainly, prover))] if plan.pairs else []
-        if proof := split(prover, goal, plan.rule, plan.parameters, *helped):
+        finish = [plan.finish] if plan.finish else []
+        if proof := split(prover, goal, plan.rule, plan.parameters, *finish):
             return proof
     return None
 
 
-@guesses(Op.LIMIT, Op.SUM)
-def _limit(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+def guess_limit(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     asked = goal.asking(build.equation(term, build.zeros(term.shape)))
     if term.op is Op.SUM or term.args[2] is not build.INFINITY:
         for restated in _restated(asked):

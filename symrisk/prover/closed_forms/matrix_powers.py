@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
-from symrisk.kernel import Goal
-from symrisk.kernel.limits import unused
+from symrisk.kernel import Goal, Leaf
+from symrisk.kernel.limits import step_of_powers, unused
 from symrisk.kernel.normal_form.inverses import determinant
 from symrisk.kernel.normal_form.poly import Poly, constant, identity, of, of_word, product, total
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
 from symrisk.language import ONE, Op, Term, build, subterms
 from symrisk.language.conditions import invertible
-from symrisk.prover.closed_forms.replacement import guesses
 from symrisk.prover.closed_forms.roots import zeros_of
 from symrisk.prover.closed_forms.stationary_points import inverses
 from symrisk.prover.closed_forms.support import FAILURES, context_for, holds, tidied, written
+from symrisk.prover.completion import UNIT
 from symrisk.prover.goal_search import Prover
+from symrisk.prover.identities import prove_zero
+from symrisk.prover.knowledge import Knowledge
 
 
-@guesses(Op.POWER)
-def _by_eigenvalues(_: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+def guess_power(_: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     """Sylvester's formula, for a matrix that is written out."""
     read = goal.context(True).read
     matrix, one = read(term.args[0]), read(build.identity(term.shape.rows))
@@ -45,16 +47,68 @@ def _factorings(pull: Poly) -> Iterator[tuple[Poly, Poly]]:
     yield identity(pull.shape.rows), pull
 
 
-def settled(prover: Prover, goal: Goal, base: Term) -> Iterator[tuple[Term, tuple[Term, ...]]]:
-    """Guesses at the limit of Bᵗ, each with the parameters of the rule `settling`."""
+@dataclass(frozen=True)
+class PowerLimit:
+    """Why Bᵗ → L, for B = I - UV. With M = I - VU, and a W for which I - L = U(I - M)W:
+
+    BU = UM gives BᵗU = UMᵗ, and BL = L gives BᵗL = L. So Bᵗ = L + U Mᵗ(I - M) W, and Mᵗ(I - M) → 0.
+    """
+
+    power: Term  # Bᵗ
+    value: Term  # L
+    left: Term  # U
+    middle: Term  # M
+    right: Term  # W
+    symbol: Term  # stands for Mᵗ(I - M)
+
+    @property
+    def continuity_parameters(self) -> tuple[Term, tuple[tuple[Term, Term, Term]]]:
+        _, exponent = self.power.args
+        form = build.add(self.value, build.multiply(self.left, self.symbol, self.right))
+        return form, ((self.symbol, step_of_powers(self.middle, exponent), build.zeros(self.symbol.shape)),)
+
+    def prove_form(self, goal: Goal) -> Leaf | None:
+        """That Bᵗ = L + U Mᵗ(I - M) W."""
+        context = context_for(goal, goal.claim)
+        known, read = Knowledge(context, goal.claim), context.read
+        base, exponent = map(read, self.power.args)
+        value, left, middle, right = map(read, (self.value, self.left, self.middle, self.right))
+        one = identity(base.shape.rows)
+        written_one = read.written_out(one)
+        rest = (read.written_out(identity(middle.shape.rows)) - middle) * right
+        moves = prove_zero(known, base * left - left * middle)
+        stays = prove_zero(known, base * value - value)
+        splits = prove_zero(known, written_one - value - left * rest)
+        if not (moves and stays and splits):
+            return None
+        parts = [
+            known.times(UNIT, known.infer("intertwine", [moves], base, left, middle, exponent), rest),
+            known.infer("intertwine", [stays], base, value, one, exponent),
+            known.times(read(self.power), splits),
+        ]
+        whole = known.infer("add", [known.times(written_one, part) for part in parts])
+        bridge = prove_zero(known, context.fact(goal.claim).poly - whole.poly)
+        return Leaf(known.infer("add", [whole, bridge]), read.entrywise) if bridge else None
+
+
+def power_limits(prover: Prover, goal: Goal, power: Term) -> Iterator[PowerLimit]:
+    """Guesses at the limit of Bᵗ."""
+    base, _ = power.args
     read = context_for(goal, base).read
     for left, right in _factorings(read(build.identity(base.shape.rows)) - read(base)):
         turned = written(right * left)
-        twice = build.multiply(build.TWO, build.identity(turned.shape.rows))
+        one = build.identity(turned.shape.rows)
+        twice = build.multiply(build.TWO, one)
         if holds(prover, goal, build.relation(turned, "<" if turned.is_scalar else "prec", twice)):
             for inverse in inverses(right * left):
-                value = written(identity(base.shape.rows) - left * inverse * right)
-                yield value, tuple(map(written, (left, right, inverse * inverse * right)))
+                yield PowerLimit(
+                    power,
+                    value=written(identity(base.shape.rows) - left * inverse * right),
+                    left=written(left),
+                    middle=build.subtract(one, turned),
+                    right=written(inverse * inverse * right),
+                    symbol=unused(build.symbol("h", *turned.shape), goal, power),
+                )
 
 
 def opened_resolvents(prover: Prover, goal: Goal, body: Term, variable: Term) -> list[tuple[Term, Term]]:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, permutations, product
 
+from symrisk.caches import one_call
 from symrisk.errors import InputError
-from symrisk.kernel import FALSE, Goal, Proof, Theorem, check
-from symrisk.kernel.goals import negation
+from symrisk.kernel import FALSE, Goal, Proof, Theorem, check, negation
 from symrisk.kernel.limits import INFINITIES, is_fixed, unused
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.rational_functions import factorise, together
@@ -55,6 +55,7 @@ class OptimumCases:
     cases: tuple[Case, ...]
 
 
+@one_call()
 def optimise(prover: Prover, goal: Goal, optimum: Term) -> OptimumCases:
     """Solve an OPTIMUM term of any kind. One directly inside it, in the same direction, adds a variable."""
     if optimum.op is not Op.OPTIMUM:

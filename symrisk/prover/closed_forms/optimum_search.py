@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
-from symrisk.kernel import Goal, Proof
-from symrisk.kernel.goals import negation
+from symrisk.kernel import Goal, Proof, negation
 from symrisk.kernel.limits import INFINITIES, is_fixed, mentions, unused
 from symrisk.kernel.optima import best_of, constraints_at, value_at, worse
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms.candidates import Landscape, landscape
 from symrisk.prover.closed_forms.global_comparison import beating
-from symrisk.prover.closed_forms.replacement import closed_form, guesses, stated_value
+from symrisk.prover.closed_forms.replacement import closed_form, stated_value
 from symrisk.prover.closed_forms.support import FAILURES, defined, holds, remembered, split, tidied
 from symrisk.prover.goal_search import Prover
 
@@ -126,8 +125,7 @@ def limits_of(prover: Prover, goal: Goal, optimum: Term) -> list[Term]:
     return [value for value in dict.fromkeys(found) if value]
 
 
-@guesses(Op.OPTIMUM)
-def _optimum(prover: Prover, goal: Goal, optimum: Term) -> Iterator[Term]:
+def guess_optimum(prover: Prover, goal: Goal, optimum: Term) -> Iterator[Term]:
     land = landscape(prover, goal, optimum)
     if land is None:
         return

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symrisk.budget import spend
-from symrisk.kernel import Goal
-from symrisk.kernel.goals import replaced
+from symrisk.kernel import Goal, replaced
 from symrisk.kernel.limits import mentions, unused
 from symrisk.kernel.normal_form.inverses import is_explicit
 from symrisk.kernel.normal_form.poly import Poly, identity, of_word, total
@@ -15,7 +14,7 @@ from symrisk.kernel.normal_form.rational_functions import cancel
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms import stationary_points
-from symrisk.prover.closed_forms.replacement import closed_form, guesses, resolved
+from symrisk.prover.closed_forms.replacement import closed_form, resolved
 from symrisk.prover.closed_forms.support import FAILURES, context_for, holds, tidied, written
 from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
@@ -55,8 +54,7 @@ def _times(matrix: Term, other: Term) -> Term:
     return other if is_zero else matrix if other is ONE else build.multiply(matrix, other)
 
 
-@guesses(Op.ITERATE)
-def _affine(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+def guess_affine(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     """x ↦ Ax + c, with A and c constant, is (I - Aᵗ)x* + Aᵗx₀ for a fixed point x*."""
     state, counter, step, start, first, wanted = term.args
     start = start.args[0] if start.op is Op.NAMED else start
@@ -83,8 +81,7 @@ def _affine(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
                 yield _plus(_times(grown, tidied(prover, goal, written(point))), _times(decay, start))
 
 
-@guesses(Op.SUM)
-def _matrix_geometric(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+def guess_geometric(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     """In a sum whose index occurs in one power Aᵏ only, that power sums to (I - A)⁻¹(Aᵃ - Aᵇ⁺¹)."""
     index, body, first, last = term.args
     powers = [part for part in subterms(body) if part.op is Op.POWER and part.args[1] is index]
@@ -106,8 +103,7 @@ def _is_linear_in(goal: Goal, body: Term, part: Term) -> bool:
     return once * 2 == twice
 
 
-@guesses(Op.SUM)
-def _of_sequence(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+def guess_sum_of_sequence(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     """Sum the closed form of a sequence in its place."""
     index, body, first, last = term.args
     if mentions(body, Op.ITERATE) and last is not build.INFINITY:
@@ -120,8 +116,7 @@ def _of_sequence(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
             )
 
 
-@guesses(Op.ITERATE, Op.SUM, Op.PRODUCT)
-def _by_sympy(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
+def guess_by_sympy(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     inside = list(subterms(*term.args))
     is_plain = all(part.is_scalar and part.op in _PLAIN for part in inside)
     if is_plain and term.args[-1] is not build.INFINITY and term.args[-1].free:

@@ -2,29 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from symrisk.kernel import Goal, Proof, subgoals
-from symrisk.kernel.goals import replaced
+from symrisk.kernel import Goal, Proof, replaced, subgoals
 from symrisk.kernel.limits import INFINITIES, frozen, is_fixed, mentions
 from symrisk.language import Op, Term, build, substitute, subterms
 from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms.support import defined, is_open, remembered, replacing
 from symrisk.prover.goal_search import Prover
-
-Guesser = Callable[[Prover, Goal, Term], Iterator[Term]]
-_GUESSERS: dict[Op, list[Guesser]] = {}
-
-
-def guesses(*ops: Op) -> Callable[[Guesser], Guesser]:
-    """Register a source of likely closed forms for some kinds of node."""
-
-    def register(guesser: Guesser) -> Guesser:
-        for op in ops:
-            _GUESSERS.setdefault(op, []).append(guesser)
-        return guesser
-
-    return register
 
 
 def closed_form(prover: Prover, goal: Goal, term: Term) -> Term | None:
@@ -39,7 +24,7 @@ def _closed_form(prover: Prover, goal: Goal, term: Term) -> Term | None:
         (fixed,) = subgoals(whole, "pointwise")
         found = closed_form(prover, fixed, fixed.claim.args[0])
         return found and substitute(found, {new: old for old, new in frozen(whole).items()})
-    for guesser in _GUESSERS.get(term.op, ()):
+    for guesser in prover.guessers.get(term.op, ()):
         for guess in guesser(prover, goal, term):
             known = defined(prover, goal, guess)
             if known and prover.prove(known.asking(build.equation(term, guess))):
