@@ -5,13 +5,15 @@ from __future__ import annotations
 import argparse
 import sys
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
 from symrisk.cli import status
 from symrisk.errors import InputError, Undecided
 
+_LARGEST_NUMBER = 1e300  # so that the width of a range is a finite float
 
-def register(commands: Any) -> None:
+
+def register(commands: argparse._SubParsersAction) -> None:
     summary = "write a page with sliders, curves and their minimum"
     parser = commands.add_parser(
         "explore",
@@ -24,13 +26,9 @@ def register(commands: Any) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the HTML file to write")
     parser.add_argument("-g", "--given", action="append", default=[], help="a given, in LaTeX; repeatable")
     parser.add_argument("--over", metavar="LOW:HIGH", type=_numbers, help="the range of the variable")
-    for option, names, words in (
-        ("--curve", ("LABEL", "FORMULA"), "draw another curve"),
-        ("--value", ("SYMBOL", "VALUE"), "fix a symbol at a value in LaTeX"),
-    ):
-        parser.add_argument(
-            option, nargs=2, metavar=names, action="append", default=[], help=f"{words}; repeatable"
-        )
+    add_pair = partial(parser.add_argument, nargs=2, action="append", default=[])
+    add_pair("--curve", metavar=("LABEL", "FORMULA"), help="draw another curve; repeatable")
+    add_pair("--value", metavar=("SYMBOL", "VALUE"), help="fix a symbol at a value in LaTeX; repeatable")
     parser.add_argument(
         "--slider",
         metavar="SYMBOL=LOW:HIGH[:START]",
@@ -45,13 +43,14 @@ def register(commands: Any) -> None:
 
 
 def _numbers(word: str) -> list[Fraction]:
-    parts = word.split(":")
+    complaint = f"{word.strip()!r} is not numbers with colons between, such as 0.1:10"
     try:
-        if all(abs(float(part)) < 1e300 for part in parts):
-            return [Fraction(str(float(part))) for part in parts]
+        numbers = [float(part) for part in word.split(":")]
     except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{word.strip()!r} is not numbers with colons between, such as 0.1:10")
+        raise argparse.ArgumentTypeError(complaint) from None
+    if not all(abs(number) < _LARGEST_NUMBER for number in numbers):
+        raise argparse.ArgumentTypeError(complaint)
+    return [Fraction(str(number)) for number in numbers]
 
 
 def _slider(word: str) -> tuple[str, list[Fraction]]:

@@ -5,37 +5,53 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symrisk.budget import DEFAULT_WORK
 from symrisk.cli import status
 from symrisk.errors import IllFormed, InputError, Undecided
 from symrisk.files import check_target, write_whole
 
-_EXITS = status.epilog("0 {}, 1 {}ill-formed, 2 bad usage, 3 undecided")
+if TYPE_CHECKING:
+    from symrisk.deriving import Derivation
+    from symrisk.verdicts import Verdict
 
 
-def register(commands: Any) -> None:
-    for name, subject, run, summary, exits in (
-        ("prove", "CLAIM", _prove, "prove a claim, or refute it", _EXITS.format("proved", "refuted or ")),
-        ("derive", "EXPRESSION", _derive, "find a closed form, with steps", _EXITS.format("derived", "")),
-    ):
-        parser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", epilog=exits)
-        parser.add_argument("formula", metavar=subject, help="in LaTeX")
-        parser.add_argument(
-            "-g", "--given", action="append", default=[], help="a given, in LaTeX; repeatable"
-        )
-        forms = parser.add_mutually_exclusive_group()
-        for form, words in (
-            ("json", "print one JSON object"),
-            ("latex", "print a LaTeX fragment"),
-            ("standalone", "print a whole LaTeX document"),
-            ("markdown", "print Markdown"),
-        ):
-            forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=words)
-        parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
-        parser.add_argument("--work", type=positive, default=DEFAULT_WORK, help="the budget (%(default)s)")
-        parser.set_defaults(run=run)
+_FORMS = {
+    "json": "print one JSON object",
+    "latex": "print a LaTeX fragment",
+    "standalone": "print a whole LaTeX document",
+    "markdown": "print Markdown",
+}
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    prove = commands.add_parser(
+        "prove",
+        help="prove a claim, or refute it",
+        description="Prove a claim, or refute it.",
+        epilog=status.epilog("0 proved, 1 refuted or ill-formed, 2 bad usage, 3 undecided"),
+    )
+    _add_arguments(prove, "CLAIM")
+    prove.set_defaults(run=_prove)
+    derive = commands.add_parser(
+        "derive",
+        help="find a closed form, with steps",
+        description="Find a closed form, with steps.",
+        epilog=status.epilog("0 derived, 1 ill-formed, 2 bad usage, 3 undecided"),
+    )
+    _add_arguments(derive, "EXPRESSION")
+    derive.set_defaults(run=_derive)
+
+
+def _add_arguments(parser: argparse.ArgumentParser, subject: str) -> None:
+    parser.add_argument("formula", metavar=subject, help="in LaTeX")
+    parser.add_argument("-g", "--given", action="append", default=[], help="a given, in LaTeX; repeatable")
+    forms = parser.add_mutually_exclusive_group()
+    for form, summary in _FORMS.items():
+        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=summary)
+    parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
+    parser.add_argument("--work", type=positive, default=DEFAULT_WORK, help="the budget (%(default)s)")
 
 
 def positive(word: str) -> int:
@@ -50,10 +66,10 @@ def _prove(options: argparse.Namespace) -> int:
 
     _check_output(options)
     verdict = prove(options.formula, options.given, work=options.work)
-    _emit(
-        options,
-        _as_json(verdict_record(verdict)) if options.form == "json" else _written(verdict, options.form),
-    )
+    if options.form == "json":
+        _emit(options, _as_json(verdict_record(verdict)))
+    else:
+        _emit(options, _written(verdict, options.form))
     return status.OF_RESULT[verdict.status]
 
 
@@ -82,10 +98,10 @@ def _as_json(record: dict[str, Any]) -> str:
     return json.dumps(record, indent=2, ensure_ascii=False)
 
 
-def _written(result: Any, form: str | None) -> str:
+def _written(result: Verdict | Derivation, form: str | None) -> str:
     if form in ("latex", "standalone"):
         return result.latex(standalone=form == "standalone")
-    return result.markdown() if form else str(result)
+    return result.markdown() if form == "markdown" else str(result)
 
 
 def _check_output(options: argparse.Namespace) -> None:

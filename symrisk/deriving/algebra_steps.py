@@ -10,6 +10,7 @@ from symrisk.deriving.length import length
 from symrisk.deriving.product_steps import neat
 from symrisk.deriving.rewrites import Rewrite, added, at_each, factors_of
 from symrisk.deriving.shortest_form import (
+    CALCULUS,
     FAILURES,
     MOMENTS,
     OPERATORS,
@@ -18,6 +19,7 @@ from symrisk.deriving.shortest_form import (
     contains,
     is_conditional,
     is_conditional_name,
+    needs_working_out,
     preferred,
 )
 from symrisk.kernel import Goal
@@ -28,7 +30,7 @@ _WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joini
 
 
 def _open_operator(short: Shortener, name: Term, why: list[Prose]) -> Term:
-    if not contains(name, *OPERATORS[:-1]) or is_conditional_name(name):
+    if not contains(name, *MOMENTS, *CALCULUS) or is_conditional_name(name):
         return name
     why.append(("definition of ", name))
     return open_operators(short, name.args[0], why)
@@ -37,17 +39,19 @@ def _open_operator(short: Shortener, name: Term, why: list[Prose]) -> Term:
 open_operators = at_each((Op.NAMED,), _open_operator)
 
 
-def _open_moving(short: Shortener, binder: Term, why: list[Prose]) -> Term:
-    """The names that depend on the variable of a derivative, limit or optimum."""
+def _open_dependent_names(short: Shortener, binder: Term, why: list[Prose]) -> Term:
+    """Write out the names that depend on the variable of a derivative, limit or optimum."""
+    variable, *_ = binder.args
 
     def opened(_: Shortener, name: Term, own: list[Prose]) -> Term:
         own.append(("definition of ", name))
-        return name.args[0] if binder.args[0] in name.free and name.args[0].op is not Op.ITERATE else name
+        value, *_arguments = name.args
+        return value if variable in name.free and value.op is not Op.ITERATE else name
 
     return rebuild(binder, [at_each((Op.NAMED,), opened)(short, arg, why) for arg in binder.args])
 
 
-open_moving = at_each((Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM), _open_moving)
+open_dependent_names = at_each(CALCULUS, _open_dependent_names)
 
 
 def open_names(short: Shortener, term: Term, why: list[Prose]) -> Term:
@@ -79,19 +83,20 @@ def _unroll(_: Shortener, iterate: Term, why: list[Prose]) -> Term:
     if wanted.op is not Op.ADD or wanted.args[-1] is not ONE:
         return iterate
     before = build.add(*wanted.args[:-1])
-    return substitute(step, {state: rebuild(iterate, (*iterate.args[:-1], before)), counter: before})
+    previous = rebuild(iterate, (state, counter, step, start, first, before))
+    return substitute(step, {state: previous, counter: before})
 
 
 unroll = at_each((Op.ITERATE,), _unroll)
 
 
 def _cycle(short: Shortener, trace: Term, why: list[Prose]) -> Term:
-    """Turn a trace, if that brings together factors that cancel."""
+    """Rotate the factors of a trace, if that brings together factors that cancel."""
     factors = factors_of(trace.args[0])
-    turns = [build.multiply(*factors[at:], *factors[:at]) for at in (0, *range(len(factors) - 1, 0, -1))]
-    best = min(turns, key=lambda turn: length(unfold(short.shortest(turn))))
+    rotations = [build.multiply(*factors[at:], *factors[:at]) for at in (0, *range(len(factors) - 1, 0, -1))]
+    best = min(rotations, key=lambda rotation: length(unfold(short.shortest(rotation))))
     why.append(("cyclic trace",))
-    return trace if best is turns[0] else build.trace(best)
+    return trace if best is rotations[0] else build.trace(best)
 
 
 cycle = at_each((Op.TRACE,), _cycle)
@@ -99,9 +104,9 @@ cycle = at_each((Op.TRACE,), _cycle)
 
 def _each_summand(short: Shortener, term: Term, change: Callable[[Shortener, Term], Term]) -> Term:
     """Change each summand by itself, and leave alone the operators that are still to be worked out."""
-    if term.op is not Op.NAMED and contains(term, *OPERATORS[2:]):
+    if term.op is not Op.NAMED and needs_working_out(term):
         return rebuild(term, [_each_summand(short.within(term), arg, change) for arg in term.args])
-    if term.op in (Op.SYMBOL, Op.FAMILY, Op.RELATION) or contains(term, *OPERATORS[2:]):
+    if term.op in (Op.SYMBOL, Op.FAMILY, Op.RELATION) or needs_working_out(term):
         return term
     parts = []
     for part in summands(term):
@@ -125,20 +130,21 @@ def tidied(short: Shortener, term: Term) -> Term:
 
 def cancel(short: Shortener, term: Term, why: list[Prose]) -> Term:
     new = _each_summand(short, term, Shortener.shortest)
-    if new is not term and not contains(term, *OPERATORS[2:]):
-        sides = ((term, new), (new, term))
-        changed = (added((p for p in summands(a) if p not in summands(b)), a.shape) for a, b in sides)
-        why.extend(reasons.projections(short, *changed))
+    if new is not term and not needs_working_out(term):
+        removed = added((part for part in summands(term) if part not in summands(new)), term.shape)
+        brought = added((part for part in summands(new) if part not in summands(term)), new.shape)
+        why.extend(reasons.projections(short, removed, brought))
     return new
 
 
 def collect(short: Shortener, term: Term, why: list[Prose]) -> Term:
-    if contains(term, *OPERATORS[2:]):
+    if needs_working_out(term):
         return term
     new = preferred(term, short.shortest(term))
-    why.append(("collect terms",) if len(summands(term)) > 1 else ())
     if any(map(is_conditional, subterms(term))) and not any(map(is_conditional, subterms(new))):
-        why[-1] = ("the tower rule",)
+        why.append(("the tower rule",))
+    else:
+        why.append(("collect terms",) if len(summands(term)) > 1 else ())
     if contains(new, *MOMENTS) and contains(short.goal.claim, *MOMENTS):
         return new if 2 * length(new) <= length(term) and new is not short.goal.claim else term
     has_fewer = len(summands(new)) < len(summands(term)) and not any(

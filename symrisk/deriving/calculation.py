@@ -19,7 +19,7 @@ _WEAK = _DOWNWARD | _UPWARD
 
 class StepVerdict(Protocol):
     @property
-    def status(self) -> Any: ...
+    def status(self) -> str: ...
 
 
 class StepError(SymriskError):
@@ -57,7 +57,8 @@ class Calculation(Typeset):
     def sign(self) -> str:
         """How the start compares with the last line."""
         signs = [line.sign for line in self.lines if line.sign != "="]
-        return next((sign for sign in signs if _WEAK[sign] != sign), signs[0] if signs else "=")
+        strict = [sign for sign in signs if _WEAK[sign] != sign]
+        return next(iter(strict or signs), "=")
 
     @property
     def conclusion(self) -> Term:
@@ -79,9 +80,8 @@ class Calculation(Typeset):
         term = self._read(value, self.term)
         claim = build.relation(self.term, sign, term)
         earlier = conditions(self.start, *(line.term for line in self.lines))
-        verdict = self._decide(
-            self._problem.asking(claim).assuming(*earlier) if earlier else self._problem.asking(claim)
-        )
+        problem = self._problem.asking(claim)
+        verdict = self._decide(problem.assuming(*earlier) if earlier else problem)
         if verdict.status != "proved":
             raise StepError(f"step {len(self.lines) + 1}, {text(claim)}, is not proved\n{verdict}", verdict)
         self.lines += (Line(sign, term, (reason,) if reason else ()),)

@@ -19,6 +19,7 @@ from symrisk.prover.tactics import new_prover
 
 _WORK_PER_LINE = 1_000_000
 _MOST_FACTS = 3
+SIMPLIFY, BY_INDUCTION = "simplify", "by induction"
 
 
 class Chain:
@@ -36,11 +37,15 @@ class Chain:
         on_letters = tuple(h for h in self.goal.hypotheses if h not in self.numbers)
         self.short = Shortener(Goal(on_letters, problem.goal), problem.definitions)
 
+    @property
+    def _terms(self) -> list[Term]:
+        return [self.problem.goal, *(line.term for line in self.lines)]
+
     def add(
-        self, new: Term, why: Sequence[Prose] = (), may_assume: bool = False, otherwise: str = "simplify"
+        self, new: Term, why: Sequence[Prose] = (), may_assume: bool = False, otherwise: str = SIMPLIFY
     ) -> bool:
-        """Append a line if it is new and can be proved equal to the last one. A round trip is dropped."""
-        shown = [text(term) for term in (self.problem.goal, *(line.term for line in self.lines))]
+        """Add a line if it is proved equal to the last. A return to an earlier line drops the detour."""
+        shown = [text(term) for term in self._terms]
         if text(new) in shown:
             self.keep(shown.index(text(new)))
             return False
@@ -57,8 +62,8 @@ class Chain:
         self.theorems.append(theorem)
 
     def join_last_two(self) -> None:
-        """For a line too slight to stand alone. The next one takes its place, and keeps its own reason."""
-        before = [self.problem.goal, *(line.term for line in self.lines)][-3]
+        """Drop the last line but one, which changed too little to be worth showing."""
+        *_, before, _dropped, _last = self._terms
         if found := certify(self.prover, self.goal, before, self.current):
             self.lines[-2:], self.theorems[-2:] = self.lines[-1:], [found.theorem]
 
@@ -82,7 +87,7 @@ class Chain:
         theorem = without_idle_moments(theorem)
         said = {text(part) for clause in why for part in clause if isinstance(part, Term)}
         facts = [f for f in self.facts(theorem) if isinstance(f[0], str) or text(f[0]) not in said]
-        if ("by induction",) in why:
+        if (BY_INDUCTION,) in why:
             facts = []
         if any(len(clause) == 1 and isinstance(clause[0], Term) for clause in why):
             givens = reasons.givens_used(theorem, self.problem.hypotheses)
@@ -91,14 +96,17 @@ class Chain:
 
     def apply(self, rewrite: Rewrite, is_tidied: bool = False, may_assume: bool = False) -> bool:
         """A rewrite that fails, or takes too long, is left out: a later one does its work."""
-        why: list[Prose] = []
         with suppress(*FAILURES, BudgetSpent), budget(_WORK_PER_LINE):
-            new = rewrite(self.short, self.current, why)
-            if new is not self.current and is_tidied:
-                new = algebra_steps.tidied(self.short, new)
-            return new is not self.current and self.add(new, why, may_assume)
-        spend()
+            return self._add_rewritten(rewrite, is_tidied, may_assume)
+        spend()  # raises if it was the caller's budget that ran out
         return False
+
+    def _add_rewritten(self, rewrite: Rewrite, is_tidied: bool, may_assume: bool) -> bool:
+        why: list[Prose] = []
+        new = rewrite(self.short, self.current, why)
+        if new is not self.current and is_tidied:
+            new = algebra_steps.tidied(self.short, new)
+        return new is not self.current and self.add(new, why, may_assume)
 
 
 def has_explicit_matrix(*terms: Term) -> bool:
@@ -109,8 +117,14 @@ def _numbers(problem: Problem) -> list[Term]:
     """The givens that only supply values in a worked example. They are used last."""
     if not has_explicit_matrix(problem.goal, *problem.hypotheses):
         return []
-    equations = [h for h in problem.hypotheses if h.op is Op.RELATION and h.data == "="]
-    return [h for h in equations if not h.args[1].free and h.args[1].op not in (Op.IDENTITY, Op.ZEROS)]
+    return [hypothesis for hypothesis in problem.hypotheses if _supplies_a_value(hypothesis)]
+
+
+def _supplies_a_value(hypothesis: Term) -> bool:
+    if hypothesis.op is not Op.RELATION or hypothesis.data != "=":
+        return False
+    _, value = hypothesis.args
+    return not value.free and value.op not in (Op.IDENTITY, Op.ZEROS)
 
 
 def operators(term: Term) -> Iterator[Term]:

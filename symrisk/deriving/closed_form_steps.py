@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symrisk.deriving import reasons
-from symrisk.deriving.chain import Chain
-from symrisk.deriving.folded_form import with_sum_turned
+from symrisk.deriving.chain import BY_INDUCTION, Chain
+from symrisk.deriving.folded_form import negated_inside
 from symrisk.deriving.length import length
-from symrisk.deriving.line_proofs import can_hold, certify
+from symrisk.deriving.line_proofs import Certified, can_hold, certify
 from symrisk.deriving.rewrites import Rewrite
 from symrisk.deriving.shortest_form import FAILURES, Shortener, contains
 from symrisk.kernel import Goal, Proof, Split, Theorem
 from symrisk.kernel.goals import replaced
+from symrisk.kernel.optima import is_least
 from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, transform
 from symrisk.language.conditions import conditions, invertible
 from symrisk.printing import Prose
@@ -33,13 +34,11 @@ _LIMIT_RULES = {
 
 
 def close_sequences(chain: Chain) -> None:
-    """What stays open is tried again where no ratio is 1."""
+    """What has no closed form in general is tried again where no ratio is 1, as for a geometric sum."""
     chain.apply(_closed_forms(chain), is_tidied=True)
     goal, needed = chain.goal, []
     with suppress(*FAILURES):
-        ratios = [r for term in subterms(chain.current) if is_open(term) for r in _ratios(chain.short, term)]
-        generic = (_not_one(ratio) for ratio in ratios if ratio.free and ratio.free <= chain.current.free)
-        needed = [c for c in dict.fromkeys(generic) if not holds(chain.prover, goal, c)]
+        needed = _ratios_not_one(chain)
     if needed and can_hold(chain.prover, goal, goal.assuming(*needed)):
         chain.goal = goal.assuming(*needed)
         if chain.apply(_closed_forms(chain), is_tidied=True):
@@ -48,19 +47,27 @@ def close_sequences(chain: Chain) -> None:
             chain.goal = goal
 
 
+def _ratios_not_one(chain: Chain) -> list[Term]:
+    """The conditions that no ratio is 1, apart from those that are known to hold."""
+    ratios = [r for term in subterms(chain.current) if is_open(term) for r in _ratios(chain.short, term)]
+    generic = (_not_one(ratio) for ratio in ratios if ratio.free and ratio.free <= chain.current.free)
+    return [c for c in dict.fromkeys(generic) if not holds(chain.prover, chain.goal, c)]
+
+
 def _ratios(short: Shortener, term: Term) -> Iterator[Term]:
     """By what a scalar recurrence, or a power in a finite sum, is multiplied at each step."""
-    variable = term.args[0]
 
-    def rise(of: Term) -> Term:
+    def slope(of: Term, variable: Term) -> Term:
         return short.evaluated(build.subtract(*(substitute(of, {variable: at}) for at in (ONE, ZERO))))
 
-    if term.op is Op.ITERATE and term.is_scalar:
-        yield rise(term.args[2])
-    elif term.op is Op.SUM and term.args[3] is not build.INFINITY:
-        for power in (t for t in subterms(term) if t.op is Op.POWER and variable in t.args[1].free):
-            step = rise(power.args[1])
-            yield power.args[0] if step is ONE else build.power(power.args[0], step)
+    match term.op, term.args:
+        case Op.ITERATE, (state, _counter, next_state, *_) if term.is_scalar:
+            yield slope(next_state, state)
+        case Op.SUM, (index, _body, _first, last) if last is not build.INFINITY:
+            for base, exponent in (part.args for part in subterms(term) if part.op is Op.POWER):
+                if index in exponent.free:
+                    step = slope(exponent, index)
+                    yield base if step is ONE else build.power(base, step)
 
 
 def _not_one(ratio: Term) -> Term:
@@ -74,7 +81,7 @@ def _closed_forms(chain: Chain) -> Rewrite:
         for old, new in resolve(chain.prover, chain.goal.asking(term)):
             term = replaced(term, old, new)
             why.append(_how_closed(old))
-        return _straightened(_without_stale_names(term, chain.current))
+        return _as_usually_written(_without_stale_names(term, chain.current))
 
     return rewrite
 
@@ -82,19 +89,22 @@ def _closed_forms(chain: Chain) -> Rewrite:
 def _how_closed(term: Term) -> Prose:
     if term.op in (Op.OPTIMUM, Op.LIMIT):
         return ("the value of ", term)
-    return ("limit of the partial sums",) if build.INFINITY in term.args else ("by induction",)
+    return ("limit of the partial sums",) if build.INFINITY in term.args else (BY_INDUCTION,)
 
 
-def _straightened(term: Term) -> Term:
+def _as_usually_written(term: Term) -> Term:
     """With 1 - a for -(a - 1), and log(a/b) for log a - log b."""
 
     def signs(part: Term) -> Term:
-        return (with_sum_turned(part.args[0]) or part) if part.op is Op.NEGATE else part
+        return (negated_inside(part.args[0]) or part) if part.op is Op.NEGATE else part
 
     def logarithms(part: Term) -> Term:
-        if part.op is not Op.ADD or len(part.args) != 2 or part.args[1].op is not Op.NEGATE:
+        if part.op is not Op.ADD or len(part.args) != 2:
             return part
-        pair = (part.args[0], part.args[1].args[0])
+        first, second = part.args
+        if second.op is not Op.NEGATE:
+            return part
+        pair = (first, *second.args)
         if any(side.op is not Op.FUNCTION or side.data != "log" for side in pair):
             return part
         return build.function("log", build.divide(*(side.args[0] for side in pair)))
@@ -124,7 +134,7 @@ def close(chain: Chain) -> None:
         if value is None:
             continue
         short = Shortener(goal.asking(shown).assuming(*conditions(value)), chain.problem.definitions)
-        for form in dict.fromkeys((_straightened(short.shortest(value)), value)):
+        for form in dict.fromkeys((_as_usually_written(short.shortest(value)), value)):
             if found := certify(
                 chain.prover, goal, start, form, through=value if form is not value else None
             ):
@@ -136,24 +146,32 @@ def close(chain: Chain) -> None:
 
 def close_if_infinite(chain: Chain) -> None:
     """∞ is no summand, so the theorem of this line is about the whole mean as the user wrote it."""
-    start = chain.problem.goal
+    found = None
     with suppress(*FAILURES):
-        is_infinite = start.is_scalar and build.INFINITY in subterms(chain.short.evaluated(start))
-        if is_infinite and (found := certify(chain.prover, chain.goal, start, build.INFINITY)):
-            chain.record(build.INFINITY, ("an inverse-Wishart mean is infinite",), found.theorem)
+        found = _certify_infinite(chain, chain.problem.goal)
+    if found:
+        chain.record(build.INFINITY, ("an inverse-Wishart mean is infinite",), found.theorem)
+
+
+def _certify_infinite(chain: Chain, mean: Term) -> Certified | None:
+    is_infinite = mean.is_scalar and build.INFINITY in subterms(chain.short.evaluated(mean))
+    return certify(chain.prover, chain.goal, mean, build.INFINITY) if is_infinite else None
 
 
 def _settings(chain: Chain, term: Term) -> Iterator[tuple[Goal, list[Term]]]:
     """The goal as it stands; where each stationary point exists; and in the generic case."""
     yield chain.goal, []
-    land = landscape(chain.prover, chain.goal, term) if term.op is Op.OPTIMUM else None
-    for point in land.candidates if land else ():
+    search = landscape(chain.prover, chain.goal, term) if term.op is Op.OPTIMUM else None
+    if not search:
+        return
+    for point in search.candidates:
         written = chain.short.shortest(point)
         needed = [c for c in conditions(written) if not holds(chain.prover, chain.goal, c)]
         narrower = chain.goal.assuming(*needed)
         if needed and can_hold(chain.prover, chain.goal, narrower):
             yield narrower, needed
-    cases = optimise(chain.prover, chain.goal, term).cases if land and term.args[0].is_scalar else ()
+    variable, *_ = term.args
+    cases = optimise(chain.prover, chain.goal, term).cases if variable.is_scalar else ()
     generic = [c.conditions for c in cases if c.points and all(each.data != "=" for each in c.conditions)]
     if len(generic) == 1 and generic[0]:  # among several such cases, none is the answer
         yield chain.goal.assuming(*generic[0]), list(generic[0])
@@ -166,6 +184,10 @@ def _splits(proof: Proof) -> Iterator[Split]:
             yield from _splits(part)
 
 
+def asks_for_the_point(optimum: Term) -> bool:
+    return optimum.data in ("argmin", "argmax")
+
+
 def _reason(short: Shortener, term: Term, theorem: Theorem) -> Prose:
     splits = list(_splits(theorem.proof))
     if term.op is Op.LIMIT:
@@ -175,9 +197,10 @@ def _reason(short: Shortener, term: Term, theorem: Theorem) -> Prose:
     if len(points) != 1:
         return ("compare the candidates, case by case",) if points else ("a bound that is approached",)
     point = short.shortest(next(iter(points)))
-    is_shown = not term.data.startswith("arg") and reasons.is_brief(point)
-    kind = "minimum" if "min" in term.data or term.data == "inf" else "maximum"
-    where = (" at ", build.equation(term.args[0], point)) if is_shown else ()
+    variable, *_ = term.args
+    is_shown = not asks_for_the_point(term) and reasons.is_brief(point)
+    kind = "minimum" if is_least(term) else "maximum"
+    where = (" at ", build.equation(variable, point)) if is_shown else ()
     return reasons.listed([_stationary(short, term, point), (f"global {kind}", *where)], "; ")
 
 
@@ -186,9 +209,15 @@ def _stationary(short: Shortener, optimum: Term, point: Term) -> Prose:
     if any(constraint.data == "=" for constraint in constraints):
         return ("Lagrange multipliers",)
     with suppress(*FAILURES):
-        slope = short.evaluated(build.derivative(variable, core(objective, variable)))
-        if not short.reduced(short.read(substitute(slope, {variable: point}))):
-            noun = "derivative" if variable.is_scalar else "gradient"
-            is_shown = length(slope) <= _LONGEST_IN_A_REASON and core(objective, variable) is objective
-            return (f"set the {noun} ", slope, " to 0") if is_shown else (f"set the {noun} to 0",)
+        return _zero_slope(short, variable, objective, point)
     return ()
+
+
+def _zero_slope(short: Shortener, variable: Term, objective: Term, point: Term) -> Prose:
+    """The reason "set the gradient to 0", if the gradient is 0 at the point."""
+    slope = short.evaluated(build.derivative(variable, core(objective, variable)))
+    if short.reduced(short.read(substitute(slope, {variable: point}))):
+        return ()
+    noun = "derivative" if variable.is_scalar else "gradient"
+    is_shown = length(slope) <= _LONGEST_IN_A_REASON and core(objective, variable) is objective
+    return (f"set the {noun} ", slope, " to 0") if is_shown else (f"set the {noun} to 0",)

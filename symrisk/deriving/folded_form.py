@@ -9,13 +9,22 @@ from functools import partial
 from math import gcd
 
 from symrisk.deriving import folds
-from symrisk.deriving.folds import KnownTerm, box, size
+from symrisk.deriving.folds import KnownTerm, placeholder, size
 from symrisk.deriving.length import BRACKETS, length
 from symrisk.errors import ShapeError, Undecided
 from symrisk.kernel import Context, Is
 from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, transposed
-from symrisk.kernel.normal_form.poly import Number, Poly, Scalars, constant, evident_sign, factor_atom, of
+from symrisk.kernel.normal_form.poly import (
+    Monomial,
+    Number,
+    Poly,
+    Scalars,
+    constant,
+    evident_sign,
+    factor_atom,
+    of,
+)
 from symrisk.kernel.normal_form.rational_functions import cancel, has_fractions, proper_fractions, reciprocal
 from symrisk.kernel.normal_form.rewrite import readings
 from symrisk.kernel.normal_form.scalar_functions import is_integer
@@ -30,17 +39,19 @@ _UNWRITABLE = 10**9
 
 
 class Writer(Expresser):
-    """`pieces` may be folded back in. `sources` are the user's terms, whose habits break ties."""
+    """`known` terms may be folded back in. Ties go to the spelling of `sources`, the user's terms."""
 
-    def __init__(self, pieces: Sequence[KnownTerm], sources: Sequence[Term], context: Context) -> None:
+    def __init__(self, known: Sequence[KnownTerm], sources: Sequence[Term], context: Context) -> None:
         parts = list(subterms(*sources))
         super().__init__(symbol.name for term in sources for symbol in term.free)
         self._entails = context.read.entails
         self._nonnegative = {fact.poly for fact in context.given.values() if fact.says(Is.NONNEGATIVE)}
         self._order = {term: at for at, term in enumerate(parts)}
         self._transposed = {term.args[0] for term in parts if term.op is Op.TRANSPOSE}
-        self._spellings = {piece.poly: piece.term for piece in sorted(pieces, key=lambda p: -length(p.term))}
-        self._pieces = [
+        self._spellings = {
+            each.poly: each.term for each in sorted(known, key=lambda each: -length(each.term))
+        }
+        self._foldable = [
             KnownTerm(term, poly)
             for poly, term in self._spellings.items()
             if len(poly.terms) > 1
@@ -77,7 +88,7 @@ class Writer(Expresser):
         return self._written[key]
 
     def _denominator(self, atom: Atom) -> Poly | None:
-        return self._pack(atom.args[0]) if atom.kind is Kind.FACTOR else None
+        return self._as_monomial(atom.args[0]) if atom.kind is Kind.FACTOR else None
 
     def _length(self, poly: Poly) -> int:
         try:
@@ -91,7 +102,8 @@ class Writer(Expresser):
             self._folded[key] = poly
             allowed = self._length(poly) + BRACKETS
             options = [move for move in dict.fromkeys(self._moves(poly)) if self._length(move) <= allowed]
-            self._expansions += [poly] if options else []
+            if options:
+                self._expansions.append(poly)
             width = _BRANCHES if len(self._expansions) < _MOST_EXPANSIONS else 1
             chosen = sorted(options, key=self._length)[:width]
             self._folded[key] = min([poly, *map(self._fold, chosen)], key=self._length)
@@ -101,24 +113,24 @@ class Writer(Expresser):
         """Names and squares come before common factors, which would hide them."""
         if len(poly.terms) > _MOST_MONOMIALS:
             return
-        pack = partial(self._pack_part, poly)
+        as_monomial = partial(self._part_as_monomial, poly)
         named = [
-            folds.named_part(poly, piece) for piece in self._pieces if piece.poly.symbols <= poly.symbols
+            folds.named_part(poly, known) for known in self._foldable if known.poly.symbols <= poly.symbols
         ]
         found = [move for move in named if move != poly]
         for kind in (folds.squares, folds.factored, folds.common_factors):
             if len(poly.terms) > 1 and not (found and len(self._expansions) > _MOST_EXPANSIONS):
                 with suppress(Undecided):
-                    found += [move for move in kind(poly, pack) if size(move) < size(poly)]
+                    found += [move for move in kind(poly, as_monomial) if size(move) < size(poly)]
         yield from found
 
-    def _pack_part(self, whole: Poly, part: Poly) -> Poly:
+    def _part_as_monomial(self, whole: Poly, part: Poly) -> Poly:
         """A part that cannot be written stays as it is, and then the move gains nothing."""
         with suppress(Undecided, ShapeError):
-            return part if part == whole else self._pack(part)
+            return part if part == whole else self._as_monomial(part)
         return part
 
-    def _pack(self, poly: Poly) -> Poly:
+    def _as_monomial(self, poly: Poly) -> Poly:
         poly = cancel(poly)
         if len(poly.terms) < 2:
             return poly
@@ -126,16 +138,16 @@ class Writer(Expresser):
         poly = poly * constant(1 / scale)
         folded = self._fold(poly)
         if len(folded.terms) > 1:
-            folded = box(self.inner(poly), poly)
+            folded = placeholder(self.inner(poly), poly)
         return folded * constant(scale)
 
     def _content(self, poly: Poly) -> Fraction:
         """The number to take out of a sum, with the sign that leaves it as people write it."""
         numbers = list(poly.terms.values())
         common = Fraction(gcd(*(n.numerator for n in numbers)), gcd(*(n.denominator for n in numbers)))
-        return -common if self._is_upside_down(poly) else common
+        return -common if self._reads_better_negated(poly) else common
 
-    def _is_upside_down(self, poly: Poly) -> bool:
+    def _reads_better_negated(self, poly: Poly) -> bool:
         if len({number > 0 for number in poly.terms.values()}) == 1:
             return min(poly.terms.values()) < 0
         if poly in self._spellings or -poly in self._spellings:
@@ -149,10 +161,11 @@ class Writer(Expresser):
     def poly(self, poly: Poly) -> Term:
         terms = list(poly.terms.items())
         if poly.is_scalar and all(atom.kind is Kind.VARIABLE for atom in poly.atoms()) and len(terms) > 2:
-            terms.sort(key=lambda item: -sum(power for _, power in item[0][0]))
+            terms.sort(key=_degree, reverse=True)
         parts = [(n < 0, self.monomial(max(n, -n), *m, poly.shape)) for m, n in terms]
-        if len(parts) == 1 and parts[0][0] and (turned := with_sum_turned(parts[0][1])):
-            return turned
+        match parts:
+            case [(True, only_summand)] if negated := negated_inside(only_summand):
+                return negated
         return signed_sum(parts, poly.shape)
 
     def monomial(self, number: Number, scalars: Scalars, word: Word, shape: Shape) -> Term:
@@ -168,14 +181,14 @@ class Writer(Expresser):
                     base, exponent = reciprocal(base), -exponent
                 bases[exponent] = base * bases.get(exponent, constant(1))
         for exponent, base in bases.items():
-            is_turned = base.number and max(exponent.terms.values()) < 0
-            pair = (reciprocal(base), -exponent) if is_turned else (base, exponent)
-            powers[next(box(build.power(*map(self.inner, pair)), constant(1)).atoms())] = 1
+            is_inverted = base.number and max(exponent.terms.values()) < 0
+            pair = (reciprocal(base), -exponent) if is_inverted else (base, exponent)
+            powers[next(placeholder(build.power(*map(self.inner, pair)), constant(1)).atoms())] = 1
         return super().monomial(number, tuple(powers.items()), word, shape)
 
     def _as_factor(self, base: Poly) -> Atom:
         """The atom that stands for an irreducible scalar in a denominator."""
-        return self._pack(base).atom or factor_atom(base)
+        return self._as_monomial(base).atom or factor_atom(base)
 
     def atom(self, atom: Atom) -> Term:
         key = (atom, tuple(self.indices.values()))
@@ -184,19 +197,22 @@ class Writer(Expresser):
         return self._atoms[key]
 
     def _atom(self, atom: Atom) -> Term:
-        for poly, turn in ((of(atom), lambda term: term), (of(atom).T, build.transpose)):
-            if (
-                atom.kind is not Kind.FACTOR
-                and poly in self._spellings
-                and self._spellings[poly].op is Op.NAMED
-            ):
-                return turn(self._spellings[poly])
-        is_plain = atom.kind is Kind.TRACE and not any(map(_is_listed, atom.data))
+        if atom.kind is not Kind.FACTOR:
+            if name := self._name_of(of(atom)):
+                return name
+            if name := self._name_of(of(atom).T):
+                return build.transpose(name)
+        is_plain = atom.kind is Kind.TRACE and not any(map(_is_written_by_entries, atom.data))
         found = self._trace(atom.data) if is_plain else super().atom(atom)
         return min(self._spellings.get(of(atom), found), found, key=length)
 
+    def _name_of(self, poly: Poly) -> Term | None:
+        term = self._spellings.get(poly)
+        return term if term is not None and term.op is Op.NAMED else None
+
     def _trace(self, word: Word) -> Term:
-        def habit(reading: Word) -> tuple[int, ...]:
+        def preference(reading: Word) -> tuple[int, ...]:
+            """Start with a vector that the user transposed, or else with the user's first square matrix."""
             first = reading[0]
             if first.is_row:
                 return (self.atom(first.T) not in self._transposed,)
@@ -205,7 +221,7 @@ class Writer(Expresser):
             place = min((self._order.get(symbol.data, len(self._order)) for symbol in inside), default=0)
             return not is_letter, first.flipped, place
 
-        return min(map(self._reading, sorted(readings(word), key=habit)), key=length)
+        return min(map(self._reading, sorted(readings(word), key=preference)), key=length)
 
     def _reading(self, word: Word) -> Term:
         half = word[len(word) // 2 :]
@@ -221,13 +237,19 @@ class Writer(Expresser):
         return build.trace(self.word(word))
 
 
+def _degree(summand: tuple[Monomial, Number]) -> Number:
+    (scalars, _word), _coefficient = summand
+    return sum(power for _, power in scalars)
+
+
 def _joined_power(atom: Atom, powers: dict[Atom, Number]) -> tuple[Poly, Poly] | None:
     """The base and exponent of a power that an atom is part of. Its parts are taken out of `powers`."""
     if atom.kind is Kind.POWER:
-        sign = inverses.power(constant(-1), atom.args[1]).atom
+        base, exponent = atom.args
+        sign = inverses.power(constant(-1), exponent).atom
         if sign is not None and sign != atom and powers.get(sign) == powers[atom]:
             del powers[sign]
-            return -atom.args[0], atom.args[1] * powers.pop(atom)
+            return -base, exponent * powers.pop(atom)
     if atom.kind is Kind.EXP:
         logs = [part for part in atom.args[0].atoms() if part.kind is Kind.LOG and evident_sign(part.args[0])]
         if len(logs) == 1 and is_integer(exponent := atom.args[0] * reciprocal(of(logs[0])) * powers[atom]):
@@ -240,23 +262,22 @@ def _is_applied_name(term: Term) -> bool:
     return term.op is Op.MULTIPLY and term.args[0].op is Op.NAMED and term.is_column
 
 
-def _is_listed(letter: Atom) -> bool:
-    """Whether it is written by its entries."""
+def _is_written_by_entries(letter: Atom) -> bool:
     inside = letter.args[0].symbols if letter.kind is Kind.MOMENT else ()
     return letter.kind is Kind.UNIT or any(map(is_family, (letter, *inside)))
 
 
-def with_sum_turned(term: Term) -> Term | None:
-    """The negative of a product, got by turning round a difference among its factors."""
+def negated_inside(term: Term) -> Term | None:
+    """The negative of a product, by reversing a difference among its factors: −(a − b)c is (b − a)c."""
     if term.op is Op.ADD:
         parts = [
             (part.op is not Op.NEGATE, part.args[0] if part.op is Op.NEGATE else part) for part in term.args
         ]
         is_mixed = len({is_negative for is_negative, _ in parts}) == 2
         first = term.args[0]
-        is_settled = first.op is Op.IDENTITY or (first.op is Op.SYMBOL and first.domain is Domain.SIZE)
-        return signed_sum(parts, term.shape) if is_mixed and not is_settled else None
+        keeps_its_order = first.op is Op.IDENTITY or (first.op is Op.SYMBOL and first.domain is Domain.SIZE)
+        return signed_sum(parts, term.shape) if is_mixed and not keeps_its_order else None
     for at, part in enumerate(term.args if term.op in (Op.MULTIPLY, Op.DIVIDE, Op.TRANSPOSE) else ()):
-        if turned := with_sum_turned(part):
-            return build.node(term.op, *term.args[:at], turned, *term.args[at + 1 :])
+        if negated := negated_inside(part):
+            return build.node(term.op, *term.args[:at], negated, *term.args[at + 1 :])
     return None

@@ -1,13 +1,15 @@
 """Moves that fold a normal form up: naming a part, taking out a factor, completing a square.
 
-A part that has been written becomes a box: a letter that stands for its term. So each move takes a poly to
-a smaller poly of the same value, and moves compose.
+A part that has been written becomes a placeholder, a new letter that stands for its term: a² + 2ab + b²
+becomes u², where u stands for a + b. So each move takes a poly to a smaller poly of the same value, and
+moves compose.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
 from functools import partial
 from math import isqrt
@@ -15,16 +17,27 @@ from typing import NamedTuple
 
 from symrisk.budget import spend
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, Word, make_atom, transposed
-from symrisk.kernel.normal_form.poly import Poly, constant, of, of_scalars, of_word, product, total, trace
+from symrisk.kernel.normal_form.poly import (
+    Number,
+    Poly,
+    Scalars,
+    constant,
+    of,
+    of_scalars,
+    of_word,
+    product,
+    total,
+    trace,
+)
 from symrisk.kernel.normal_form.rational_functions import factorise, power_of_factor, together
 from symrisk.kernel.normal_form.rewrite import find, readings
 from symrisk.kernel.normal_form.scalar_functions import rational_power
 from symrisk.language import Term
 
-Pack = Callable[[Poly], Poly]  # a poly as one monomial, boxed if need be
+AsMonomial = Callable[[Poly], Poly]  # a poly as one monomial, by a placeholder if need be
 
 
-def box(term: Term, value: Poly) -> Poly:
+def placeholder(term: Term, value: Poly) -> Poly:
     is_symmetric = not value.is_scalar and value == value.T
     return of(make_atom(Kind.APPLY, (), term, term.shape, label=f"[{hash(term)}]", symmetric=is_symmetric))
 
@@ -35,6 +48,13 @@ class KnownTerm:
 
     term: Term
     poly: Poly
+
+
+def _parts(term: Poly) -> tuple[Number, Scalars, Word]:
+    """The coefficient, the scalar factors and the word of a poly that has one monomial."""
+    ((monomial, number),) = term.terms.items()
+    scalars, word = monomial
+    return number, scalars, word
 
 
 class _Site(NamedTuple):
@@ -50,7 +70,7 @@ class _Site(NamedTuple):
 
 
 def _sites(term: Poly) -> Iterator[_Site]:
-    (((scalars, word), number),) = term.terms.items()
+    number, scalars, word = _parts(term)
     if not term.is_scalar:
         yield _Site(Poly({(scalars, ()): number}), word, False)
     for atom, power in scalars:
@@ -59,12 +79,13 @@ def _sites(term: Poly) -> Iterator[_Site]:
             yield from (_Site(rest, reading, True) for reading in dict.fromkeys(readings(atom.data)))
 
 
-def _places(term: Poly, pattern: Poly) -> Iterator[Callable[[Poly], Poly]]:
-    """Each way to see one monomial as a linear function of another."""
-    (((scalars, word), number),) = pattern.terms.items()
-    powers = dict(next(iter(term.terms))[0])
-    may_borrow = word or any(not _is_unit(atom) for atom, _ in scalars)
-    if not all((may_borrow and _is_unit(a)) or powers.get(a, 0) / k >= 1 for a, k in scalars):
+def _occurrences(term: Poly, pattern: Poly) -> Iterator[Callable[[Poly], Poly]]:
+    """For each place where `pattern` occurs in `term`, the function that puts another value there."""
+    number, scalars, word = _parts(pattern)
+    _, own_scalars, _ = _parts(term)
+    powers = dict(own_scalars)
+    may_divide = word or any(not _is_positive_symbol(atom) for atom, _ in scalars)
+    if not all((may_divide and _is_positive_symbol(a)) or powers.get(a, 0) / k >= 1 for a, k in scalars):
         return
     scale = of_scalars((atom, -power) for atom, power in scalars) * (1 / Fraction(number))
     if pattern.is_scalar and scalars:
@@ -74,15 +95,15 @@ def _places(term: Poly, pattern: Poly) -> Iterator[Callable[[Poly], Poly]]:
             yield lambda value: site.filled(at, at + len(word), value) * scale  # noqa: B023
 
 
-def _is_unit(atom: Atom) -> bool:
+def _is_positive_symbol(atom: Atom) -> bool:
     """Whether dividing by it is always allowed."""
     return atom.kind is Kind.VARIABLE and atom.sign is Sign.POSITIVE
 
 
-def named_part(poly: Poly, piece: KnownTerm) -> Poly:
-    """The poly with every copy of a piece boxed."""
-    letter = box(piece.term, piece.poly)
-    for value, name in dict.fromkeys([(piece.poly, letter), (piece.poly.T, letter.T)]):
+def named_part(poly: Poly, known: KnownTerm) -> Poly:
+    """The poly with a placeholder for every copy of a known term."""
+    letter = placeholder(known.term, known.poly)
+    for value, name in dict.fromkeys([(known.poly, letter), (known.poly.T, letter.T)]):
         while (folded := next(_with_one_named(poly, value, name), None)) is not None:
             poly = folded
     return poly
@@ -92,7 +113,7 @@ def _with_one_named(poly: Poly, value: Poly, name: Poly) -> Iterator[Poly]:
     lead = max(value.summands(), key=size)
     for term in poly.summands():
         spend(3)
-        for place in _places(term, lead):
+        for place in _occurrences(term, lead):
             copy = place(value)
             if copy and copy.terms.keys() <= poly.terms.keys():
                 folded = poly - copy + place(name)
@@ -104,7 +125,7 @@ def with_word_replaced(poly: Poly, old: Poly, new: Poly) -> Poly:
     """Outside traces, whose words have no direction."""
     parts = []
     for term in poly.summands():
-        ((_, word),), ((_, pattern),) = term.terms, old.terms
+        (_, _, word), (_, _, pattern) = _parts(term), _parts(old)
         at = None if term.is_scalar or not pattern else next(find(word, pattern), None)
         parts.append(term if at is None else next(_sites(term)).filled(at, at + len(pattern), new))
     return total(parts, poly.shape)
@@ -116,56 +137,75 @@ def size(poly: Poly) -> tuple[int, Fraction]:
     def weight(atom: Atom) -> Fraction:
         if atom.kind is Kind.TRACE:
             return sum(map(weight, atom.data), Fraction(1))
-        is_box = atom.kind is Kind.APPLY and not atom.args
-        return Fraction(0 if _is_unit(atom) else 1 if is_box else 2 * atom.weight)
+        if _is_positive_symbol(atom):
+            return Fraction(0)
+        is_placeholder = atom.kind is Kind.APPLY and not atom.args
+        return Fraction(1 if is_placeholder else 2 * atom.weight)
 
     letters = sum(weight(letter) for _, word in poly.terms for letter in word)
     powers = sum(weight(atom) * abs(power) for scalars, _ in poly.terms for atom, power in scalars)
     return len(poly.terms), Fraction(letters + powers)
 
 
-def common_factors(poly: Poly, pack: Pack) -> Iterator[Poly]:
+class _Shared(Enum):
+    """What kind of factor some monomials have in common."""
+
+    SCALAR = auto()
+    WORD = auto()
+    FIRST_LETTER = auto()
+    LAST_LETTER = auto()
+    LETTER_IN_A_TRACE = auto()
+    TRACE = auto()
+
+
+class _Factoring(NamedTuple):
+    """A monomial is `restore(rest)`. Those with equal `kind` and `factor` can be taken together."""
+
+    kind: _Shared
+    factor: Hashable
+    rest: Poly
+    restore: Callable[[Poly], Poly]
+
+
+def common_factors(poly: Poly, as_monomial: AsMonomial) -> Iterator[Poly]:
     """Take one letter, one trace or one scalar out of the monomials that share it."""
-    groups: dict[tuple[object, ...], dict[Poly, Poly]] = {}
-    holes: dict[tuple[object, ...], Callable[[Poly], Poly]] = {}
+    groups: dict[tuple[_Shared, Hashable], dict[Poly, _Factoring]] = {}
     for term in poly.summands():
-        for key, filling, hole in _cuts(term):
-            groups.setdefault(key, {}).setdefault(term, filling)
-            holes[key] = hole
-    for key, members in groups.items():
+        for factoring in _factorings(term):
+            groups.setdefault((factoring.kind, factoring.factor), {}).setdefault(term, factoring)
+    for members in groups.values():
         if len(members) > 1:
-            fillings = list(members.values())
-            inside = total(fillings, fillings[0].shape)
-            yield poly - total(members, poly.shape) + holes[key](pack(inside))
+            *_, last = members.values()
+            inside = total([member.rest for member in members.values()], last.rest.shape)
+            yield poly - total(members, poly.shape) + last.restore(as_monomial(inside))
 
 
-def _cuts(term: Poly) -> Iterator[tuple[tuple[object, ...], Poly, Callable[[Poly], Poly]]]:
-    """What a monomial may share with others, what is then left of it, and how the two go together."""
-    (((scalars, word), number),) = term.terms.items()
+def _factorings(term: Poly) -> Iterator[_Factoring]:
+    number, scalars, word = _parts(term)
     spend(10 + 5 * len(scalars))
     for atom, power in scalars:
         common = of_scalars([(atom, min(power, 1) if power > 0 else max(power, -1))])
-        ((own,), _), *_ = common.terms
-        rest = of_scalars({**dict(scalars), atom: power - own[1]}.items())
-        yield own, rest * Poly({((), word): number}, term.shape), common.__mul__
+        (((shared, taken),), _), *_ = common.terms
+        others = of_scalars({**dict(scalars), atom: power - taken}.items())
+        rest = others * Poly({((), word): number}, term.shape)
+        yield _Factoring(_Shared.SCALAR, (shared, taken), rest, common.__mul__)
     if not term.is_scalar:
-        factor, whole = Poly({(scalars, ()): number}), of_word(word, term.shape.rows)
-        yield ("word", word), factor, whole.__mul__
-        if word and not (len(word) == 1 and _has_trace(factor)):
+        scale, whole = Poly({(scalars, ()): number}), of_word(word, term.shape.rows)
+        yield _Factoring(_Shared.WORD, word, scale, whole.__mul__)
+        if word and not (len(word) == 1 and _has_trace(scale)):
             first, last = of(word[0]), of(word[-1])
-            yield ("left", word[0]), factor * of_word(word[1:], first.shape.columns), first.__mul__
-            yield (
-                ("right", word[-1]),
-                factor * of_word(word[:-1], last.shape.rows),
-                lambda inner: inner * last,
-            )
-    for site in _sites(term) if term.is_scalar else ():
+            tail = scale * of_word(word[1:], first.shape.columns)
+            yield _Factoring(_Shared.FIRST_LETTER, word[0], tail, first.__mul__)
+            front = scale * of_word(word[:-1], last.shape.rows)
+            yield _Factoring(_Shared.LAST_LETTER, word[-1], front, lambda rest: rest * last)
+        return
+    for site in _sites(term):
         head = of(site.word[0])
-        filling = site.rest * of_word(site.word[1:], head.shape.columns)
+        tail = site.rest * of_word(site.word[1:], head.shape.columns)
         if not _has_trace(site.rest):
-            yield ("in", site.word[0]), filling, partial(_traced_after, head)
+            yield _Factoring(_Shared.LETTER_IN_A_TRACE, site.word[0], tail, partial(_traced_after, head))
         if not site.word[0].is_row:
-            yield ("trace", head.shape.rows), head * filling, trace
+            yield _Factoring(_Shared.TRACE, head.shape.rows, head * tail, trace)
 
 
 def _has_trace(scalar: Poly) -> bool:
@@ -198,7 +238,7 @@ def _roots(term: Poly) -> Iterator[_Root]:
 
 def _ratio(one: Poly, other: Poly) -> Poly | None:
     """The monomial whose square is the ratio of two others."""
-    (((above, _), top),), (((below, _), bottom),) = one.terms.items(), other.terms.items()
+    (top, above, _), (bottom, below, _) = _parts(one), _parts(other)
     number, powers = Fraction(top) / bottom, dict(above)
     powers.update((atom, powers.get(atom, 0) - power) for atom, power in below)
     if number < 0 or any(power and (power % 2 or atom.kind is Kind.FACTOR) for atom, power in powers.items()):
@@ -209,7 +249,7 @@ def _ratio(one: Poly, other: Poly) -> Poly | None:
     )
 
 
-def squares(poly: Poly, pack: Pack) -> Iterator[Poly]:
+def squares(poly: Poly, as_monomial: AsMonomial) -> Iterator[Poly]:
     """Gather the monomials that make up a square, a squared norm or a quadratic form of a sum."""
 
     def form(core: Poly, left: Poly, right: Poly) -> Poly:
@@ -231,16 +271,16 @@ def squares(poly: Poly, pack: Pack) -> Iterator[Poly]:
             scale = scale * of_scalars(below) ** 2
             rest = poly - scale * form(core, base, base)
             if len(rest.terms) + 1 < len(poly.terms):
-                yield rest + scale * form(core, pack(base), pack(base))
+                yield rest + scale * form(core, as_monomial(base), as_monomial(base))
 
 
-def factored(poly: Poly, pack: Pack) -> Iterator[Poly]:
+def factored(poly: Poly, as_monomial: AsMonomial) -> Iterator[Poly]:
     """A scalar as a product of powers of irreducible sums."""
     if poly.is_scalar and len(poly.terms) > 1:
         number, factors = factorise(poly)
         if len(factors) > 1 or any(power != 1 for _, power in factors):
             parts = (
-                rational_power(pack(base), power)
+                rational_power(as_monomial(base), power)
                 if power > 0 and len(base.terms) > 1
                 else power_of_factor(base, power)
                 for base, power in factors

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from symrisk.language import ONE, Op, Term, subterms
@@ -11,6 +12,7 @@ MARK = 10  # a letter, a number, a sign or an operator
 BRACKETS = 11  # so that taking out one letter does not pay for them
 _LIGHT_BRACKETS = 1  # round a sum of plain scalars, as in d(d + 2)
 _NESTED_BRACKETS = 30  # Horner's form has few letters, and nobody prints it
+_COMPLEMENT_DISCOUNT = 7
 _OWN = {
     Op.TRANSPOSE: 2,
     Op.POWER: -4,  # an exponent is small print
@@ -30,21 +32,31 @@ def length(term: Term) -> int:
     if term.op in VARIABLES or term.op is Op.NUMBER:
         return MARK
     if term.op is Op.NAMED:
-        return MARK + sum(map(length, term.args[1:])) // 2
+        _value, *arguments = term.args
+        return MARK + sum(map(length, arguments)) // 2
     if term.op is Op.ADD:
-        return MARK * (len(term.args) - 1) + sum(map(length, term.args)) - 7 * _is_complement(term)
+        whole = MARK * (len(term.args) - 1) + sum(map(length, term.args))
+        return whole - _COMPLEMENT_DISCOUNT if _is_complement(term) else whole
     shown = _shown(term)
     return _OWN.get(term.op, MARK) + sum(length(a) + _brackets(term, a) for a in shown)
 
 
-def _shown(term: Term) -> tuple[Term, ...]:
-    if term.op is Op.COVARIANCE and term.data:
-        return term.args[1:]
-    if term.op is Op.ITERATE or (term.op is Op.DIVIDE and term.args[0] is ONE):
-        return term.args[-1:]
-    if term.op is Op.DERIVATIVE or (term.op is Op.ENTRY and term.args[2] is ONE):
-        return term.args[:2]
-    return term.args[1::2] if term.op is Op.SUM else term.args
+def _shown(term: Term) -> Sequence[Term]:
+    """The arguments that take up room in print."""
+    match term.op, term.args:
+        case Op.COVARIANCE, (_same_as_right, *rest) if term.data is not None:  # Var(x)
+            return rest
+        case Op.ITERATE, (*_recurrence, wanted_counter):
+            return [wanted_counter]
+        case Op.DIVIDE, (numerator, denominator) if numerator is ONE:
+            return [denominator]
+        case Op.DERIVATIVE, (variable, body, _point):
+            return [variable, body]
+        case Op.ENTRY, (vector, row, column) if column is ONE:
+            return [vector, row]
+        case Op.SUM, (_index, body, _first, last):
+            return [body, last]
+    return term.args
 
 
 def _is_complement(term: Term) -> bool:
@@ -62,5 +74,5 @@ def _brackets(parent: Term, child: Term) -> int:
         if all(part.is_scalar for part in inside):
             return _NESTED_BRACKETS if any(part.op is Op.ADD for part in inside) else _LIGHT_BRACKETS
         return 0 if _is_complement(child) else BRACKETS
-    is_closed = parent.op not in (Op.MULTIPLY, Op.NEGATE, Op.SUM)
-    return BRACKETS * (is_closed and child.op in (Op.MULTIPLY, Op.DIVIDE))
+    is_under_a_superscript = parent.op in (Op.POWER, Op.TRANSPOSE, Op.PSEUDOINVERSE)
+    return BRACKETS if is_under_a_superscript and child.op in (Op.MULTIPLY, Op.DIVIDE) else 0

@@ -47,11 +47,11 @@ def certify(
 def without_idle_moments(theorem: Theorem) -> Theorem:
     """The normal form applies a given moment to both sides, even of a step that holds without it."""
     goal = theorem.goal
-    lean = Goal(
+    without_moments = Goal(
         tuple(h for h in goal.hypotheses if h.op is not Op.RELATION or not contains(h, *MOMENTS)), goal.claim
     )
-    proof = _on_letters(lean) if lean.hypotheses != goal.hypotheses else None
-    return theorem if proof is None else check(lean, proof)
+    proof = _on_letters(without_moments) if without_moments.hypotheses != goal.hypotheses else None
+    return theorem if proof is None else check(without_moments, proof)
 
 
 def can_hold(prover: Prover, goal: Goal, narrower: Goal) -> bool:
@@ -65,8 +65,9 @@ def can_hold(prover: Prover, goal: Goal, narrower: Goal) -> bool:
 
 def _on_letters(goal: Goal) -> Proof | None:
     """A step that holds for any matrices is proved so, even where they are written out."""
-    with suppress(Undecided, Rejected, BudgetSpent), budget(_WORK_ON_LETTERS):
-        if len({side.op in (Op.OPTIMUM, Op.LIMIT) for side in goal.claim.args}) == 1:
+    left, right = (side.op in (Op.OPTIMUM, Op.LIMIT) for side in goal.claim.args)
+    if left == right:  # or else the step evaluates an optimum or a limit, which takes a search
+        with suppress(Undecided, Rejected, BudgetSpent), budget(_WORK_ON_LETTERS):
             return prove_relation(goal, entrywise=False, is_thorough=False)
     spend()
     return None
@@ -74,7 +75,11 @@ def _on_letters(goal: Goal) -> Proof | None:
 
 def _holds(prover: Prover, goal: Goal) -> bool:
     with suppress(BudgetSpent), budget(_WORK_PER_CONDITION):
-        proof = prover.prove(goal)
-        return proof is not None and bool(check(goal, proof))
+        return _is_proved(prover, goal)
     spend()
     return False
+
+
+def _is_proved(prover: Prover, goal: Goal) -> bool:
+    proof = prover.prove(goal)
+    return proof is not None and bool(check(goal, proof))

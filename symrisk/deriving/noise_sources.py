@@ -13,7 +13,7 @@ from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains, is_subs
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.poly import Poly, total
-from symrisk.language import ONE, Op, Term, build, rebuild, subterms
+from symrisk.language import Op, Term, build, rebuild, subterms
 from symrisk.printing import Prose
 from symrisk.prover.express import times
 
@@ -28,13 +28,16 @@ class BilinearForm(NamedTuple):
 
 
 def form_of(body: Term) -> BilinearForm | None:
-    if body.op is Op.POWER and body.args[1] is build.TWO and body.is_scalar:
-        base = body.args[0]
-        side = base.args[0] if base.op is Op.NORM else base
-        return BilinearForm(side, side, _inner_product)
-    if body.op is Op.INNER:
-        return BilinearForm(body.args[0], body.args[1], _inner_product)
-    first, *core, last = [*factors_of(body), ONE][: max(2, len(factors_of(body)))]
+    match body.op, body.args:
+        case Op.POWER, (base, exponent) if exponent is build.TWO and body.is_scalar:
+            side = base.args[0] if base.op is Op.NORM else base
+            return BilinearForm(side, side, _inner_product)
+        case Op.INNER, (left, right):
+            return BilinearForm(left, right, _inner_product)
+    factors = factors_of(body)
+    if len(factors) < 2:
+        return None
+    first, *core, last = factors
     if not (is_random(first) and is_random(last)) or any(map(is_random, core)):
         return None
     if first.op is Op.TRANSPOSE and last.is_column:
@@ -63,8 +66,12 @@ def grouped(short: Shortener, whole: Term, parts: list[Term]) -> list[Term]:
     groups: dict[frozenset[Term], list[Term]] = {}
     for part in parts:
         groups.setdefault(origin(part), []).append(part)
-    ordered = sorted(groups, key=lambda noises: (bool(noises), not any(noises < other for other in groups)))
-    return [build.add(*groups[noises]) for noises in ordered]
+
+    def place(noises: frozenset[Term]) -> tuple[bool, bool]:
+        """The fixed part comes first, and a group whose noises all occur in another comes early."""
+        return bool(noises), not any(noises < other for other in groups)
+
+    return [build.add(*groups[noises]) for noises in sorted(groups, key=place)]
 
 
 def _by_origin(short: Shortener, term: Term) -> Term:
@@ -86,7 +93,7 @@ def _regrouped(short: Shortener, term: Term) -> Term:
         return term
     form = form_of(term)
     if form and (form.left is form.right or term.is_scalar):
-        return form.of(*(_by_origin(short, side) for side in form[:2]))
+        return form.of(*(_by_origin(short, side) for side in (form.left, form.right)))
     if term.op is Op.NAMED and _has_square(term):
         return _regrouped(short, term.args[0])
     if term.op in (Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.SUM) and _has_square(term):
@@ -101,18 +108,19 @@ def _has_square(term: Term) -> bool:
 
 def _substitute(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     count = 2 if moment.op is Op.COVARIANCE else 1
-    sides, names = moment.args[:count], [t for t in subterms(moment) if is_substituted(t)]
+    sides, conditioned_on = moment.args[:count], moment.args[count:]
+    names = [term for term in subterms(moment) if is_substituted(term)]
     if not names:
         why.append(("definition of ", *reasons.named(side for side in sides if side.op is Op.NAMED)))
         opened = [
             side.args[0] if side.op is Op.NAMED and not contains(side, *MOMENTS) else side for side in sides
         ]
-        return rebuild(moment, [*opened, *moment.args[count:]])
-    distinct = {name.name: name for name in reversed(names)}
-    why.append(
-        ("substitute ", *reasons.named(distinct[name] for name in dict.fromkeys(n.name for n in names)))
-    )
-    return rebuild(moment, [*(_regrouped(short, side) for side in sides), *moment.args[count:]])
+        return rebuild(moment, [*opened, *conditioned_on])
+    first_of_each: dict[str, Term] = {}
+    for name in names:
+        first_of_each.setdefault(name.name, name)
+    why.append(("substitute ", *reasons.named(first_of_each.values())))
+    return rebuild(moment, [*(_regrouped(short, side) for side in sides), *conditioned_on])
 
 
 def _substitute_literally(_: Shortener, moment: Term, why: list[Prose]) -> Term:
@@ -121,12 +129,13 @@ def _substitute_literally(_: Shortener, moment: Term, why: list[Prose]) -> Term:
     form = form_of(moment.args[0]) if moment.op is Op.EXPECTATION else None
     if form is None or not has_substituted(moment):
         return written_out(moment)
-    return mean_like(moment, form.of(*(build.add(*multiplied_out(side)) for side in form[:2])))
+    return mean_like(moment, form.of(*(build.add(*multiplied_out(side)) for side in (form.left, form.right))))
 
 
 def mean_like(like: Term, body: Term) -> Term:
     """The mean of another body, under the same conditioning."""
-    return rebuild(like, (body, *like.args[1:])) if is_random(body) else body
+    _, *conditioned_on = like.args
+    return rebuild(like, (body, *conditioned_on)) if is_random(body) else body
 
 
 substitute_definitions = at_each(MOMENTS, _substitute)

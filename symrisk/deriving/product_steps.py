@@ -22,10 +22,10 @@ def has_substituted(term: Term) -> bool:
 def multiplied_out(term: Term) -> list[Term]:
     """The summands of a term once its random names are written out, and the sums that they bring."""
     spend(5)
-    if term.op in (Op.ADD, Op.NAMED) and (term.op is Op.ADD or is_substituted(term)):
-        return [
-            part for arg in term.args[: 1 if term.op is Op.NAMED else None] for part in multiplied_out(arg)
-        ]
+    if term.op is Op.ADD:
+        return [part for arg in term.args for part in multiplied_out(arg)]
+    if is_substituted(term):
+        return multiplied_out(term.args[0])
     if term.op is Op.NEGATE:
         return [signed(True, part) for part in multiplied_out(term.args[0])]
     if not _is_mixed(term):
@@ -33,16 +33,21 @@ def multiplied_out(term: Term) -> list[Term]:
     if term.op not in (Op.MULTIPLY, Op.TRANSPOSE, Op.DIVIDE):
         return [term if term.op is Op.SUM else written_out(term)]
     choices = [
-        multiplied_out(arg) if _is_mixed(arg) and not (at and term.op is Op.DIVIDE) else [written_out(arg)]
+        multiplied_out(arg) if _is_mixed(arg) and not _is_denominator(term, at) else [written_out(arg)]
         for at, arg in enumerate(term.args)
     ]
     return [neat(rebuild(term, args)) for args in product(*choices)]
 
 
+def _is_denominator(term: Term, position: int) -> bool:
+    return term.op is Op.DIVIDE and position == 1
+
+
 def _is_mixed(term: Term) -> bool:
+    """Whether it holds a random name, or a sum whose summands have different random variables."""
     sums = (part for part in subterms(term) if part.op is Op.ADD)
     return has_substituted(term) or any(
-        len({(*random_variables(arg),) for arg in part.args}) > 1 for part in sums
+        len({tuple(random_variables(summand)) for summand in part.args}) > 1 for part in sums
     )
 
 
@@ -65,33 +70,45 @@ def neat(term: Term) -> Term:
     if term.op is Op.NAMED or not term.args:
         return term
     term = rebuild(term, [neat(arg) for arg in term.args])
-    if term.op is Op.MULTIPLY:
-        return _neat_product(term)
-    if term.op is Op.POWER and term.args[0].op is Op.NORM and term.args[1] is build.TWO:
-        factors = factors_of(unsigned(term.args[0].args[0])[1])
-        scales = list(takewhile(_is_plain_scalar, factors[:-1]))
-        norm = build.power(build.norm(times(factors[len(scales) :])), 2)
-        return times([*_merged(scales * 2), norm])
-    if term.op not in (Op.TRACE, Op.TRANSPOSE, Op.DIVIDE, Op.SUM):
-        return term
-    at = int(term.op is Op.SUM)
-    is_negative, inside = unsigned(term.args[at])
-    factors = factors_of(inside) if term.op in (Op.TRACE, Op.SUM) else []
-    scales = list(
-        takewhile(lambda f: _is_plain_scalar(f) and f.free.isdisjoint(term.args[:at]), factors[:-1])
-    )
-    rest = times(factors[len(scales) :]) if scales else inside
-    return signed(is_negative, times([*scales, rebuild(term, (*term.args[:at], rest, *term.args[at + 1 :]))]))
+    match term.op, term.args:
+        case Op.MULTIPLY, _:
+            return _neat_product(term)
+        case Op.POWER, (norm, exponent) if norm.op is Op.NORM and exponent is build.TWO:
+            _, vector = unsigned(*norm.args)
+            scales, rest = _leading_scalars(vector)
+            return times([*_merged(scales * 2), build.power(build.norm(times(rest)), 2)])
+        case Op.TRANSPOSE | Op.DIVIDE, (first, *others):
+            is_negative, bare = unsigned(first)
+            return signed(is_negative, times([rebuild(term, (bare, *others))]))
+        case Op.TRACE, (matrix,):
+            return _with_scalars_out(matrix, lambda rest: rebuild(term, (rest,)))
+        case Op.SUM, (index, body, first, last):
+            return _with_scalars_out(body, lambda rest: rebuild(term, (index, rest, first, last)), index)
+    return term
+
+
+def _leading_scalars(term: Term, *free_of: Term) -> tuple[list[Term], list[Term]]:
+    """The plain scalars that open a product, and the other factors, of which there is at least one."""
+    factors = factors_of(term)
+    scales = list(takewhile(lambda f: _is_plain_scalar(f) and f.free.isdisjoint(free_of), factors[:-1]))
+    return scales, factors[len(scales) :]
+
+
+def _with_scalars_out(body: Term, linear: Callable[[Term], Term], *bound: Term) -> Term:
+    """`linear(body)`, with the body's sign and leading scalars in front."""
+    is_negative, bare = unsigned(body)
+    scales, rest = _leading_scalars(bare, *bound)
+    return signed(is_negative, times([*scales, linear(times(rest) if scales else bare)]))
 
 
 def _neat_product(term: Term) -> Term:
-    signs, sizes = zip(*map(unsigned, term.args), strict=True)
+    signs, bare_factors = zip(*map(unsigned, term.args), strict=True)
     factors: list[Term] = []
-    for size in sizes:
-        is_open = factors and not _is_plain_scalar(factors[-1]) and factors[-1].op is not Op.MULTIPLY
-        follows_column = is_open and build.multiply(*factors).is_column
-        is_flat = size.op is Op.MULTIPLY and (follows_column or not size.is_scalar or _is_plain_scalar(size))
-        factors += size.args if is_flat else [size]
+    for factor in bare_factors:
+        follows_matrix = factors and not _is_plain_scalar(factors[-1]) and factors[-1].op is not Op.MULTIPLY
+        follows_column = follows_matrix and build.multiply(*factors).is_column
+        needs_no_brackets = follows_column or not factor.is_scalar or _is_plain_scalar(factor)
+        factors += factor.args if factor.op is Op.MULTIPLY and needs_no_brackets else [factor]
     if any(map(is_zero, factors)):
         return build.zeros(term.shape)
     scales = [factor for factor in factors if _is_plain_scalar(factor)]
@@ -106,12 +123,13 @@ def _merged(scalars: list[Term]) -> list[Term]:
     number = Fraction(1)
     powers: dict[Term, Fraction | int] = {}
     for scalar in scalars:
-        if scalar.op is Op.NUMBER:
-            number *= scalar.data
-            continue
-        is_power = scalar.op is Op.POWER and scalar.args[1].op is Op.NUMBER
-        base, power = (scalar.args[0], scalar.args[1].data) if is_power else (scalar, 1)
-        powers[base] = powers.get(base, 0) + power
+        match scalar.op, scalar.args:
+            case Op.NUMBER, _:
+                number *= scalar.data
+            case Op.POWER, (base, exponent) if exponent.op is Op.NUMBER:
+                powers[base] = powers.get(base, 0) + exponent.data
+            case _:
+                powers[scalar] = powers.get(scalar, 0) + 1
     return [
         build.number(number),
         *(b if k == 1 else build.power(b, build.number(k)) for b, k in powers.items() if k),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 from symrisk.deriving.shortest_form import FAILURES, Shortener
 from symrisk.language import Op, Shape, Term, build, rebuild
@@ -19,11 +18,13 @@ def at_each(ops: tuple[Op, ...], rewrite: Rewrite) -> Rewrite:
     def visit(short: Shortener, term: Term, why: list[Prose]) -> Term:
         if term.op in ops:
             own: list[Prose] = []
-            with suppress(*FAILURES):
+            try:
                 new = rewrite(short, term, own)
-                why.extend(own if new is not term else ())
-                return new
-            return term
+            except FAILURES:
+                return term
+            if new is not term:
+                why.extend(own)
+            return new
         if term.op is Op.NAMED or not term.args:
             return term
         inside = short.within(term)
@@ -51,13 +52,13 @@ def unsigned(term: Term) -> tuple[bool, Term]:
     """Whether a term has a minus sign in front, and the term without it."""
     if term.op is not Op.NEGATE:
         return False, term
-    is_negative, size = unsigned(term.args[0])
-    return not is_negative, size
+    is_negative, bare = unsigned(term.args[0])
+    return not is_negative, bare
 
 
 def signed(is_negative: bool, term: Term) -> Term:
-    is_turned, size = unsigned(term)
-    return size if is_turned == is_negative else build.negate(size)
+    has_minus, bare = unsigned(term)
+    return bare if has_minus == is_negative else build.negate(bare)
 
 
 def transposed(term: Term) -> Term:

@@ -25,14 +25,20 @@ from symrisk.prover.knowledge import Knowledge
 
 FAILURES = (Undecided, Rejected, ShapeError)
 MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
-OPERATORS = (*MOMENTS, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
-_FEW_TERMS = 3
+CALCULUS = (Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM)
+OPERATORS = (*MOMENTS, *CALCULUS, Op.ITERATE)
+_FEW_TERMS, _MOST_GROWTH = 3, 1.5
 _NEGLIGIBLE = 2  # a transpose
 _WORK_TO_COMPLETE, _WORK_TO_RESUME, _WORK_TO_FOLD = 150_000, 3_000, 250_000
 
 
 def contains(term: Term, *ops: Op) -> bool:
     return any(part.op in ops for part in subterms(term))
+
+
+def needs_working_out(term: Term) -> bool:
+    """Whether it holds an operator that is never left in a closed form, as a moment may be."""
+    return contains(term, *CALCULUS, Op.ITERATE)
 
 
 def preferred(written: Term, found: Term) -> Term:
@@ -42,7 +48,8 @@ def preferred(written: Term, found: Term) -> Term:
     """
     letters = (part for part in subterms(written) if part.op in (Op.SYMBOL, Op.NAMED))
     has_row = any(letter.shape.rows is ONE and not letter.is_scalar for letter in letters)
-    is_better = (1 + has_row) * length(found) + _NEGLIGIBLE < length(written)
+    cost = 2 * length(found) if has_row else length(found)
+    is_better = cost + _NEGLIGIBLE < length(written)
     return found if is_better or found is build.zeros(found.shape) else written
 
 
@@ -81,8 +88,11 @@ class Shortener:
             self._reduced[poly] = poly
             self._complete(poly)
             with suppress(*FAILURES):
-                self._reduced[poly] = _upright_projections(self._known.normal(poly))
+                self._reduced[poly] = self._normal(poly)
         return self._reduced[poly]
+
+    def _normal(self, poly: Poly) -> Poly:
+        return _with_projections_untransposed(self._known.normal(poly))
 
     def _complete(self, poly: Poly) -> None:
         """Equations that could not be completed once seldom can be later, so later tries are brief."""
@@ -103,15 +113,14 @@ class Shortener:
         return self.written(self.read(term))
 
     def best(self, poly: Poly) -> Term:
-        """The shorter of the poly and its reduction. One with fewer unknown moments wins outright."""
+        """The shorter of the poly and its reduction. One without unknown moments wins outright."""
         reduced = self.reduced(poly)
-        is_hopeless = len(poly.terms) > max(_FEW_TERMS, 1.5 * len(reduced.terms))
-        forms = list(dict.fromkeys((reduced, reduced if is_hopeless else poly)))
-        fewest = min(map(_unknowns, forms))
+        is_much_longer = len(poly.terms) > max(_FEW_TERMS, _MOST_GROWTH * len(reduced.terms))
+        forms = [reduced] if is_much_longer or poly == reduced else [reduced, poly]
         found = []
-        for form in forms:
+        for form in [form for form in forms if not _has_unknown_moment(form)] or forms:
             with suppress(*FAILURES):
-                found += [self.written(form)] if _unknowns(form) == fewest else []
+                found.append(self.written(form))
         if not found:
             raise Undecided("there is no notation for the result")
         return min(found, key=length)
@@ -138,16 +147,21 @@ class Shortener:
     @cached_property
     def _writer(self) -> Writer:
         sources = (self.goal.claim, *self.names, *self.goal.hypotheses)
-        pieces = []
+        known = []
         for term in dict.fromkeys(self._vocabulary(sources)):
             with suppress(*FAILURES):
-                poly = self.read(term)
-                is_solved = contains(term, *MOMENTS) and not _unknowns(self.reduced(poly))
-                if any(poly.atoms()) and not is_solved:
-                    is_named = term.op is Op.NAMED and not poly.randoms
-                    forms = dict.fromkeys((poly, self.reduced(poly) if is_named else poly))
-                    pieces += [KnownTerm(term, form) for form in forms if any(form.atoms())]
-        return Writer(pieces, sources, self.goal.context())
+                known += self._known_forms(term)
+        return Writer(known, sources, self.goal.context())
+
+    def _known_forms(self, term: Term) -> list[KnownTerm]:
+        """The normal forms in which to recognise a term. A moment whose value is known has none."""
+        poly = self.read(term)
+        is_solved = contains(term, *MOMENTS) and not _has_unknown_moment(self.reduced(poly))
+        if is_solved or not any(poly.atoms()):
+            return []
+        is_fixed_name = term.op is Op.NAMED and not poly.randoms
+        forms = dict.fromkeys([poly, self.reduced(poly)]) if is_fixed_name else [poly]
+        return [KnownTerm(term, form) for form in forms if any(form.atoms())]
 
     def _vocabulary(self, sources: Sequence[Term]) -> Iterator[Term]:
         """The user's names and subexpressions, and the statistics of their variables."""
@@ -157,8 +171,8 @@ class Shortener:
         asked -= set(subterms(*filter(is_conditional_name, subterms(*sources))))
         parts = [t for t in subterms(*sources) if t.args and t.op not in (*STATEMENTS, Op.GROUP, Op.FAMILY)]
         for term in parts:
-            is_open = contains(term, *OPERATORS[2:]) or not asked.isdisjoint(subterms(term))
-            if not is_open and (term.free <= free or term.op is not Op.SUM):
+            is_unsolved = needs_working_out(term) or not asked.isdisjoint(subterms(term))
+            if not is_unsolved and (term.free <= free or term.op is not Op.SUM):
                 yield term
         variables = sorted(free, key=repr)
         yield from _covariances(variables)
@@ -200,7 +214,7 @@ def _squared_norms(goal: Goal) -> Iterator[Term]:
             yield build.equation(*(build.power(side, 2) for side in hypothesis.args))
 
 
-def _upright_projections(poly: Poly) -> Poly:
+def _with_projections_untransposed(poly: Poly) -> Poly:
     """X⁺X and XX⁺ are symmetric, and rewriting may have left either as its transpose."""
     for atom in nested_atoms(poly):
         if atom.kind is Kind.PSEUDOINVERSE and not atom.args[0].is_scalar and (base := atom.args[0].atom):
@@ -210,7 +224,7 @@ def _upright_projections(poly: Poly) -> Poly:
     return poly
 
 
-def _unknowns(poly: Poly) -> bool:
+def _has_unknown_moment(poly: Poly) -> bool:
     return any(atom.kind is Kind.MOMENT for atom in nested_atoms(poly))
 
 
@@ -225,7 +239,8 @@ def _covariances(variables: Sequence[Term]) -> Iterator[Term]:
         yield build.variance(one) if one is other else build.covariance(one, other)
     for family in (v for v in random if v.op is Op.FAMILY and v.is_scalar):
         i = _index(variables)
-        yield build.summation(i, build.variance(build.member(family, i)), ONE, family.args[0])
+        (count,) = family.args
+        yield build.summation(i, build.variance(build.member(family, i)), ONE, count)
 
 
 def _centred_sums(names: Sequence[Term], variables: Sequence[Term]) -> Iterator[Term]:
@@ -240,7 +255,8 @@ def _centred_sums(names: Sequence[Term], variables: Sequence[Term]) -> Iterator[
     for (family, one), (other_family, other) in pairs:
         if family.args == other_family.args and one.is_scalar:
             body = build.power(one, 2) if one is other else build.multiply(one, other)
-            yield build.summation(i, body, ONE, family.args[0])
+            (count,) = family.args
+            yield build.summation(i, body, ONE, count)
 
 
 def by_entries(goal: Goal, term: Term) -> Term:

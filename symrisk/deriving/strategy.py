@@ -14,10 +14,18 @@ from symrisk.deriving import (
     noise_sources,
     reasons,
 )
-from symrisk.deriving.chain import Chain, has_explicit_matrix, operators
+from symrisk.deriving.chain import SIMPLIFY, Chain, has_explicit_matrix, operators
 from symrisk.deriving.length import length
 from symrisk.deriving.line_proofs import certify
-from symrisk.deriving.shortest_form import FAILURES, MOMENTS, OPERATORS, Shortener, by_entries, contains
+from symrisk.deriving.shortest_form import (
+    FAILURES,
+    MOMENTS,
+    OPERATORS,
+    Shortener,
+    by_entries,
+    contains,
+    needs_working_out,
+)
 from symrisk.errors import Undecided
 from symrisk.kernel import Goal
 from symrisk.language import Op, Term, build, rebuild, subterms
@@ -39,7 +47,7 @@ _UNTIL_MOMENTS_ARE_BASIC = (
 def work_out(chain: Chain) -> None:
     has_operators = contains(chain.current, *OPERATORS)
     chain.apply(algebra_steps.open_operators)
-    chain.apply(algebra_steps.open_moving)
+    chain.apply(algebra_steps.open_dependent_names)
     if chain.current.op in (Op.OPTIMUM, Op.LIMIT):
         _work_out_body(chain)
         closed_form_steps.close(chain)
@@ -72,24 +80,33 @@ def _work_out_body(chain: Chain) -> None:
 def _work_out_moments(chain: Chain) -> None:
     if not chain.apply(noise_sources.substitute_definitions):
         chain.apply(noise_sources.substitute_literally)
-    is_slight = False
+    last_was_minor = False
     for rewrite in _UNTIL_MOMENTS_ARE_BASIC:
         count = len([*operators(chain.current)])
         if chain.apply(rewrite):
-            if is_slight:
+            if last_was_minor:
                 chain.join_last_two()
-            is_plain = rewrite in (moment_steps.by_linearity, moment_steps.bilinear) and len(chain.lines) > 1
-            is_slight = is_plain and len([*operators(chain.current)]) == count
-    has_double_sum = any(t.op is Op.SUM and t.args[1].op is Op.SUM for t in subterms(chain.current))
+            only_expands = rewrite in (moment_steps.by_linearity, moment_steps.bilinear)
+            last_was_minor = (
+                only_expands and len(chain.lines) > 1 and len([*operators(chain.current)]) == count
+            )
+    has_double_sum = any(map(_is_double_sum, subterms(chain.current)))
     if not chain.apply(moment_steps.evaluate, is_tidied=not has_double_sum, may_assume=True):
         closed_form_steps.close_if_infinite(chain)
 
 
+def _is_double_sum(term: Term) -> bool:
+    match term.op, term.args:
+        case Op.SUM, (_index, body, *_range):
+            return body.op is Op.SUM
+    return False
+
+
 def _finish(chain: Chain) -> None:
-    is_slight = chain.apply(algebra_steps.cancel) and chain.lines[-1].reason == ("simplify",)
-    if chain.apply(algebra_steps.collect) and is_slight:
+    only_simplified = chain.apply(algebra_steps.cancel) and chain.lines[-1].reason == (SIMPLIFY,)
+    if chain.apply(algebra_steps.collect) and only_simplified:
         chain.join_last_two()
-    is_ready = chain.current.op is not Op.MATRIX and not contains(chain.current, *OPERATORS[2:])
+    is_ready = chain.current.op is not Op.MATRIX and not needs_working_out(chain.current)
     if (chain.numbers or has_explicit_matrix(chain.current)) and is_ready:
         chain.numbers = []
         chain.apply(algebra_steps.put_in_values(chain.goal))
@@ -103,7 +120,7 @@ def obstacle(chain: Chain) -> str:
     except Undecided as error:
         return error.cause
     if chain.current.op is Op.OPTIMUM:
-        wanted = "the only best one" if chain.current.data in ("argmin", "argmax") else "best"
+        wanted = "the only best one" if closed_form_steps.asks_for_the_point(chain.current) else "best"
         return f"no point was proved to be {wanted}"
     if contains(chain.current, *MOMENTS):
         return "the givens do not fix this moment"
@@ -141,8 +158,9 @@ def shortest(goal: Goal, term: Term, names: Sequence[Term] = ()) -> Term:
     options = []
     with suppress(*FAILURES):
         options.append(Shortener(goal, names).shortest(term))
-    with suppress(*FAILURES):
-        options += [by_entries(goal, term)] if has_explicit_matrix(term, *goal.hypotheses) else []
+    if has_explicit_matrix(term, *goal.hypotheses):
+        with suppress(*FAILURES):
+            options.append(by_entries(goal, term))
     prover = new_prover()
     for option in reversed(options):
         if option is not term and certify(prover, goal, term, option):
