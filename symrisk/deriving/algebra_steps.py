@@ -23,7 +23,7 @@ from symrisk.deriving.shortest_form import (
     preferred,
 )
 from symrisk.kernel import Goal
-from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms, unfold
+from symrisk.language import ONE, Op, Term, build, derived, rebuild, substitute, subterms, unfold
 from symrisk.printing import Prose, summands
 
 _WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joining them saves this much
@@ -44,11 +44,15 @@ def _open_dependent_names(short: Shortener, binder: Term, why: list[Prose]) -> T
     variable, *_ = binder.args
 
     def opened(_: Shortener, name: Term, own: list[Prose]) -> Term:
+        if found := derived.operands(name):  # such as tanh(u), which is no definition of the user's
+            function, arguments = found
+            return derived.DERIVED[function](*(open_each(short, argument, own) for argument in arguments))
         own.append(("definition of ", name))
         value, *_arguments = name.args
         return value if variable in name.free and value.op is not Op.ITERATE else name
 
-    return rebuild(binder, [at_each((Op.NAMED,), opened)(short, arg, why) for arg in binder.args])
+    open_each = at_each((Op.NAMED,), opened)
+    return rebuild(binder, [open_each(short, arg, why) for arg in binder.args])
 
 
 open_dependent_names = at_each(CALCULUS, _open_dependent_names)

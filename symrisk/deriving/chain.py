@@ -10,6 +10,7 @@ from symrisk.deriving import algebra_steps, reasons
 from symrisk.deriving.line_proofs import certify, without_idle_moments
 from symrisk.deriving.rewrites import Rewrite
 from symrisk.deriving.shortest_form import FAILURES, OPERATORS, Shortener
+from symrisk.deriving.smoothness import open_kinks
 from symrisk.errors import BudgetSpent, InputError
 from symrisk.kernel import Goal, Theorem, root_goal
 from symrisk.language import Op, Problem, Term, subterms
@@ -32,7 +33,8 @@ class Chain:
         self._first_goal = self.goal
         self.lines: list[Line] = []
         self.theorems: list[Theorem] = []
-        self.conditions: list[Term] = []
+        self._kinks = open_kinks(problem, defined)
+        self.conditions: list[Term] = list(self._kinks)
         self.numbers = _numbers(problem)  # given values that no line uses yet
         on_letters = tuple(h for h in self.goal.hypotheses if h not in self.numbers)
         self.short = Shortener(Goal(on_letters, problem.goal), problem.definitions)
@@ -76,7 +78,7 @@ class Chain:
         del self.lines[count:], self.theorems[count:]
         self.current = self.lines[-1].term if self.lines else self.problem.goal
         if not self.lines:
-            self.goal, self.conditions = self._first_goal, []
+            self.goal, self.conditions = self._first_goal, list(self._kinks)
 
     def facts(self, theorem: Theorem) -> list[Prose]:
         stated = [hypothesis for hypothesis in self.problem.hypotheses if hypothesis not in self.numbers]
