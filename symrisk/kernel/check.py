@@ -11,6 +11,7 @@ from symrisk.errors import BudgetSpent, SymriskError
 from symrisk.kernel.context import Context, Fact, Rejected, require
 from symrisk.kernel.facts import Step, conclude, inference
 from symrisk.kernel.goals import splitting
+from symrisk.kernel.normal_form.record import classical
 from symrisk.kernel.parameters import check_parameters
 from symrisk.kernel.sequent import Goal
 from symrisk.language import Term
@@ -63,8 +64,8 @@ def check(goal: Goal, proof: Proof) -> Theorem:
     except Exception as error:
         raise Rejected(f"the certificate is malformed: {type(error).__name__}: {error}") from error
     theorem = object.__new__(Theorem)
-    classical = tuple(name for name in dict.fromkeys(replay.used) if name)
-    vars(theorem).update(goal=goal, proof=proof, classical=classical)
+    used = tuple(name for name in dict.fromkeys(replay.used) if name)
+    vars(theorem).update(goal=goal, proof=proof, classical=used)
     return theorem
 
 
@@ -98,17 +99,23 @@ class _Replay:
         if key not in self._contexts:
             self._contexts[key] = goal.fresh_context(leaf.entrywise)
         context = self._contexts[key]
+        with context.read.record.collecting() as uses:
+            facts = self._facts(goal, context, leaf.last)
+            claim = context.fact(goal.claim)
+        self.used += classical(uses)
+        require(facts[leaf.last].shows(claim), "the last step is not the claim")
+        require(not context.missing(claim.poly, facts.values()), "an inverse is not known to exist")
+
+    def _facts(self, goal: Goal, context: Context, last: Step) -> dict[Step, Fact]:
         facts: dict[Step, Fact] = {}
-        for step in in_order(leaf.last):
+        for step in in_order(last):
             rule = inference(step.rule)
             check_parameters(goal, rule.conclude, step.parameters)
             premises = [facts[earlier] for earlier in step.premises]
             facts[step] = conclude(context, step.rule, premises, step.parameters)
             require(facts[step] == step.fact, f"{step.rule} does not give what the step says")
             self.used.append(rule.theorem)
-        claim = context.fact(goal.claim)
-        require(facts[leaf.last].shows(claim), "the last step is not the claim")
-        require(not context.missing(claim.poly, facts.values()), "an inverse is not known to exist")
+        return facts
 
 
 def in_order(last: Step) -> list[Step]:

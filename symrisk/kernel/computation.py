@@ -289,6 +289,15 @@ def _iterate(value: Evaluator, term: Term) -> Matrix:
     return current
 
 
+def _entrywise(value: Evaluator, term: Term) -> Matrix:
+    row, column, body, _, _ = term.args
+
+    def entry(i: int, j: int) -> Number:
+        return value.binding({row: _scalar(fmpq(i + 1)), column: _scalar(fmpq(j + 1))}).number(body)
+
+    return value.tabulated(term, entry)
+
+
 def _zeros(value: Evaluator, term: Term) -> Matrix:
     return value.tabulated(term, lambda i, j: _ZERO)
 
@@ -305,6 +314,7 @@ _RULES: dict[Op, Callable[[Evaluator, Term], Matrix]] = {
     Op.ZEROS: _zeros,
     Op.ONES: lambda value, term: value.tabulated(term, lambda i, j: _ONE),
     Op.MATRIX: _blocks,
+    Op.ENTRYWISE: _entrywise,
     Op.ENTRY: _picked,
     Op.ROW: _picked,
     Op.COLUMN: _picked,

@@ -44,7 +44,7 @@ _IMPLIED = {
     Is.INVERTIBLE: (Is.NONZERO,),
     Is.POSITIVE: (Is.NONNEGATIVE, Is.INVERTIBLE, Is.NONZERO),
 }
-_KINDS = {
+KINDS = {
     "=": Is.ZERO,
     "!=": Is.NONZERO,
     ">": Is.POSITIVE,
@@ -136,11 +136,16 @@ class Context:
         self.read = Translator(Assumptions(hypotheses), entrywise)
         facts = {}
         for position, statement in enumerate(hypotheses):
-            with suppress(Undecided):
-                facts[position] = self._fact(statement, self.read)
+            with self.read.record.collecting() as uses, suppress(Undecided):
+                facts[position] = self.fact(statement)
+            self.read.record.keep(statement, uses)
         invertible = [fact for fact in facts.values() if fact.says(Is.INVERTIBLE)]
         self._granted = frozenset().union(*(f.grants - _spellings(needs(f.poly)) for f in invertible))
         self.given = {position: fact for position, fact in facts.items() if not self.missing(fact.poly)}
+
+    def note_use(self, position: int) -> None:
+        """Record the theorems that it took to bring a hypothesis into normal form."""
+        self.read.record.recall(self.hypotheses[position])
 
     def fact(self, statement: Term) -> Fact:
         return self._fact(statement, self.read)
@@ -155,7 +160,7 @@ class Context:
             raise Undecided("matrices are compared by ⪯ and ≺, since ≤ may mean either order")
         if sign == "!=" and left.op is Op.DETERMINANT and right is ZERO and not left.args[0].is_scalar:
             return Fact(Is.INVERTIBLE, read(left.args[0]))
-        return Fact(_KINDS[sign], finite(read(left) - read(right)))
+        return Fact(KINDS[sign], finite(read(left) - read(right)))
 
     def _fact_for_all(self, statement: Term, read: Translator) -> Fact:
         variable, body, first, last, *guards = statement.args

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from symrisk.kernel import equations, order, real_arithmetic, spectra
+from symrisk.kernel import equations, function_facts, order, real_arithmetic, spectra
 from symrisk.kernel.context import Context, Fact, Facts, Is, require
 from symrisk.kernel.normal_form.poly import Poly
 from symrisk.kernel.normal_form.sums import settle
@@ -69,6 +69,7 @@ _THEOREMS: dict[Callable[..., Fact], str | None] = {
     order.below_trace: "no eigenvalue of a positive semidefinite matrix exceeds its trace",
     order.log_determinant_tangent: "log det is concave",
     order.by_squares: None,
+    function_facts.function_fact: "the identities and bounds in the table of functions",
     real_arithmetic.arithmetic: None,
     spectra.by_eigenvalues: "the spectral theorem",
 }

@@ -66,6 +66,8 @@ def _is_continuous_node(term: Term, variables: Collection[Term]) -> bool:
     if term.op in (Op.ENTRY, Op.ROW, Op.COLUMN):
         _, *positions = term.args
         return all(position.free.isdisjoint(variables) for position in positions)
+    if term.op is Op.ENTRYWISE:
+        return all(size.free.isdisjoint(variables) for size in term.shape)
     if term.op in (Op.SUM, Op.PRODUCT):
         _, _, first, last = term.args
         # An infinite sum of continuous terms may jump, as the sum of x²/(1 + x²)ᵏ does at 0.

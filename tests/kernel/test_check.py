@@ -60,10 +60,10 @@ def test_a_copy_of_a_theorem_is_checked_again():
 
 @one_call()
 def test_a_fact_planted_in_the_context_of_search_is_not_used():
-    goal = goal_of("a > 0")
+    goal = goal_of("a > 0", "b > 0")
     context = goal.context()
     context.given[0] = context.fact(goal.claim)
-    with pytest.raises(Rejected, match="not a usable fact"):
+    with pytest.raises(Rejected, match="does not give what the step says"):
         check(goal, Leaf(infer(goal.context(), "given", (), 0)))
 
 
@@ -115,3 +115,10 @@ def test_an_infinite_sum_of_continuous_terms_is_not_taken_as_continuous():
     series = read_problem(r"\sum_{k=0}^\infty \frac{a^2}{(1 + a^2)^k}").goal
     assert series.op is Op.SUM
     assert not is_continuous(series, [A])
+
+
+def test_the_theorems_of_the_normal_form_are_listed_only_where_they_are_used():
+    given = (r"u \sim N(0, 1)", "a > E[u^4]")
+    assert "Isserlis' theorem" in theorem(goal_of("E[u^4] = 3", given[0])).classical
+    assert "Isserlis' theorem" in theorem(goal_of("a > 2", *given)).classical
+    assert theorem(goal_of("(b + 1)^2 = b^2 + 2b + 1", *given)).classical == ()

@@ -20,6 +20,7 @@ from symrisk.kernel.normal_form.scalar_functions import exp
 from symrisk.kernel.normal_form.sums import index
 from symrisk.kernel.spectra import EIGENVALUE
 from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Term, build
+from symrisk.language.functions import FUNCTIONS, ScalarFunction, call
 from symrisk.language.laws import LAWS, LawRow
 from symrisk.reading import read_problem
 
@@ -101,11 +102,12 @@ def coin(chance):
 
 
 @pytest.fixture(autouse=True)
-def coin_law(monkeypatch):
+def further_rows(monkeypatch):
     row = LawRow(
         "coin", "", "", (), ("p",), lambda p: p, lambda p: p - p * p, outcomes=lambda p: [(0, 1 - p), (1, p)]
     )
     monkeypatch.setitem(LAWS, "coin", row)
+    monkeypatch.setitem(FUNCTIONS, "lg", ScalarFunction("lg", "", facts=lambda u: [call("log", u) < u]))
 
 
 def least(variable, kind="min"):
@@ -206,6 +208,9 @@ TABLE = [
     ("not known to exist", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, reciprocal(S * S)))),
     ("premise 2 is missing", step("A = A^T", "by_eigenvalues", "A", *[Fact(Is.POSITIVE, S)] * 2)),
     ("at every eigenvalue", step("A = A^T", "by_eigenvalues", "A", Fact(Is.POSITIVE, S * S))),
+    ("no such fact", step("", "function_fact", Name("trust"), 0, "a", "a")),
+    ("not scalars", step("", "function_fact", Name("lg"), 0, "A", "A")),
+    ("premise 1 does not", step(r"a \neq 0", "function_fact", Name("lg"), 0, "a", "a")),
     ("has a variable", split("a = a", "computation")),
     ("cannot be worked out", split(r"\sum_{i=0}^\infty 2^{-i} = 3", "computation")),
     ("does not confirm", split("1 + 1 = 3", "computation")),

@@ -56,7 +56,6 @@ class OptimumCases:
 
 
 @one_call()
-@one_call()
 def optimise(prover: Prover, goal: Goal, optimum: Term) -> OptimumCases:
     """Solve an OPTIMUM term of any kind. One directly inside it, in the same direction, adds a variable."""
     if optimum.op is not Op.OPTIMUM:
