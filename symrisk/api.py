@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from symrisk.bridge.mixed_problems import Posed, listed
@@ -14,10 +15,11 @@ from symrisk.errors import BudgetSpent, IllFormed, InputError, LimitError, ReadE
 from symrisk.kernel import root_goal
 from symrisk.language import Op, Problem, Term
 from symrisk.language.term import STATEMENTS
-from symrisk.printing import latex, prose
+from symrisk.printing import latex, prose, text
 from symrisk.refuter import QUICK, THOROUGH
 from symrisk.verdicts import Verdict, decide
 from symrisk.verdicts.decision import has_witness, meaningless
+from symrisk.verdicts.hidden_dependence import with_dependence_shown
 from symrisk.verdicts.report import why_ill_formed
 
 if TYPE_CHECKING:
@@ -65,24 +67,35 @@ def calculation(start: Any, given: Any = ()) -> Calculation:
     """Begin a calculation of your own. Each step is checked as it is added."""
     from symrisk.deriving import Calculation
 
-    givens = listed(given)
+    problem = _pose_expression(start, given).problem
+    givens = [*listed(given), *(default.given for default in problem.defaults if default.given)]
+    return Calculation(problem, decide, partial(_read_step, givens, problem.variables))
 
-    def read(step: Any, like: Term) -> Term:
-        if isinstance(step, str):
-            # Beside the last line, I and 0 take its size.
-            with suppress(InputError):
-                statement = problem_from(f"{latex(like)} = {step}", givens).problem.goal
-                if statement.op is Op.RELATION:
-                    return statement.args[1]
-        return problem_from(step, givens).problem.goal
 
-    return Calculation(_pose_expression(start, givens).problem, decide, read)
+def _read_step(givens: list[Any], variables: Sequence[Term], step: Any, like: Term) -> Term:
+    """Each letter means in a step what it meant at the start."""
+    term = _step(givens, step, like)
+    for variable in term.free - set(variables):
+        if any((variable.name, variable.op) == (other.name, other.op) for other in variables):
+            raise InputError(f"this step reads {text(variable)} otherwise than the start does: declare it")
+    return term
+
+
+def _step(givens: list[Any], step: Any, like: Term) -> Term:
+    if isinstance(step, str):
+        # Beside the last line, I and 0 take its size.
+        with suppress(InputError):
+            statement = problem_from(f"{latex(like)} = {step}", givens).problem.goal
+            if statement.op is Op.RELATION:
+                return statement.args[1]
+    return problem_from(step, givens).problem.goal
 
 
 def _pose_expression(expression: Any, given: Any) -> Posed:
     posed = problem_from(expression, given)
     if posed.problem.goal.op in STATEMENTS:
         raise InputError("this is a statement and has no value; `prove` decides it")
+    posed = posed._replace(problem=with_dependence_shown(posed.problem))
     require_meaning(posed.problem)
     return posed
 

@@ -11,11 +11,14 @@ from symrisk.bridge.inward import Converter, fitted, variables
 from symrisk.bridge.operators import Define, Statement
 from symrisk.bridge.symbols import Symbols, sign_conditions
 from symrisk.errors import InputError, ShapeError
-from symrisk.language import ONE, Given, Op, Problem, Term, build, rebuild, substitute
+from symrisk.language import ONE, Given, Op, Problem, Term, build, rebuild
 from symrisk.language.term import RELATIONS, STATEMENTS, VARIABLES
 from symrisk.printing import declaration, definition, latex, text
-from symrisk.reading import read_problem
+from symrisk.reading import Scope
 from symrisk.reading.givens import name_from
+from symrisk.reading.intent.dependence import written_out
+from symrisk.reading.intent.domains import variables_with_own_space
+from symrisk.reading.intent.meaning import as_meant
 
 _ABOUT_RANDOM = ("normal", "any", "random", "independent")
 
@@ -38,6 +41,20 @@ def given_from_sympy(given: Any, symbols: Symbols | None = None) -> Given:
 
 
 def mixed_problem(claim: Any, givens: Sequence[Any]) -> tuple[Problem, Symbols]:
+    tables: list[Symbols] = []
+
+    def read(more: Sequence[str]) -> Problem:
+        problem, symbols = _as_written(claim, [*givens, *more])
+        tables.append(symbols)
+        return problem
+
+    if isinstance(claim, str):
+        whole_spaces = variables_with_own_space(Scope(tuple(filter(_is_read, givens))).parse(claim))
+        return as_meant(read, whole_spaces), tables[-1]
+    return as_meant(read), tables[-1]
+
+
+def _as_written(claim: Any, givens: Sequence[Any]) -> tuple[Problem, Symbols]:
     # SymPy turns x > 0 into True when the assumptions on x say so, and those become givens anyway.
     givens = [given for given in givens if given is not True and given is not sp.true]
     symbols, givens = _prepared(givens, claim)
@@ -57,12 +74,12 @@ def mixed_problem(claim: Any, givens: Sequence[Any]) -> tuple[Problem, Symbols]:
 
 def _posed(goal: Any, sources: list[Any], symbols: Symbols) -> Problem:
     if isinstance(goal, str):
-        return _with_definitions_in_force(read_problem(goal, sources))
+        return _with_definitions_in_force(Scope(tuple(sources)).as_written(goal))
     term = _term(goal, Converter(symbols))
     if not any(isinstance(source, str) for source in sources):
         return Problem(tuple(sources), term)
     # The LaTeX may make a symbol random. The goal rides along as a given, to be revised with the rest.
-    *givens, carrier = read_problem("0", [*sources, Given("", (term,))]).givens
+    *givens, carrier = Scope((*sources, Given("", (term,)))).as_written("0").givens
     return _with_definitions_in_force(Problem(tuple(givens), carrier.statements[0]))
 
 
@@ -81,7 +98,8 @@ def _with_definitions_in_force(problem: Problem) -> Problem:
 
     def revised(term: Term) -> Term:
         for _ in values:  # one definition may use the next
-            term = substitute(term, values)
+            for symbol in values:
+                term = written_out(term, symbol, values.get)
         if not term.free.isdisjoint(values):
             raise InputError("the definitions go round in a circle")
         return term
@@ -95,6 +113,7 @@ def _with_definitions_in_force(problem: Problem) -> Problem:
                 rebuild(t, [revised(t.args[0]), *t.args[1:]]) if t.op is Op.NAMED else revised(t)
                 for t in given.defines
             ),
+            given.fixed,
         )
         for given in problem.givens
     ]

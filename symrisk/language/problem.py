@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from symrisk.language.term import VARIABLES, Op, Term
 from symrisk.language.traverse import subterms
@@ -20,14 +22,36 @@ class Given:
     statements: tuple[Term, ...] = ()
     declares: tuple[Term, ...] = ()  # symbols and families
     defines: tuple[Term, ...] = ()  # NAMED or ITERATE terms, over their formal parameters
+    fixed: tuple[Term, ...] = ()  # symbols and families that are said not to be random
+
+    def mapped(self, change: Callable[[Term], Term]) -> Given:
+        """With each statement and definition changed. A variable that changes is no longer declared."""
+        return replace(
+            self,
+            statements=tuple(map(change, self.statements)),
+            declares=tuple(variable for variable in self.declares if change(variable) is variable),
+            defines=tuple(map(change, self.defines)),
+        )
+
+
+class Default(NamedTuple):
+    """Something that the givens left open and the reader settled, and any LaTeX given that says it."""
+
+    given: str
+    words: tuple[str | Term, ...]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`goal` is a statement to decide, or an expression to derive."""
+    """`goal` is a statement to decide, or an expression to derive.
+
+    Each of `rivals` names letters that are random by default, and that another sensible reading leaves fixed.
+    """
 
     givens: tuple[Given, ...]
     goal: Term
+    defaults: tuple[Default, ...] = ()
+    rivals: tuple[frozenset[str], ...] = ()
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -49,6 +73,16 @@ class Problem:
 
     def asking(self, goal: Term) -> Problem:
         return replace(self, goal=goal)
+
+    @property
+    def reading(self) -> tuple[str | Term, ...]:
+        """One sentence that states the defaults, as words and terms. It is empty if none was used."""
+        parts = [part for default in self.defaults for part in ("; ", *default.words)]
+        return ("Read as: ", *parts[1:], ".") if parts else ()
+
+    def mapped(self, change: Callable[[Term], Term]) -> Problem:
+        givens = tuple(given.mapped(change) for given in self.givens)
+        return replace(self, givens=givens, goal=change(self.goal))
 
     def assuming(self, *statements: Term) -> Problem:
         return replace(self, givens=(*self.givens, Given("", statements)))

@@ -207,7 +207,9 @@ def _variable(context: Names, node: Node) -> tuple[Name, Term]:
     value = context.term(node)
     if value.op is Op.SYMBOL:
         return name, value
-    if value.op not in (Op.NAMED, Op.NUMBER):
+    if value.op is Op.NUMBER:
+        raise node.refused(f"{name.latex} is a size that a given fixes, so it cannot vary")
+    if value.op is not Op.NAMED:
         raise node.refused("the variable here must be a name of its own, not an entry or a member")
     return name, build.symbol(name.latex, *value.shape)
 

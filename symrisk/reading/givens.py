@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from symrisk.errors import InputError, Place, ReadError
+from symrisk.errors import InputError, ReadError
 from symrisk.language import ONE, SCALAR, Domain, Given, Op, Term, build, subterms
 from symrisk.language.term import VARIABLES
-from symrisk.reading import declarations, definitions, statements
+from symrisk.reading import calls, declarations, definitions, statements
 from symrisk.reading.context import Binding, FreeIndex, Names, Template, UnknownFunction, Waiting, is_random
+from symrisk.reading.intent.functions import require_no_function_as_factor
 from symrisk.reading.parser import parse
 from symrisk.reading.sizes import as_size, replace
 from symrisk.reading.survey import Clause, Role, Survey
@@ -25,6 +26,7 @@ class _Draft:
     statements: list[Term] = field(default_factory=list)
     declares: list[Name] = field(default_factory=list)
     defines: list[Name | Term] = field(default_factory=list)
+    fixed: list[Term] = field(default_factory=list)
 
 
 def split(sentence: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
@@ -46,7 +48,7 @@ def name_from(latex: str) -> Name:
 
 class GivensReader:
     def __init__(self, context: Names, givens: Sequence[Node | Given], goal: Sequence[Node]) -> None:
-        self.context, self.sources = context, givens
+        self.context, self.sources, self.goal = context, givens, goal
         self.drafts = {k: _Draft(given.written if given.start else given.source)
                        for k, given in enumerate(givens) if isinstance(given, Node)}  # fmt: skip
         self.clauses = [
@@ -70,6 +72,7 @@ class GivensReader:
         self._adopt_built()
         self._declare_shapes()
         self._announce()
+        self._require_no_function_as_factor()
         self._guess_families()
         for waiting in self.waiting:
             self._complete(waiting)
@@ -296,10 +299,12 @@ class GivensReader:
         statement = statements.quantified(self.context, clause.node, self._conditions(clause))
         if clause.node.kind is Tag.PROPERTY and clause.node.text == "fixed":
             for subject in clause.subjects:
-                if subject.kind is not Tag.DOTTED and is_random(self.context.term(subject)):
+                is_list = subject.kind is Tag.DOTTED
+                term = calls.whole_family(self.context, subject) if is_list else self.context.term(subject)
+                if is_random(term):
                     raise subject.refused("this is said to be both fixed and random")
+                self.drafts[clause.given].fixed += term.free
         if statement is not None:
-            _check_fixed_side(statement, clause.node.place)
             self.drafts[clause.given].statements.append(self.settled(statement, clause.node))
 
     def _conditions(self, clause: Clause) -> tuple[Node, ...]:
@@ -312,6 +317,10 @@ class GivensReader:
                 raise condition.refused("independent copies are stated for a whole family")
         return clause.conditions
 
+    def _require_no_function_as_factor(self) -> None:
+        declared = self.context.table.keys() | self.survey.domains.keys()
+        require_no_function_as_factor([*(clause.node for clause in self.clauses), *self.goal], declared)
+
     def settled(self, term: Term, node: Node | None = None) -> Term:
         try:
             return self.context.sizes.settled(term, self.survey.operands, strict=node is not None)
@@ -321,7 +330,7 @@ class GivensReader:
 
     def _given(self, position: int, source: Node | Given) -> Given:
         if isinstance(source, Given):
-            parts = (source.statements, source.declares, source.defines)
+            parts = (source.statements, source.declares, source.defines, source.fixed)
             renewed = [tuple(replace(term, self.renewed) for term in terms) for terms in parts]
             return Given(source.text, *renewed) if self.renewed else source
         draft, table = self.drafts[position], self.context
@@ -335,25 +344,8 @@ class GivensReader:
                 dict.fromkeys(term for term in declared if isinstance(term, Term) and term.op in VARIABLES)
             ),
             tuple(self.settled(term) for term in templates if isinstance(term, Term)),
+            tuple(sorted(draft.fixed, key=repr)),
         )
-
-
-def _check_fixed_side(statement: Term, place: Place) -> None:
-    """With y declared and not random, y = Xβ + ε would force ε to be constant."""
-    while statement.op is Op.FOR_ALL:
-        statement = statement.args[1]
-    if statement.op is Op.RELATION and statement.data == "=":
-        left, right = statement.args
-        is_fixed_name = left.op in (Op.SYMBOL, Op.MEMBER, Op.ENTRY) and not is_random(left)
-        if (
-            is_fixed_name
-            and is_random(right)
-            and not any(t.op in (Op.EXPECTATION, Op.COVARIANCE) for t in subterms(right))
-        ):
-            raise ReadError(
-                "the left side is not random and the right side is: write :=, or declare it random",
-                place,
-            )
 
 
 def _is_size(term: Term) -> bool:

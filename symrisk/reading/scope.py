@@ -12,6 +12,8 @@ from symrisk.reading import statements
 from symrisk.reading.context import FreeIndex, Names, Readings
 from symrisk.reading.expressions import RULES
 from symrisk.reading.givens import GivensReader, split
+from symrisk.reading.intent.domains import variables_with_own_space
+from symrisk.reading.intent.meaning import as_meant
 from symrisk.reading.parser import is_clause, parse
 from symrisk.reading.sizes import Resized, Sizes
 from symrisk.reading.syntax import Node, Tag, mentions, spanning
@@ -52,9 +54,17 @@ class Scope:
 
     def problem(self, goal: str | Node) -> Problem:
         """The goal is a statement or an expression, as text or as any node of a syntax tree."""
+        tree = self._goal_tree(goal)
+        scope = Scope(self._trees(), self.readings)
+        return as_meant(lambda more: scope.as_written(tree, more), variables_with_own_space(tree))
+
+    def as_written(self, goal: str | Node, more: Sequence[Source] = ()) -> Problem:
+        """The problem by the plain rules alone: a letter that no given declares is a fixed scalar."""
+        return Scope((*self.givens, *more), self.readings)._read(self._goal_tree(goal))
+
+    def _goal_tree(self, goal: str | Node) -> Node:
         tree = self.parse(goal) if isinstance(goal, str) else goal
-        tree = spanning(Tag.CHAIN, tree) if tree.kind is Tag.RELATION else tree
-        return self._read(_sentence(tree))
+        return _sentence(spanning(Tag.CHAIN, tree) if tree.kind is Tag.RELATION else tree)
 
     def term(self, goal: str | Node) -> Term:
         return self.problem(goal).goal

@@ -138,12 +138,37 @@ class Survey:
                         self.counts.setdefault(parts[0].key + parts[1], (parts[0].role(parts[1]), last))
 
     def _assign_roles(self, clauses: Sequence[Clause], used: set[str]) -> None:
+        """A name that only earlier definitions use can still be defined, unless that closes a circle."""
+        needs: dict[str, set[str]] = {}
         for clause in clauses:
             if clause.is_equation:
-                self._assign_role(clause, used)
+                self._assign_role(clause, used | _reached(_used_keys(clause.sides[1]), needs))
+                self._define_declared_function(clause, clauses)
             elif clause.node.kind is Tag.CHAIN and any(link.text == ":=" for link in clause.node.args):
                 raise clause.node.refused("a definition cannot be part of a chain: state it on its own")
-            used |= _used_keys(clause.node)
+            if clause.role is Role.NAME and name_of(clause.sides[0]):
+                needs[clause.name.key] = _used_keys(clause.sides[1])
+                used |= _used_keys(clause.sides[0])
+            else:
+                used |= _reached(_used_keys(clause.node), needs)
+
+    def _define_declared_function(self, clause: Clause, clauses: Sequence[Clause]) -> None:
+        """After f : ℝ → ℝ, f(x) = x² defines f, if x is a bare letter that nothing else is said of."""
+        found = self._definition(*clause.sides)
+        if clause.role is not Role.STATEMENT or found is None or found[0] is not Role.FUNCTION:
+            return
+        _, name, parameters = found
+        stem, right = name.key.removesuffix("()"), mentions(clause.sides[1])
+        others = [other for other in clauses if other is not clause and other.node.kind is Tag.CHAIN]
+        keys = {parameter.name.key for parameter in parameters}
+        are_bare = all(
+            parameter.kind is Tag.NAME and "{" not in parameter.name.key for parameter in parameters
+        )
+        about_points = [other for other in others if not _is_about_a_function(other, keys)]
+        is_only = not any(stem in mentions(other.sides[0]) for other in others)
+        are_free = keys <= right and keys.isdisjoint(mentions(*(other.node for other in about_points)))
+        if name.key in self.declared and stem not in right and are_bare and are_free and is_only:
+            clause.role, clause.name, clause.parameters = found
 
     def _assign_role(self, clause: Clause, used: set[str]) -> None:
         (left, right), explicit = clause.sides, clause.node.args[0].text == ":="
@@ -210,6 +235,23 @@ class Survey:
                 return Role.FAMILY, family, tuple(letters)
         name = name_of(left)
         return (Role.NAME, name, ()) if name else None
+
+
+def _reached(keys: set[str], needs: dict[str, set[str]]) -> set[str]:
+    """Some names, and those that their definitions use."""
+    found, pending = set(keys), list(keys)
+    while pending:
+        new = needs.get(pending.pop(), set()) - found
+        found |= new
+        pending += new
+    return found
+
+
+def _is_about_a_function(clause: Clause, parameters: set[str]) -> bool:
+    """Whether a clause is g(x) = …, in which x is a parameter too."""
+    left = clause.sides[0]
+    is_call = left.kind is Tag.ADJACENT and left.args[-1].text == "()"
+    return clause.is_equation and is_call and parameters <= mentions(left.args[-1])
 
 
 def _stem_key(node: Node) -> str:

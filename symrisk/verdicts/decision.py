@@ -3,26 +3,53 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 
 from symrisk.budget import DEFAULT_WORK, budget
-from symrisk.errors import BudgetSpent, InputError, LimitError, Undecided
+from symrisk.caches import one_call
+from symrisk.errors import BudgetSpent, InputError, LimitError, ReadError, Undecided
 from symrisk.kernel import FALSE, Goal, root_goal
-from symrisk.language import ZERO, Problem, Term
+from symrisk.language import ZERO, Domain, Problem, Term, substitute
 from symrisk.language.conditions import conditions, overstated
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import text
 from symrisk.prover.tactics import new_prover
 from symrisk.prover.theorems import evaluated, theorem
 from symrisk.refuter import QUICK, THOROUGH, Effort, Findings, examine
+from symrisk.verdicts.hidden_dependence import with_dependence_shown
 from symrisk.verdicts.verdict import Verdict
 
 _LEAST_INSTANCES, _LEAST_SIZES = 8, 3
 
 
+@one_call()
 def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
     """A proof counts only beside a witness: values at which the givens hold and the claim is defined."""
     if problem.goal.op not in STATEMENTS:
         raise InputError("the claim has no relation sign; `derive` finds the value of an expression")
+    try:
+        problem = with_dependence_shown(problem)
+    except ReadError as error:
+        return Verdict("unknown", problem, error.cause)
+    verdict = _as_read(problem, work)
+    return _against_rivals(verdict, problem, work) if verdict.status == "refuted" else verdict
+
+
+def _against_rivals(refutation: Verdict, problem: Problem, work: int) -> Verdict:
+    """A letter that is random only by default may not be what makes the claim false."""
+    for names in problem.rivals:
+        letters = [v for v in problem.variables if v.name in names and v.domain is Domain.RANDOM]
+        fixed = {v: Term(v.op, v.args, (v.name, Domain.REAL), v.shape) for v in letters}
+        rival = _as_read(problem.mapped(partial(substitute, values=fixed)), work)
+        if rival.status != "refuted":
+            listed, verb = ", ".join(map(text, letters)), "are" if letters[1:] else "is"
+            otherwise = "true" if rival else "not refuted"
+            reason = f"it is false if {listed} {verb} random, and {otherwise} if fixed: say which is meant"
+            return Verdict("unknown", problem, reason)
+    return refutation
+
+
+def _as_read(problem: Problem, work: int) -> Verdict:
     findings = examine(problem, QUICK)
     if findings.witness is None and (verdict := meaningless(problem, work // 6)) is not None:
         return verdict

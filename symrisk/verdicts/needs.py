@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symrisk.budget import DEFAULT_WORK
 from symrisk.kernel import Goal, root_goal
-from symrisk.language import Given, Op, Problem, Term, build
+from symrisk.language import Given, Op, Problem, Term, law_statements, subterms
 from symrisk.language.conditions import conditions
 from symrisk.prover.theorems import theorem
 
@@ -36,7 +36,8 @@ def _without_normality(given: Given) -> Given:
     return replace(
         given,
         statements=tuple(
-            build.node(s.op, *s.args, data="any") if s.op in laws else s for s in given.statements
+            law_statements.only_moments(s) if s.op in laws and s.data == "normal" else s
+            for s in given.statements
         ),
     )
 
@@ -44,7 +45,12 @@ def _without_normality(given: Given) -> Given:
 def unneeded(problem: Problem, allowed: list[Term]) -> list[Unneeded]:
     """Drop or weaken each given in turn, and keep the change if the claim is proved with no new condition."""
     found, givens = [], list(problem.givens)
+    if any(not default.given for default in problem.defaults):
+        return []  # the claim was rewritten with the help of the givens
+    ranged = {part.args[0] for part in subterms(problem.goal) if part.op in (Op.OPTIMUM, Op.LIMIT)}
     for at, given in enumerate(problem.givens):
+        if any(statement.free & ranged for statement in given.statements):
+            continue  # it is the domain of an optimum, or the side of a limit
         for weaker in dict.fromkeys((replace(given, statements=()), _without_normality(given))):
             trial = replace(problem, givens=(*givens[:at], weaker, *givens[at + 1 :]))
             is_proved = weaker != given and theorem(root_goal(trial), work=_WORK_PER_TRIAL)

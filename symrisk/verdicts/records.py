@@ -21,6 +21,7 @@ def derivation_record(derivation: Derivation) -> dict[str, Any]:
     ]
     return {
         "result": latex(derivation.term),
+        "defaults": [prose(default.words, "text") for default in derivation.problem.defaults],
         "conditions": [latex(condition) for condition in derivation.conditions],
         "steps": steps,
         "latex": derivation.latex(),
@@ -51,6 +52,7 @@ def verdict_record(verdict: Verdict) -> dict[str, Any]:
         "claim": verdict.problem and latex(verdict.problem.goal),
         "reason": verdict.reason,
         "place": place and {"text": place.text, "start": place.start, "end": place.end},
+        "defaults": verdict.defaults,
         "conditions": [latex(condition) for condition in verdict.conditions],
         "unneeded": [{"given": given.text, "only_normality": partly} for given, partly in verdict.unneeded],
         "classical": list(verdict.classical),

@@ -90,6 +90,8 @@ def report(verdict: Verdict, form: str) -> str:
     if verdict.place:
         page.verbatim(verdict.place.marked())
     if verdict.problem:
+        if verdict.problem.defaults:
+            page.sentence(*verdict.problem.reading)
         _SECTIONS[verdict.status](page, verdict)
     if verdict.conditions:
         page.sentence("Where defined, that is where ", *listed(map(condition_words, verdict.conditions)), ".")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from symrisk import printing
+from symrisk.console import printable
 from symrisk.errors import Place
 from symrisk.kernel import Theorem
 from symrisk.language import Problem, Term
@@ -39,6 +41,12 @@ class Verdict:
     @property
     def counterexample(self) -> Counterexample | None:
         return self.findings.counterexample if self.findings and self.status == "refuted" else None
+
+    @property
+    def defaults(self) -> list[str]:
+        """What the givens left open, as the reader settled it."""
+        defaults = self.problem.defaults if self.problem else ()
+        return [printing.prose(default.words, "text") for default in defaults]
 
     @cached_property
     def conditions(self) -> list[Term]:
@@ -74,15 +82,13 @@ class Verdict:
         return report(self, form)
 
     def latex(self, standalone: bool = False) -> str:
-        from symrisk import printing
-
         return printing.standalone(self._written("latex")) if standalone else self._written("latex")
 
     def markdown(self) -> str:
         return self._written("markdown")
 
     def __str__(self) -> str:
-        return self._written("text")
+        return printable(self._written("text"))
 
     __repr__ = __str__
     _repr_markdown_ = markdown

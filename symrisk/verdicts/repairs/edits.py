@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from symrisk import tex
 from symrisk.language import Domain, Op, Problem, Term, subterms
 from symrisk.language.term import VARIABLES
 from symrisk.reading import Node, Tag, name_of, walk
 from symrisk.reading.syntax import items, spanning
 
 _SIZED_BRACKET = re.compile(r"\\(left|[bB]igg?l?)\s*$")
-_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-_ONE_TOKEN = re.compile(r"\\[A-Za-z]+|.")
 _OPERATOR_LETTERS = ("E", "N", r"\mathbb{E}", r"\mathcal{N}")
 SCRIPTED = (Tag.SUB, Tag.SUPER, Tag.PRIME)
 
@@ -47,17 +46,9 @@ def written(node: Node) -> str:
     return node.source[start_of(node) : node.end]
 
 
-def joined(*pieces: str) -> str:
-    """Pieces side by side, with a space where a command would run into a letter."""
-    whole = ""
-    for piece in pieces:
-        whole += " " * bool(piece[:1].isalpha() and _ENDS_IN_COMMAND.search(whole)) + piece
-    return whole
-
-
 def spliced(source: str, start: int, end: int, new: str, kind: str, change: str, cost: float) -> Edit:
     before, after = source[:start], source[end:]
-    whole = joined(before, new, after)
+    whole = tex.joined([before, new, after])
     return Edit(start, end, whole[start : len(whole) - len(after)], kind, change, cost)
 
 
@@ -71,7 +62,7 @@ def bracketed(node: Node) -> str:
 
 
 def as_argument(text: str) -> str:
-    return text if _ONE_TOKEN.fullmatch(text) else f"{{{text}}}"
+    return text if tex.is_one_token(text) else f"{{{text}}}"
 
 
 def is_transposed(node: Node) -> bool:

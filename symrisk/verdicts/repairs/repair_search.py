@@ -12,6 +12,7 @@ from itertools import combinations
 from typing import Any
 
 from symrisk.budget import budget, spend
+from symrisk.console import printable
 from symrisk.errors import BudgetSpent, InputError, SymriskError
 from symrisk.kernel import root_goal
 from symrisk.language import Op, Problem, Term
@@ -21,6 +22,7 @@ from symrisk.prover.theorems import theorem
 from symrisk.reading import Node, Scope, read_problem
 from symrisk.refuter import QUICK, examine
 from symrisk.verdicts.decision import decide
+from symrisk.verdicts.hidden_dependence import with_dependence_shown
 from symrisk.verdicts.repairs.edits import ClaimText, Edit, spliced, start_of
 from symrisk.verdicts.repairs.missing_hypotheses import Hypothesis, hypotheses
 from symrisk.verdicts.repairs.missing_terms import closed_sides, has_operator, worked_out
@@ -30,7 +32,7 @@ from symrisk.verdicts.repairs.triviality import is_trivial
 from symrisk.verdicts.repairs.wrong_factors import Fitter
 from symrisk.verdicts.verdict import Verdict
 
-REPAIR_WORK = 700_000
+REPAIR_WORK = 1_000_000
 _WORK_PER_READING, _WORK_PER_SIFTING, _WORK_PER_PROOF = 600, 30_000, 100_000
 _HYPOTHESIS_COST, _LEFT_COST, _INEQUALITY_COST = 3.2, 3.5, 3.0
 _MOST_PAIRED, _MOST_PAIRED_COST = 22, 3.0
@@ -61,7 +63,7 @@ class Repair:
     weakens: bool = False
 
     def __str__(self) -> str:
-        return self.description
+        return printable(self.description)
 
 
 def repairs(
@@ -101,7 +103,8 @@ def best_repair(verdict: Verdict) -> Repair | None:
         if verdict.problem is None:
             return None
         claim, given = latex(verdict.problem.goal), verdict.problem.givens
-    return next(repairs(claim, given), None)
+    defaults = verdict.problem.defaults if verdict.problem else ()  # an edit may not change what a letter is
+    return next(repairs(claim, [*given, *(default.given for default in defaults if default.given)]), None)
 
 
 def _named(edit: Edit) -> str:
@@ -121,7 +124,7 @@ class _RepairSearch:
     def read(self, claim: str, *more: str) -> Problem | None:
         spend(_WORK_PER_READING + len(claim))
         with suppress(InputError):
-            problem = self._read(claim, [*self.given, *more])
+            problem = with_dependence_shown(self._read(claim, [*self.given, *more]))
             return problem if problem.goal.op in STATEMENTS else None
         return None
 

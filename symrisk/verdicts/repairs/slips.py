@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
 
+from symrisk import tex
 from symrisk.language import Domain, Op, Term
 from symrisk.reading import Node, Tag, walk
 from symrisk.reading.syntax import items, spanning
@@ -14,7 +15,6 @@ from symrisk.verdicts.repairs.edits import (
     as_argument,
     bracketed,
     is_transposed,
-    joined,
     spliced,
     start_of,
     stem,
@@ -107,7 +107,7 @@ def _reorderings(draft: ClaimText, product: Node) -> Iterator[Edit]:
     for first, last in combinations(factors[:_MOST_REORDERED], 2):
         between = draft.source[first.end : start_of(last)]
         span, one, other = spanning(Tag.ADJACENT, first, last), written(first), written(last)
-        yield draft.put(span, joined(other, between, one), "the order of factors", 2)
+        yield draft.put(span, tex.joined([other, between, one]), "the order of factors", 2)
         if between.strip():
             yield draft.put(span, f"{other} {one}{between.rstrip()}", "the order of factors", 2.5)
             yield draft.put(span, f"{between.lstrip()}{other} {one}", "the order of factors", 2.5)
@@ -227,7 +227,7 @@ def _of_subscript(draft: ClaimText, node: Node) -> Iterator[Edit]:
         yield from _off_by_one(draft, index, is_loose=True) if draft.is_whole(index) else ()
     if len(indices) == 2 and indices[0].end <= indices[1].start:
         first, second = indices
-        swapped = joined(written(second), draft.source[first.end : second.start], written(first))
+        swapped = tex.joined([written(second), draft.source[first.end : second.start], written(first)])
         yield draft.put(node.args[1], swapped, "a subscript", 1.8)
 
 

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from symrisk.budget import spend
 from symrisk.kernel.univariate import fraction
-from symrisk.language import ONE, Domain, Op, Problem, Term, build
+from symrisk.language import ONE, Domain, Op, Problem, Term, build, law_statements
 from symrisk.reading import Node, Tag, walk
 from symrisk.refuter import matrices
 from symrisk.refuter.valuation import Valuation
@@ -165,7 +165,7 @@ class Fitter:
 def _gap(goal: Term) -> Term | None:
     """What must vanish for the goal to hold."""
     if goal.op is Op.LAW:
-        return build.subtract(build.variance(goal.args[0]), goal.args[2])
+        return build.subtract(build.variance(goal.args[0]), law_statements.moments(goal)[1])
     return build.subtract(*goal.args) if goal.op is Op.RELATION and goal.data == "=" else None
 
 

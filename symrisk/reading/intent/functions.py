@@ -1,0 +1,72 @@
+"""A function is not a factor: refuse a letter that no given mentions and that looks like a function."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+
+from symrisk.reading.syntax import Node, Tag, walk
+from symrisk.reading.vocabulary import OPERATORS
+
+_USUAL_FUNCTIONS = frozenset(
+    {*"fghpqFGHLPR", r"\ell", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\Gamma", r"\sigma"}
+)
+_OF_MATRICES = frozenset({r"\lambda", r"\sigma", r"\kappa", r"\rho"})
+_SCRIPTS = (Tag.SUB, Tag.SUPER, Tag.PRIME)
+
+
+def require_no_function_as_factor(trees: Sequence[Node], declared: Collection[str]) -> None:
+    """`declared` has the keys of the names, families and functions that the givens declare or define."""
+    before_brackets = list(_before_brackets(trees))
+    heads = {id(_letter(head)) for head, _ in before_brackets}
+    scripted = {id(node.args[0]) for node in walk(*trees) if node.kind is Tag.SUB}
+    elsewhere = {
+        (node.name.key, id(node) in scripted)
+        for node in walk(*trees)
+        if node.kind is Tag.NAME and id(node) not in heads
+    }
+    for head, bracket in before_brackets:
+        key, has_subscript = _letter(head).name.key, id(_letter(head)) in scripted
+        if (key, has_subscript) in elsewhere or _is_declared(key, has_subscript, declared):
+            continue
+        arguments = {"".join(b.written.split()) for h, b in before_brackets if h.written == head.written}
+        has_matrix = any(node.kind is Tag.NAME and _is_capital(node) for node in walk(bracket))
+        is_usual = key in _USUAL_FUNCTIONS or key.startswith(r"\mathcal") or len(arguments) > 1
+        if key in _OF_MATRICES and has_matrix and (has_subscript or key in (r"\kappa", r"\rho")):
+            raise head.refused(
+                f"{head.written} of a matrix is outside the language; if it is a factor, declare it"
+            )
+        if is_usual and head.kind is not Tag.SUPER:
+            raise head.refused(
+                f"no given declares or defines {head.written} as a function; if it is a factor, declare it"
+            )
+
+
+def _is_declared(key: str, has_subscript: bool, declared: Collection[str]) -> bool:
+    if key in (*OPERATORS, r"\pi", "e", "I"):
+        return True
+    if has_subscript:
+        is_vector = key in declared and key not in _OF_MATRICES
+        return is_vector or any(name.startswith(key + "_") for name in declared)
+    return any(name in (key, key + "()") or name.startswith((key + "^", key + "'")) for name in declared)
+
+
+def _before_brackets(trees: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    laws = {id(node.args[1]) for node in walk(*trees) if node.kind is Tag.LAW}
+    for product in walk(*trees):
+        for head, following in pairwise(product.args if product.kind is Tag.ADJACENT else ()):
+            bracket = _letter(following)
+            is_spaced = any(space in head.source[head.end : bracket.start] for space in (r"\,", r"\;"))
+            is_name = _letter(head).kind is Tag.NAME and not _letter(head).text
+            if is_name and bracket.text == "()" and not is_spaced and id(product) not in laws:
+                yield head, bracket
+
+
+def _letter(node: Node) -> Node:
+    while node.kind in _SCRIPTS:
+        node = node.args[0]
+    return node
+
+
+def _is_capital(name: Node) -> bool:
+    return name.name.key.lstrip("\\")[:1].isupper()
