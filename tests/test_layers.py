@@ -7,7 +7,7 @@ from pathlib import Path
 import symrisk
 
 ORDER = """console errors caches budget precision pickling files tex
-    language printing evaluation reading refuter kernel express bridge code prover deriving
+    language kernel printing evaluation reading refuter express bridge code prover deriving
     verdicts api linear_algebra models topics optima plots documents cli __main__"""
 LAYERS = ORDER.split()
 ROOT = Path(symrisk.__file__).parent

@@ -12,8 +12,7 @@ from symrisk.deriving.length import length
 from symrisk.deriving.line_proofs import Certified, can_hold, certify
 from symrisk.deriving.rewrites import Rewrite
 from symrisk.deriving.shortest_form import FAILURES, Shortener, contains
-from symrisk.kernel import Goal, Proof, Split, Theorem
-from symrisk.kernel.goals import replaced
+from symrisk.kernel import Goal, Proof, Split, Theorem, replaced
 from symrisk.kernel.optima import is_least
 from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, transform
 from symrisk.language.conditions import conditions, invertible
@@ -25,7 +24,6 @@ from symrisk.prover.closed_forms.support import holds, is_open
 _LONGEST_IN_A_REASON = 120
 _LIMIT_RULES = {
     "taylor": "Taylor expansion",
-    "settling": "the powers converge, by the spectral theorem",
     "steps_of_powers": "the powers converge, by the spectral theorem",
     "vanishing": "the decaying terms tend to 0",
     "diverging": "its reciprocal tends to 0",
