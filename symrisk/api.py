@@ -18,8 +18,8 @@ from symrisk.language.term import STATEMENTS
 from symrisk.printing import latex, prose, text
 from symrisk.refuter import QUICK, THOROUGH
 from symrisk.verdicts import Verdict, decide
-from symrisk.verdicts.decision import has_witness, meaningless
 from symrisk.verdicts.hidden_dependence import with_dependence_shown
+from symrisk.verdicts.judgement import has_witness, meaningless
 from symrisk.verdicts.report import why_ill_formed
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class Default(NamedTuple):
 
     given: str
     words: tuple[str | Term, ...]
+    is_plain: bool = False  # it only says that a letter is a scalar or is fixed
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,12 @@ class Problem:
     @property
     def reading(self) -> tuple[str | Term, ...]:
         """One sentence that states the defaults, as words and terms. It is empty if none was used."""
-        parts = [part for default in self.defaults for part in ("; ", *default.words)]
-        return ("Read as: ", *parts[1:], ".") if parts else ()
+        return _sentence(self.defaults)
+
+    @property
+    def notable_reading(self) -> tuple[str | Term, ...]:
+        """The same, without the letters that are merely taken as fixed scalars."""
+        return _sentence([default for default in self.defaults if not default.is_plain])
 
     def mapped(self, change: Callable[[Term], Term]) -> Problem:
         givens = tuple(given.mapped(change) for given in self.givens)
@@ -92,3 +97,8 @@ def conjuncts(statement: Term) -> list[Term]:
     if statement.op is not Op.ALL:
         return [statement]
     return [part for arg in statement.args for part in conjuncts(arg)]
+
+
+def _sentence(defaults: Sequence[Default]) -> tuple[str | Term, ...]:
+    parts = [part for default in defaults for part in ("; ", *default.words)]
+    return ("Read as: ", *parts[1:], ".") if parts else ()

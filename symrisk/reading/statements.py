@@ -233,7 +233,7 @@ def _law(context: Names, clause: Node) -> list[Term]:
     found, subjects = [], []
     for node in clause.args[0].args:
         whole = _collection(context, node) if clause.text else None
-        subject = whole or context.term(node)
+        subject = whole or _subject(context, node)
         shape = SCALAR if whole and whole.op is not Op.FAMILY else subject.shape
         if size is not None:
             build.equation(build.zeros(shape), build.zeros(Shape(size, ONE)))
@@ -247,7 +247,7 @@ def _law(context: Names, clause: Node) -> list[Term]:
                 )
             found.append(build.node(Op.IID, whole, *fitted, data=kind))
         elif whole or not (clause.text and len(clause.args[0].args) == 1 and subject.is_scalar):
-            found.append(build.node(Op.LAW, context.term(node), *fitted, data=kind))
+            found.append(build.node(Op.LAW, _subject(context, node), *fitted, data=kind))
         else:
             raise node.refused(r"independent copies need a count: write x_1, \dots, x_n, or declare a vector")
         subjects.append(whole or subject)
@@ -255,6 +255,13 @@ def _law(context: Names, clause: Node) -> list[Term]:
         raise clause.refused(r"write identically distributed variables as a family, x_1, \dots, x_n")
     is_independent = clause.text == "independent" or (clause.text and len(subjects) > 1)
     return found + ([_independent(subjects, clause)] if is_independent else [])
+
+
+def _subject(context: Names, node: Node) -> Term:
+    """The joint law of (u, v) is that of u stacked on v."""
+    if node.kind is Tag.GROUP and node.text == "()" and all(map(name_of, node.args)):
+        return context.sizes.blocks([[context.term(part)] for part in node.args])
+    return context.term(node)
 
 
 def _collection(context: Names, node: Node) -> Term | None:

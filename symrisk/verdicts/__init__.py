@@ -1,6 +1,5 @@
 """Deciding a claim with the refuter and the prover, and reporting the verdict."""
 
-from symrisk.verdicts.decision import decide
-from symrisk.verdicts.verdict import Verdict
+from symrisk.verdicts.verdict import Verdict, decide
 
 __all__ = ["Verdict", "decide"]

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from symrisk.language import ZERO, Op, Term
 from symrisk.printing import Prose, prose
 from symrisk.refuter import Counterexample, JointLaw, Value
-
-if TYPE_CHECKING:
-    from symrisk.verdicts.verdict import Verdict
+from symrisk.verdicts.decision import Decision
 
 
 def condition_words(condition: Term) -> Prose:
@@ -82,7 +79,7 @@ class _Page:
         return ("\n" if self.form == "text" else "\n\n").join(self.blocks)
 
 
-def report(verdict: Verdict, form: str) -> str:
+def report(verdict: Decision, repair: Prose, form: str) -> str:
     page = _Page(form)
     page.heading(
         verdict.status, (": ", verdict.problem.goal) if verdict.problem else (f": {verdict.reason}",)
@@ -95,12 +92,12 @@ def report(verdict: Verdict, form: str) -> str:
         _SECTIONS[verdict.status](page, verdict)
     if verdict.conditions:
         page.sentence("Where defined, that is where ", *listed(map(condition_words, verdict.conditions)), ".")
-    if repair := verdict.repair:
-        page.sentence("Repair (proved): ", *repair.words, ".")
+    if repair:
+        page.sentence("Repair (proved): ", *repair, ".")
     return page.written()
 
 
-def _proof(page: _Page, verdict: Verdict) -> None:
+def _proof(page: _Page, verdict: Decision) -> None:
     if steps := verdict.steps:
         page.blocks.append(
             {"text": steps.__str__, "markdown": steps.markdown, "latex": steps.latex}[page.form]()
@@ -117,7 +114,7 @@ def _proof(page: _Page, verdict: Verdict) -> None:
         page.sentence(f"Taken as known: {'; '.join(verdict.classical)}.")
 
 
-def _refutation(page: _Page, verdict: Verdict) -> None:
+def _refutation(page: _Page, verdict: Decision) -> None:
     example = verdict.counterexample
     if example and verdict.problem:
         if example.link is not verdict.problem.goal:
@@ -126,19 +123,19 @@ def _refutation(page: _Page, verdict: Verdict) -> None:
         page.items("Counterexample:", counterexample_lines(example))
 
 
-def why_ill_formed(verdict: Verdict) -> Prose:
+def why_ill_formed(verdict: Decision) -> Prose:
     if verdict.impossible is None:
         return (verdict.reason,)
     needs = condition_words(verdict.impossible)
     return (f"{verdict.reason}: it needs that ", *needs, ", which never holds under the givens")
 
 
-def _ill_formed(page: _Page, verdict: Verdict) -> None:
+def _ill_formed(page: _Page, verdict: Decision) -> None:
     first, *rest = why_ill_formed(verdict)
     page.sentence(str(first).capitalize(), *rest, ".")
 
 
-def _tested(page: _Page, verdict: Verdict) -> None:
+def _tested(page: _Page, verdict: Decision) -> None:
     count, sizes = verdict.findings.held if verdict.findings else (0, 0)
     where = f"{count} exact instance{'s' * (count != 1)}" + f", at {sizes} different sizes" * (sizes > 1)
     page.sentence(f"It held on {where}, but {verdict.reason}.")

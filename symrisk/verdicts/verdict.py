@@ -1,85 +1,43 @@
-"""The answer to a claim. What is dear to work out is worked out when it is first read."""
+"""The answer to a claim as users get it: a decision, with its repair and its report."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING
 
 from symrisk import printing
+from symrisk.budget import DEFAULT_WORK
 from symrisk.console import printable
-from symrisk.errors import Place
-from symrisk.kernel import Theorem
-from symrisk.language import Problem, Term
-from symrisk.refuter import Counterexample, Findings
-from symrisk.verdicts import needs
+from symrisk.language import Problem
+from symrisk.verdicts.decision import Decision
+from symrisk.verdicts.judgement import judge
+from symrisk.verdicts.report import report
 
 if TYPE_CHECKING:
-    from symrisk.deriving import Explanation
     from symrisk.verdicts.repairs import Repair
 
-Status = Literal["proved", "refuted", "ill-formed", "tested", "unknown"]
+
+def decide(problem: Problem, work: int = DEFAULT_WORK) -> Verdict:
+    return Verdict.of(judge(problem, work))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Verdict:
-    """`problem` is None if the input was not read; `place` then points at the trouble."""
-
-    status: Status
-    problem: Problem | None
-    reason: str = ""
-    place: Place | None = None
-    theorem: Theorem | None = None
-    findings: Findings | None = None
-    impossible: Term | None = None  # the condition that fails everywhere, if the claim is defined nowhere
-    source: tuple[Any, tuple[Any, ...]] | None = field(default=None)  # the claim and givens as handed in
-
-    def __bool__(self) -> bool:
-        """True only if proved, so that `assert prove(...)` can fail."""
-        return self.status == "proved"
-
-    @property
-    def counterexample(self) -> Counterexample | None:
-        return self.findings.counterexample if self.findings and self.status == "refuted" else None
-
-    @property
-    def defaults(self) -> list[str]:
-        """What the givens left open, as the reader settled it."""
-        defaults = self.problem.defaults if self.problem else ()
-        return [printing.prose(default.words, "text") for default in defaults]
-
-    @cached_property
-    def conditions(self) -> list[Term]:
-        """What it takes, beyond the givens, for both sides to be defined."""
-        is_open = self.problem is not None and self.status in ("proved", "tested")
-        return needs.open_conditions(self.problem) if self.problem and is_open else []
-
-    @cached_property
-    def unneeded(self) -> list[needs.Unneeded]:
-        return needs.unneeded(self.problem, self.conditions) if self.problem and self else []
-
-    @property
-    def classical(self) -> tuple[str, ...]:
-        """The known theorems that the proof rests on."""
-        return self.theorem.classical if self.theorem else ()
-
-    @cached_property
-    def steps(self) -> Explanation | None:
-        from symrisk.deriving import explanation
-
-        return explanation(self.problem, self.theorem) if self.problem and self else None
+class Verdict(Decision):
+    @classmethod
+    def of(cls, decision: Decision) -> Verdict:
+        return cls(**{field.name: getattr(decision, field.name) for field in fields(decision)})
 
     @cached_property
     def repair(self) -> Repair | None:
         """The smallest proved repair of a refuted or ill-formed claim, if one is found."""
-        from symrisk.verdicts.repairs import best_repair
+        from symrisk.verdicts.repairs import best_repair  # start-up does not wait for the search
 
-        return best_repair(self)
+        found = best_repair(self)
+        return found and replace(found, verdict=Verdict.of(found.verdict))
 
     def _written(self, form: str) -> str:
-        from symrisk.verdicts.report import report
-
-        return report(self, form)
+        return report(self, self.repair.words if self.repair else (), form)
 
     def latex(self, standalone: bool = False) -> str:
         return printing.standalone(self._written("latex")) if standalone else self._written("latex")

@@ -37,7 +37,7 @@ VALUES = [
         r"\mu^2 + \sigma^2",
     ),
     ([r"(u, v)^T \sim N(0, s^2 I_2)"], r"\operatorname{Var}(u)", "s^2", "0"),
-    ([r"(u, v)^T \sim N(0, I_2)"], "E[u^2 v^2]", "1", "u^2 v^2"),
+    ([r"(u, v) \sim N(0, I_2)"], "E[u^2 v^2]", "1", "u^2 v^2"),
     ([r"(x, y)^T \sim N(0, \begin{pmatrix} 2 & 1 \\ 1 & 2 \end{pmatrix})"], r"E[x \mid y]", "y/2", "x"),
     ([r"E[x] = \mu", r"\operatorname{Var}(x) = \sigma^2"], "E[x^2]", r"\mu^2 + \sigma^2", r"\mu^2"),
     ([r"x \in \mathbb{R}^n", "E[x] = 0", r"\operatorname{Var}(x) = I_n"], r"E[\|x\|^2]", "n", "0"),

@@ -29,7 +29,8 @@ def as_meant(read: Reader, whole_spaces: Collection[str] = ()) -> Problem:
         problem = with_names_varied(problem)
         require_no_hidden_ties(problem)
         problem = with_domains(problem, whole_spaces)
-    return replace(problem, defaults=(*problem.defaults, *_plain_defaults(problem)))
+    plain = (default._replace(is_plain=True) for default in _plain_defaults(problem))
+    return replace(problem, defaults=(*problem.defaults, *plain))
 
 
 def _with_randomness(read: Reader) -> Problem:

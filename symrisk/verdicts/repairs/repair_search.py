@@ -21,8 +21,9 @@ from symrisk.printing import Prose, latex, prose
 from symrisk.prover.theorems import theorem
 from symrisk.reading import Node, Scope, read_problem
 from symrisk.refuter import QUICK, examine
-from symrisk.verdicts.decision import decide
+from symrisk.verdicts.decision import Decision
 from symrisk.verdicts.hidden_dependence import with_dependence_shown
+from symrisk.verdicts.judgement import judge
 from symrisk.verdicts.repairs.edits import ClaimText, Edit, spliced, start_of
 from symrisk.verdicts.repairs.missing_hypotheses import Hypothesis, hypotheses
 from symrisk.verdicts.repairs.missing_terms import closed_sides, has_operator, worked_out
@@ -30,7 +31,6 @@ from symrisk.verdicts.repairs.samples import Samples, truth
 from symrisk.verdicts.repairs.slips import slips
 from symrisk.verdicts.repairs.triviality import is_trivial
 from symrisk.verdicts.repairs.wrong_factors import Fitter
-from symrisk.verdicts.verdict import Verdict
 
 REPAIR_WORK = 1_000_000
 _WORK_PER_READING, _WORK_PER_SIFTING, _WORK_PER_PROOF = 600, 30_000, 100_000
@@ -59,7 +59,7 @@ class Repair:
     kind: str
     description: str
     words: Prose  # the repair as a phrase that can be typeset
-    verdict: Verdict
+    verdict: Decision
     weakens: bool = False
 
     def __str__(self) -> str:
@@ -95,7 +95,7 @@ def repairs(
         context.run(found.close)
 
 
-def best_repair(verdict: Verdict) -> Repair | None:
+def best_repair(verdict: Decision) -> Repair | None:
     if verdict.status not in ("refuted", "ill-formed") or verdict.source is None:
         return None
     claim, given = verdict.source
@@ -223,7 +223,7 @@ class _RepairSearch:
 
     def _proved(
         self, claim: str, more: tuple[str, ...] = (), pins: frozenset[Term] = frozenset()
-    ) -> Verdict | None:
+    ) -> Decision | None:
         problem = self.read(claim, *more)
         if problem is None or problem in self._seen:
             return None
@@ -239,6 +239,6 @@ class _RepairSearch:
                 or is_trivial(problem, self.problem, pins)
             ):
                 return None
-            if theorem(root_goal(problem), work=_WORK_PER_PROOF) and (verdict := decide(problem)):
+            if theorem(root_goal(problem), work=_WORK_PER_PROOF) and (verdict := judge(problem)):
                 return replace(verdict, source=(claim, (*self.given, *more)))
         return None
