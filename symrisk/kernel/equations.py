@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symrisk.kernel.context import Context, Fact, Facts, Is, finite, premise, require
+from symrisk.kernel.context import Context, Fact, Facts, Is, Rejected, finite, premise, require
 from symrisk.kernel.normal_form import inverses, scalar_functions
 from symrisk.kernel.normal_form.atoms import Atom, Kind
 from symrisk.kernel.normal_form.free_moments import Variables
@@ -98,8 +98,10 @@ def inverse_law(_: Context, premises: Facts, on_the_left: bool) -> Fact:
 def inverse_exists(_: Context, __: Facts, inverse: Poly) -> Fact:
     """The letter was admitted as a parameter, so what it inverts is invertible."""
     atom = inverse.atom
-    require(atom is not None and atom.kind is Kind.INVERSE, "this is not an inverse")
-    return Fact(Is.INVERTIBLE, next(inverse.atoms()).args[0])
+    if atom is None or atom.kind is not Kind.INVERSE:
+        raise Rejected("this is not an inverse")
+    (matrix,) = atom.args
+    return Fact(Is.INVERTIBLE, matrix)
 
 
 def one_sided_inverse(_: Context, premises: Facts, matrix: Poly, other: Poly) -> Fact:

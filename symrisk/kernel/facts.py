@@ -95,7 +95,7 @@ def inference(name: str) -> Inference:
     return RULES[name]
 
 
-def conclude(context: Context, name: str, premises: Facts, parameters: tuple[Any, ...]) -> Fact:
+def conclude(context: Context, name: str, premises: Facts, parameters: tuple[object, ...]) -> Fact:
     for parameter in parameters:
         if isinstance(parameter, Poly):
             require(not context.missing(parameter, premises), "an inverse is not known to exist")
@@ -105,6 +105,6 @@ def conclude(context: Context, name: str, premises: Facts, parameters: tuple[Any
     return Fact(kind, settle(fact.poly))
 
 
-def infer(context: Context, name: str, premises: Iterable[Step] = (), *parameters: Any) -> Step:
+def infer(context: Context, name: str, premises: Iterable[Step] = (), *parameters: object) -> Step:
     steps = tuple(premises)
     return Step(name, steps, parameters, conclude(context, name, [step.fact for step in steps], parameters))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from symrisk.kernel import computation, isolation, limits, logic, optima, probability
 from symrisk.kernel.context import require
@@ -62,5 +61,5 @@ def splitting(name: str) -> Splitting:
     return SPLITTINGS[name]
 
 
-def subgoals(goal: Goal, name: str, *parameters: Any) -> list[Goal]:
+def subgoals(goal: Goal, name: str, *parameters: object) -> list[Goal]:
     return splitting(name).subgoals(goal, *parameters)

@@ -37,7 +37,8 @@ def law(goal: Goal) -> list[Goal]:
     require(goal.claim.op is Op.LAW, "the claim is not a law")
     require(goal.claim.data in ("normal", "any"), "two moments do not fix this law")
     if goal.claim.data == "normal":
-        _require_jointly_normal(goal, goal.claim.args[:1])
+        subject, *_ = goal.claim.args
+        _require_jointly_normal(goal, [subject])
     return [goal.asking(statement) for statement in moment_equations(goal.claim)]
 
 
@@ -87,7 +88,8 @@ def under_the_mean(goal: Goal) -> list[Goal]:
         claim.op is Op.RELATION and claim.data in ("<=", ">=", "preceq", "succeq"), "this is no weak order"
     )
     means = [side for side in claim.args if side.op is Op.EXPECTATION]
-    require(len({mean.args[1:] for mean in means}) == 1, "the sides are not means under one conditioning")
+    conditionings = {tuple(given) for _, *given in (mean.args for mean in means)}
+    require(len(conditionings) == 1, "the sides are not means under one conditioning")
     require(all(side in means or not is_random(side) for side in claim.args), "a side is random")
     inside = rebuild(claim, [side.args[0] if side in means else side for side in claim.args])
     return goal.showing(inside)

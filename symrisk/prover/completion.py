@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any
 
 from symrisk.errors import Undecided
 from symrisk.kernel import Context, Fact, Is, Rejected, Step, infer
@@ -24,6 +23,7 @@ from symrisk.kernel.normal_form.rational_functions import (
 )
 from symrisk.kernel.normal_form.rewrite import Rewriter, RewriteRule, find, order, readings
 from symrisk.kernel.normal_form.sums import settle
+from symrisk.prover.nested_atoms import may_contain
 
 UNIT = constant(1)
 FAILURES = (Undecided, Rejected)
@@ -60,11 +60,11 @@ class Completion:
         self._serial = count()
         self._seen: set[Poly] = set()
 
-    def infer(self, name: str, premises: Iterable[Step] = (), *parameters: Any) -> Step:
+    def infer(self, name: str, premises: Iterable[Step] = (), *parameters: object) -> Step:
         """A kernel step, with the premises added that vouch for the inverses in its parameters."""
         return infer(self.context, name, self._vouched(list(premises), parameters), *parameters)
 
-    def _vouched(self, steps: list[Step], parameters: tuple[Any, ...]) -> list[Step]:
+    def _vouched(self, steps: list[Step], parameters: tuple[object, ...]) -> list[Step]:
         for poly in (parameter for parameter in parameters if isinstance(parameter, Poly)):
             missing = self.context.missing(poly, [step.fact for step in steps])
             for voucher in self.vouchers if missing else ():
@@ -176,7 +176,9 @@ class Completion:
         parts = [letter.upright for letter in (*new.rule.word, *(atom for atom, _ in new.rule.scalars))]
         for old in self.equations:
             lead = old.lead
-            may_change = new.rule.indices or all(any(part in atom for atom in lead.atoms()) for part in parts)
+            may_change = new.rule.indices or all(
+                any(may_contain(atom, part) for atom in lead.atoms()) for part in parts
+            )
             if may_change and alone.normal(lead) != lead:
                 old.is_live = False
                 self._seen.discard(old.step.poly)
@@ -198,7 +200,7 @@ class Completion:
         for start, end in _columns_in(word):
             self.later(word_weight(word), partial(self.placed, step, (), word[start:end], False))
         for old in self.equations:
-            for first, second in ((new, old), (old, new))[: 1 + (old is not new)]:
+            for first, second in [(new, new)] if old is new else [(new, old), (old, new)]:
                 for before, after in _overlaps(first.rule, second.rule):
                     weight = word_weight(first.rule.word + after) or 2 * max(
                         a.weight for a in first.lead.atoms()
@@ -242,7 +244,7 @@ class Completion:
 
 
 def _columns_in(word: Word) -> list[tuple[int, int]]:
-    """The stretches that end at the column of an outer product, and that the word can multiply."""
+    """The subwords that end at the column of an outer product, and that the word can multiply."""
     ends = [at for at, letter in enumerate(word) if at and letter.is_row]
     return [(at, end) for end in ends for at in range(end) if word[at].shape.rows is word[-1].shape.columns]
 

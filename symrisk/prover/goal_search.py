@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
 
 from symrisk.budget import budget, spend
 from symrisk.errors import BudgetSpent, ShapeError, Undecided
@@ -50,9 +49,10 @@ class Prover:
             try:
                 yield from tactic(self, goal)
             except (Undecided, ShapeError, Rejected) as error:
-                self.obstacles += [error.cause] if isinstance(error, Undecided) else []
+                if isinstance(error, Undecided):
+                    self.obstacles.append(error.cause)
 
-    def by(self, goal: Goal, rule: str, *parameters: Any) -> Split | None:
+    def by(self, goal: Goal, rule: str, *parameters: object) -> Split | None:
         """Split the goal by a kernel rule, and prove each part."""
         with suppress(Rejected):
             parts = []

@@ -1,4 +1,4 @@
-"""Proving that a poly is 0, by ever dearer means."""
+"""Proving that a poly is 0: first by rewriting, then with more and more consequences of the hypotheses."""
 
 from __future__ import annotations
 

@@ -57,7 +57,8 @@ class Knowledge(Completion):
             self.add(step)
         else:
             self.signs.append(step)
-            self.vouchers += [step] if step.fact.says(Is.INVERTIBLE) else []
+            if step.fact.says(Is.INVERTIBLE):
+                self.vouchers.append(step)
             if step.fact.says(Is.NONNEGATIVE) and step.poly != step.poly.T:
                 self.add(self.infer("symmetric", [step]))
         with suppress(*FAILURES):
@@ -163,7 +164,8 @@ class Knowledge(Completion):
             is_small = size <= _MOST_TERMS_FOR_A_DIVISOR
             step = self.by_arithmetic(Is.NONZERO, scalar) if is_small else None
             self._nonzero[key] = step is not None
-            self.vouchers += [step] if step else []
+            if step:
+                self.vouchers.append(step)
         return self._nonzero[key]
 
 

@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Generic, TypeVar
 
 from symrisk.budget import spend
 from symrisk.kernel import Fact, Is
@@ -16,8 +16,10 @@ from symrisk.kernel.normal_form.poly import Poly
 from symrisk.kernel.normal_form.scalar_functions import PI, is_integer_atom
 from symrisk.kernel.normal_form.substitution import nested_atoms
 
+Value = float | Fraction
+N = TypeVar("N", float, Fraction)
 _POINTS, _MARGIN = 40, 1e-7
-_FUNCTIONS: dict[Kind, Callable[..., Any]] = {
+_FUNCTIONS: dict[Kind, Callable[..., Value]] = {
     Kind.FACTOR: lambda value: value,
     Kind.ABS: abs,
     Kind.EXP: math.exp,
@@ -26,26 +28,27 @@ _FUNCTIONS: dict[Kind, Callable[..., Any]] = {
 }
 
 
-class Point:
+class Point(Generic[N]):
     """Each atom gets a value when it is first met. `number` is float or Fraction."""
 
-    def __init__(self, draw: random.Random, number: Callable[[Any], Any]) -> None:
-        self._draw, self._number = draw, number
-        self._values: dict[Atom, Any] = {PI: number(math.pi)}
+    def __init__(self, draw: random.Random, number: type[N]) -> None:
+        self._draw = draw
+        self._number: type[N] = number
+        self._values: dict[Atom, N] = {PI: number(math.pi)}
 
-    def __call__(self, poly: Poly) -> Any:
+    def __call__(self, poly: Poly) -> N:
         spend(len(poly.terms))
         terms = poly.terms.items()
         return self._number(
             sum(n * math.prod(self._of(a) ** k for a, k in scalars) for (scalars, _), n in terms)
         )
 
-    def _of(self, atom: Atom) -> Any:
+    def _of(self, atom: Atom) -> N:
         if atom not in self._values:
             self._values[atom] = self._number(self._drawn(atom))
         return self._values[atom]
 
-    def _drawn(self, atom: Atom) -> Any:
+    def _drawn(self, atom: Atom) -> Value:
         if atom.kind in _FUNCTIONS:
             return _FUNCTIONS[atom.kind](*map(self, atom.args))
         if is_integer_atom(atom):
@@ -54,7 +57,7 @@ class Point:
         return size if atom.sign or self._draw.random() < 0.7 else -size
 
 
-def points(count: int, number: Callable[[Any], Any]) -> Iterator[Point]:
+def points(count: int, number: type[N]) -> Iterator[Point[N]]:
     draw = random.Random(0)
     return (Point(draw, number) for _ in range(count))
 

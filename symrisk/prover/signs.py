@@ -103,13 +103,18 @@ def _squares_among(known: Knowledge, goal: Poly, facts: list[Step]) -> list[Step
     return []
 
 
+def _is_bound(index: Atom) -> bool:
+    """The normal form names the indices that a sum binds #0, #1, and so on."""
+    return index.data.startswith("#")
+
+
 def atom_facts(known: Knowledge, *polys: Poly) -> list[Step]:
     found: list[Step] = []
     for atom in nested_atoms(*polys):
         if (
             atom.kind in _SIGNS
             and of(atom).is_scalar
-            and all(not i.data.startswith("#") for i in atom.indices)
+            and not any(map(_is_bound, atom.indices))
             and atom not in known.in_question
         ):
             known.in_question.add(atom)

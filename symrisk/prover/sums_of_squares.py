@@ -1,6 +1,7 @@
 """Sums of squares: writing a poly as a non-negative combination of terms BᵀCB, modulo the equations.
 
 A linear programme at sample values of the scalars picks the squares; their weights are then solved exactly.
+In a term BᵀCB, C is called its core and B its half.
 """
 
 from __future__ import annotations

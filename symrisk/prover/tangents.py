@@ -14,11 +14,12 @@ from symrisk.kernel.normal_form.differentiation import directional
 from symrisk.kernel.normal_form.poly import Poly, evident_sign, of, of_scalars, total, variable
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, together
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
-from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, rebuild, substitute
+from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import sum_over
 from symrisk.language import SCALAR, build
 from symrisk.prover.completion import FAILURES, UNIT
 from symrisk.prover.knowledge import Knowledge
+from symrisk.prover.nested_atoms import with_atom
 
 _POINT = variable(build.symbol("point~"), SCALAR)
 
@@ -161,7 +162,7 @@ def _of_curves(average: _Average, body: Poly) -> Iterator[Pointwise]:
     """w (g(v) - its tangent at the weighted mean of v), for each entry v that a monomial is not linear in."""
     entries = [a for a in nested_atoms(body) if a.kind in (Kind.TRACE, Kind.VARIABLE) and of(a).is_scalar]
     for entry in filter(average.varies, entries) if len(body.terms) == 1 else ():
-        (((scalars, _), _),) = _replaced(body, entry, of(_POINT)).terms.items()
+        (((scalars, _), _),) = with_atom(body, entry, of(_POINT)).terms.items()
         weight = of_scalars(item for item in scalars if _POINT not in item[0].symbols)
         curve = of_scalars(item for item in scalars if _POINT in item[0].symbols)
         if curve != of(_POINT) and not any(map(average.varies, curve.atoms())):
@@ -181,14 +182,5 @@ def _of_curves(average: _Average, body: Poly) -> Iterator[Pointwise]:
 def _of_kinks(_: _Average, body: Poly) -> Iterator[Pointwise]:
     for atom in dict.fromkeys(body.atoms()):
         if atom.kind is Kind.ABS and len(body.terms) == 1:
-            bare = _replaced(body, atom, atom.args[0])
+            bare = with_atom(body, atom, atom.args[0])
             yield from ((body - bare, []), (body + bare, []))
-
-
-def _replaced(poly: Poly, old: Atom, new: Poly) -> Poly:
-    def image(atom: Atom) -> Poly | None:
-        if atom == old:
-            return new
-        return rebuild(atom, lambda inner: _replaced(inner, old, new)) if atom.args and old in atom else None
-
-    return map_atoms(poly, image)

@@ -29,6 +29,8 @@ TRUE = [
     r"\max(\sqrt{2}, 1) \neq 1.41421356237309504880",
     r"\sum_{i=1}^{10} \sum_{j=i}^{3} ij = 25",
     r"\prod_{i=1}^{5} i = 120",
+    rf"\sum_{{k=0}}^\infty {matrix('1/2, 1; 0, 1/2')}^k v = {matrix('22; 8')}",
+    r"\sum_{k=2}^\infty 3 (1/2)^k = 3/2",
     "z_3 = 12",
     r"\det(A) + \operatorname{tr}(A^2) = 20",
     f"5 A^{{-1}} = {matrix('3, -1; -1, 2')}",
@@ -68,7 +70,10 @@ def test_the_semidefinite_order():
     assert not is_computed(claim_of(rf"{matrix('1, 5; 0, 1')} \succeq 0"))
 
 
-@pytest.mark.parametrize("text", ["1/0", r"\log(0)", r"\sqrt{-1}", "(X X^T)^{-1}_{1,1}", "10^{10^{10}}"])
+@pytest.mark.parametrize(
+    "text",
+    ["1/0", r"\log(0)", r"\sqrt{-1}", "(X X^T)^{-1}_{1,1}", "10^{10^{10}}", r"\sum_{k=0}^\infty (-1)^k"],
+)
 def test_what_is_undefined_or_huge_has_no_sign(text):
     assert not any(
         is_computed(build.relation(claim_of(text), sign, ZERO)) for sign in ("=", "!=", ">=", "<=")

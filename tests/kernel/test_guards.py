@@ -212,7 +212,7 @@ TABLE = [
     ("not scalars", step("", "function_fact", Name("lg"), 0, "A", "A")),
     ("premise 1 does not", step(r"a \neq 0", "function_fact", Name("lg"), 0, "a", "a")),
     ("has a variable", split("a = a", "computation")),
-    ("cannot be worked out", split(r"\sum_{i=0}^\infty 2^{-i} = 3", "computation")),
+    ("cannot be worked out", split(r"\sum_{i=0}^\infty 2^i = -1", "computation")),
     ("does not confirm", split("1 + 1 = 3", "computation")),
     # Logic
     ("not a hypothesis", split("a = 0", "assumption")),

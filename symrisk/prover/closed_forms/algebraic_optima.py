@@ -18,9 +18,13 @@ def polynomial(coefficients: Sequence[int], variable: Term) -> Term:
     """From the coefficients, with the constant first, as a person writes it."""
     parts = []
     for degree, number in reversed(list(enumerate(coefficients))):
-        powers = [variable if degree == 1 else build.power(variable, degree)] * (degree > 0)
-        size = build.multiply(*[build.number(abs(number))] * (abs(number) != 1 or not degree), *powers)
-        parts += [build.negate(size) if number < 0 else size] * (number != 0)
+        if number == 0:
+            continue
+        factors = [] if abs(number) == 1 and degree > 0 else [build.number(abs(number))]
+        if degree > 0:
+            factors.append(variable if degree == 1 else build.power(variable, degree))
+        size = build.multiply(*factors)
+        parts.append(build.negate(size) if number < 0 else size)
     return build.add(*parts or [build.number(0)])
 
 
@@ -46,7 +50,8 @@ class Root:
 
 def best_root(optimum: Term, symbol: Term) -> Root | None:
     """The best stationary point, if it is a root of degree 3 or more. Raises Rejected on a parameter."""
-    top, bottom = rational_function(optimum.args[1], optimum.args[0])
+    variable, objective, *_ = optimum.args
+    top, bottom = rational_function(objective, variable)
     slope, direction = slope_of(top, bottom), 1 if is_least(optimum) else -1
     found = []
     for factor, _ in slope.factor()[1]:
@@ -54,7 +59,8 @@ def best_root(optimum: Term, symbol: Term) -> Root | None:
             if factor.degree() == 1:
                 low = high = -factor[0] / factor[1]
             near = narrowed(factor, low, high, 2 * _BITS)[0]
-            found += [(top(near) / bottom(near) * direction, near, factor)] if bottom(near) else []
+            if bottom(near) != 0:
+                found.append((top(near) / bottom(near) * direction, near, factor))
     if not found:
         return None
     _, near, factor = min(found, key=lambda entry: entry[:2])

@@ -167,7 +167,8 @@ class AsymptoticForm:
                 return -self.read(self.null("log over power", build.number(degree))) * abs_power(
                     of(self.h), -degree
                 )
-            return rebuild_atom(atom, self._without_logs) if Kind.LOG in atom else None
+            has_log = any(inner.kind is Kind.LOG for inner in nested_atoms(of(atom)))
+            return rebuild_atom(atom, self._without_logs) if has_log else None
 
         return map_atoms(poly, image)
 

@@ -78,17 +78,18 @@ def _by_whole_steps(prover: Prover, goal: Goal, point: Term, rival: Term) -> Pro
 
 def _by_curvature(land: Landscape, goal: Goal, point: Term, step: Term) -> Proof | None:
     """At a stationary point of a quadratic, f(v + d) is f(v) plus the terms of degree 2 in d."""
-    prover, inner = land.prover, core(land.optimum.args[1], land.optimum.args[0])
-    there, here = (put(inner, {land.optimum.args[0]: at}) for at in (build.add(point, step), point))
+    variable, objective, *_ = land.optimum.args
+    prover, inner = land.prover, core(objective, variable)
+    there, here = (put(inner, {variable: at}) for at in (build.add(point, step), point))
     rise = written(land.simplified(curvature_part(land.height, land.unknown, land.context.read(step))))
     compare = replacing(prover, [(there, build.add(here, rise))], prover.prove)
-    if inner is land.optimum.args[1]:
+    if inner is objective:
         return compare(goal)
     finish: Method = prover.prove
     for side in (there, here) if inner.op is Op.POWER else ():
         finish = _given(prover, build.relation(side, ">=", ZERO), prover.prove, finish)
-    suffix = goal.claim.data[1:]
-    attempts = (_given(prover, build.relation(there, way + suffix, here), compare, finish) for way in "><")
+    signs = (">", "<") if goal.claim.data in (">", "<") else (">=", "<=")
+    attempts = (_given(prover, build.relation(there, sign, here), compare, finish) for sign in signs)
     return next(filter(None, (attempt(goal) for attempt in attempts)), None)
 
 
@@ -121,7 +122,7 @@ def _sign_of_slope(goal: Goal, variable: Term, point: Term) -> Leaf | None:
         facts = [*atom_facts(known, slope), *_resolvent_facts(known, claim.kind, slope, unknown)]
         curves = [
             a.args[0] if a.kind is Kind.EXP else log_abs(a.args[0])
-            for a in _moving(slope, unknown, _CURVED[:2])
+            for a in _moving(slope, unknown, (Kind.EXP, Kind.LOG))
         ]
         exponents = [curve - substitute(curve, {unknown: context.read(point)}) for curve in curves]
         step = known.by_arithmetic(claim.kind, slope, facts, exponents)

@@ -15,6 +15,7 @@ from symrisk.prover.closed_forms.support import (
     Method,
     context_for,
     is_open,
+    last_index,
     remembered,
     replacing,
     split,
@@ -28,7 +29,7 @@ def _count_of(term: Term) -> Term | None:
     """The part of a node that says how many steps it takes."""
     if term.op is Op.POWER:
         return term.args[1]
-    return term.args[-1] if term.op in (Op.ITERATE, Op.SUM, Op.PRODUCT) and is_open(term) else None
+    return last_index(term) if term.op in (Op.ITERATE, Op.SUM, Op.PRODUCT) and is_open(term) else None
 
 
 def _counters(claim: Term) -> list[Term]:
@@ -39,7 +40,7 @@ def _counters(claim: Term) -> list[Term]:
 
 def _starts(goal: Goal, counter: Term) -> list[int]:
     """The least value of the counter that the hypotheses allow, and then its least value of all."""
-    read, least = goal.context().read, int(counter.domain is Domain.SIZE)
+    read, least = goal.context().read, 1 if counter.domain is Domain.SIZE else 0
     numbers = [
         int(t.data) for t in subterms(*goal.hypotheses) if t.op is Op.NUMBER and t.data.denominator == 1
     ]
@@ -56,7 +57,8 @@ def by_first_look(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     steps = [term for term in opened if term.op is Op.ITERATE]
     is_alone = len(opened) == 1 and _counters(claim) and (steps or opened[0] is claim.args[0])
     if not is_alone and (_counters(claim) or any(map(is_open, subterms(claim)))):
-        yield prover.directly(goal, is_thorough=len({term.args[:5] for term in steps}) < len(steps))
+        sequences = {tuple(recurrence) for *recurrence, _wanted in (term.args for term in steps)}
+        yield prover.directly(goal, is_thorough=len(sequences) < len(steps))
 
 
 def by_induction(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
@@ -126,9 +128,11 @@ def _unrolled(assumed: Term, claim: Term) -> list[tuple[Term, Term]]:
     """Write the next value as one step from the last, and put in what the induction hypothesis says."""
     last = assumed.args[0]
     if last.op is Op.ITERATE:
-        following = substitute(last.args[2], {last.args[0]: last, last.args[1]: last.args[5]})
+        state, counter, step, _, _, wanted = last.args
+        following = substitute(step, {state: last, counter: wanted})
     elif last.op is Op.SUM:
-        following = build.add(last, replaced(last.args[1], last.args[0], build.add(last.args[3], ONE)))
+        index, body, _, end = last.args
+        following = build.add(last, replaced(body, index, build.add(end, ONE)))
     elif last.op is Op.POWER:
         following = build.multiply(last, last.args[0])
     else:

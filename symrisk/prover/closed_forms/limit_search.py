@@ -23,6 +23,7 @@ from symrisk.prover.closed_forms.support import (
     Method,
     defined,
     holds,
+    last_index,
     plainly,
     replacing,
     split,
@@ -40,7 +41,7 @@ class LimitPlan:
 
     value: Term
     rule: str
-    parameters: tuple[Any, ...] = ()
+    parameters: tuple[object, ...] = ()
     finish: Method | None = None
 
 
@@ -89,9 +90,8 @@ def _explicit(prover: Prover, far: Goal, variable: Term, body: Term) -> tuple[Te
 
 
 def _by_continuity(prover: Prover, goal: Goal, variable: Term, body: Term) -> Iterator[LimitPlan]:
-    far = far_out(
-        goal.asking(build.equation(build.limit(variable, body, build.INFINITY), build.zeros(body.shape)))
-    )[3]
+    claim = build.equation(build.limit(variable, body, build.INFINITY), build.zeros(body.shape))
+    *_, far = far_out(goal.asking(claim))
     explicit, pairs = _explicit(prover, far, variable, body)
     doubtful = [c for c in conditions(body) if variable in c.free and c.op is Op.RELATION]
     doubtful = [unfold(c) for c in doubtful if c.args[0].is_scalar and not holds(prover, far, c)]
@@ -121,12 +121,13 @@ def _plans_of(
                 return
 
 
-def _plans(prover: Prover, goal: Goal, variable: Term, body: Term) -> Iterator[LimitPlan]:
+def _plans(prover: Prover, goal: Goal, limit: Term) -> Iterator[LimitPlan]:
+    variable, body, _ = limit.args
     yield from _standard(variable, body)
     yield from _taylor(goal, variable, body)
     if body.op is Op.POWER and body.args[1] is variable and not body.is_scalar:
-        for limit in matrix_powers.power_limits(prover, goal, body):
-            yield LimitPlan(limit.value, "continuity", limit.continuity_parameters, limit.prove_form)
+        for plan in matrix_powers.power_limits(prover, goal, body):
+            yield LimitPlan(plan.value, "continuity", plan.continuity_parameters, plan.prove_form)
     yield from _by_continuity(prover, goal, variable, body)
 
 
@@ -134,9 +135,12 @@ def _restated(goal: Goal) -> Iterator[tuple[Any, ...]]:
     """The rules, with their parameters, that may turn the claim into limits at ∞."""
     term, value = goal.claim.args
     if term.op is Op.SUM:
-        yield from [("series",)] if term.args[3] is build.INFINITY else []
-    elif term.args[2] is not build.INFINITY or term.args[0] in value.free:
-        is_two_sided = not term.data and term.args[2] not in INFINITIES
+        if last_index(term) is build.INFINITY:
+            yield ("series",)
+        return
+    variable, _, target = term.args
+    if target is not build.INFINITY or variable in value.free:
+        is_two_sided = not term.data and target not in INFINITIES
         yield from (("toward_infinity", side) for side in (("", "-", "+") if is_two_sided else ("",)))
 
 
@@ -159,7 +163,8 @@ def _by_plan(prover: Prover, goal: Goal) -> Proof | None:
     """A finite limit at ∞, or a plain goal that comes with one."""
     if not stated_value(goal, Op.LIMIT):
         return plainly(prover, goal)
-    for plan in _plans(prover, goal, *goal.claim.args[0].args[:2]):
+    limit, _ = goal.claim.args
+    for plan in _plans(prover, goal, limit):
         finish = [plan.finish] if plan.finish else []
         if proof := split(prover, goal, plan.rule, plan.parameters, *finish):
             return proof
@@ -168,12 +173,13 @@ def _by_plan(prover: Prover, goal: Goal) -> Proof | None:
 
 def guess_limit(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     asked = goal.asking(build.equation(term, build.zeros(term.shape)))
-    if term.op is Op.SUM or term.args[2] is not build.INFINITY:
+    *_, target = term.args
+    if term.op is Op.SUM or target is not build.INFINITY:
         for restated in _restated(asked):
             last = subgoals(asked, *restated)[-1]
             yield from filter(None, [closed_form(prover, last, last.claim.args[0])])
         return
     with suppress(*FAILURES):
-        for plan in _plans(prover, goal, *term.args[:2]):
+        for plan in _plans(prover, goal, term):
             yield tidied(prover, goal, plan.value)
     yield from INFINITIES if term.is_scalar else ()

@@ -14,7 +14,7 @@ from symrisk.kernel.limits import INFINITIES, is_fixed, unused
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.rational_functions import factorise, together
 from symrisk.kernel.normal_form.substitution import nested_atoms
-from symrisk.kernel.optima import anywhere, bounded, is_least, value_at, worse
+from symrisk.kernel.optima import anywhere, asks_for_point, bounded, is_least, value_at, worse
 from symrisk.language import ONE, ZERO, Op, Term, build, unfold
 from symrisk.prover.closed_forms.algebraic_optima import Root, best_root
 from symrisk.prover.closed_forms.candidates import Landscape, landscape
@@ -85,7 +85,9 @@ def _by_either_method(prover: Prover, goal: Goal, nest: list[Term]) -> list[Case
 
 def _at_once(prover: Prover, goal: Goal, joint: Joint) -> Case | None:
     best = best_jointly(prover, goal, joint)
-    return best and Case((), best.value, (best.point,), best.is_unique, None, best.theorems)
+    return best and Case(
+        value=best.value, points=(best.point,), is_complete=best.is_unique, theorems=best.theorems
+    )
 
 
 def _unbounded(prover: Prover, goal: Goal, joint: Joint) -> Case | None:
@@ -98,14 +100,13 @@ def _unbounded(prover: Prover, goal: Goal, joint: Joint) -> Case | None:
 
 def _nested(optimum: Term) -> Term | None:
     inner = unfold(optimum.args[1])
-    is_joint = inner.op is Op.OPTIMUM and is_least(inner) == is_least(optimum) and "arg" not in inner.data
+    is_joint = inner.op is Op.OPTIMUM and is_least(inner) == is_least(optimum) and not asks_for_point(inner)
     return inner if is_joint else None
 
 
 def _as(optimum: Term, least: str, greatest: str) -> Term:
-    return build.optimum(
-        least if is_least(optimum) else greatest, optimum.args[0], optimum.args[1], optimum.args[2:]
-    )
+    variable, objective, *constraints = optimum.args
+    return build.optimum(least if is_least(optimum) else greatest, variable, objective, constraints)
 
 
 def _all_cases(prover: Prover, goal: Goal, optimum: Term) -> list[Case]:
@@ -218,7 +219,8 @@ def _algebraic(prover: Prover, goal: Goal, optimum: Term) -> Case | None:
             asked = goal.assuming(*root.statements).asking(claim)
             proof = prover.by(asked, "best_root", root.polynomial(variable), root.low, root.near, root.high)
             if theorem := _theorem(asked, claim, proof):
-                return Case((), value_at(optimum, root.symbol), ((root.symbol,),), True, root, (theorem,))
+                value, points = value_at(optimum, root.symbol), ((root.symbol,),)
+                return Case(value=value, points=points, is_complete=True, root=root, theorems=(theorem,))
     return None
 
 
@@ -258,18 +260,18 @@ def _attained(land: Landscape) -> Case | None:
             if len(points) == 1 and (
                 unique := _theorem(goal, alone, attained_at(prover, goal, alone, point))
             ):
-                return Case((), claim.args[1], ((point,),), True, None, (unique, theorem))
+                return Case(
+                    value=claim.args[1], points=((point,),), is_complete=True, theorems=(unique, theorem)
+                )
     if not points:
         return None
     value = theorems[0].goal.claim.args[1]
-    rest = (
-        _proved(prover, bounded(goal.obligations(value, *points)[1], optimum, value, True, points))
-        if points[1:]
-        else None
-    )
-    return Case(
-        (), value, tuple((point,) for point in points), bool(rest), None, (*theorems, *filter(None, [rest]))
-    )
+    case = Case(value=value, points=tuple((point,) for point in points), theorems=tuple(theorems))
+    if len(points) > 1:
+        _, known = goal.obligations(value, *points)
+        if rest := _proved(prover, bounded(known, optimum, value, is_strict=True, but=points)):
+            return replace(case, is_complete=True, theorems=(*theorems, rest))
+    return case
 
 
 def _approached(land: Landscape) -> Case | None:
@@ -277,10 +279,11 @@ def _approached(land: Landscape) -> Case | None:
     for value in limits_of(prover, goal, optimum) or ():
         claim = build.equation(_as(optimum, "inf", "sup"), value)
         if bound := _theorem(goal, claim, approaching(land, goal.asking(claim))):
-            strict = None if value in INFINITIES else _proved(prover, bounded(goal, optimum, value, True))
-            return Case(
-                (), value, (), value in INFINITIES or bool(strict), None, (bound, *filter(None, [strict]))
-            )
+            if value in INFINITIES:
+                return Case(value=value, is_complete=True, theorems=(bound,))
+            if strict := _proved(prover, bounded(goal, optimum, value, is_strict=True)):
+                return Case(value=value, is_complete=True, theorems=(bound, strict))
+            return Case(value=value, theorems=(bound,))
     return None
 
 

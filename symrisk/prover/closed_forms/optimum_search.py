@@ -8,7 +8,7 @@ from itertools import chain
 
 from symrisk.kernel import Goal, Proof, negation
 from symrisk.kernel.limits import INFINITIES, is_fixed, mentions, unused
-from symrisk.kernel.optima import best_of, constraints_at, value_at, worse
+from symrisk.kernel.optima import asks_for_point, best_of, constraints_at, value_at, worse
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms.candidates import Landscape, landscape
@@ -35,7 +35,7 @@ def attained_at(prover: Prover, goal: Goal, claim: Term, point: Term) -> Proof |
 
 def _in_one_case(land: Landscape, goal: Goal) -> Iterator[Proof | None]:
     prover, (optimum, value) = land.prover, goal.claim.args
-    if optimum.data.startswith("arg"):
+    if asks_for_point(optimum):
         yield None if mentions(value, Op.OPTIMUM) else attained_at(prover, goal, goal.claim, value)
         return
     points = []
@@ -62,7 +62,7 @@ def _in_cases(land: Landscape, goal: Goal, depth: int) -> Proof | None:
     question = (
         depth
         and is_doubtful
-        and not land.optimum.data.startswith("arg")
+        and not asks_for_point(land.optimum)
         and open_question(land.prover, goal, questions(land))
     )
     if not question:
@@ -129,7 +129,7 @@ def guess_optimum(prover: Prover, goal: Goal, optimum: Term) -> Iterator[Term]:
     land = landscape(prover, goal, optimum)
     if land is None:
         return
-    if optimum.data.startswith("arg"):
+    if asks_for_point(optimum):
         yield from chain((tidied(prover, goal, point) for point in land.feasible()), land.clamped())
         return
     values = []

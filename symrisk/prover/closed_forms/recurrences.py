@@ -15,7 +15,7 @@ from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, sub
 from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms import stationary_points
 from symrisk.prover.closed_forms.replacement import closed_form, resolved
-from symrisk.prover.closed_forms.support import FAILURES, context_for, holds, tidied, written
+from symrisk.prover.closed_forms.support import FAILURES, context_for, holds, last_index, tidied, written
 from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
 
@@ -119,7 +119,7 @@ def guess_sum_of_sequence(prover: Prover, goal: Goal, term: Term) -> Iterator[Te
 def guess_by_sympy(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
     inside = list(subterms(*term.args))
     is_plain = all(part.is_scalar and part.op in _PLAIN for part in inside)
-    if is_plain and term.args[-1] is not build.INFINITY and term.args[-1].free:
+    if is_plain and last_index(term) is not build.INFINITY and last_index(term).free:
         from symrisk.prover.closed_forms.sympy_guesses import solved
 
         spend(_WORK_IN_SYMPY)

@@ -12,8 +12,9 @@ from symrisk.kernel.normal_form.atoms import Atom, Kind
 from symrisk.kernel.normal_form.poly import Number, Poly, constant, evident_sign, of_scalars, total
 from symrisk.kernel.normal_form.rational_functions import cancel, factorise, reciprocal, together
 from symrisk.kernel.normal_form.scalar_functions import abs_power, exp, log_abs
-from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, rebuild
+from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.prover.closed_forms.support import FAILURES
+from symrisk.prover.nested_atoms import with_atom
 
 
 def coefficients(poly: Poly, atom: Atom) -> dict[Number, Poly]:
@@ -114,15 +115,6 @@ def pieces(poly: Poly, unknown: Atom) -> tuple[list[Poly], list[Poly]]:
         joints += zeros_of(kink.args[0], unknown)
         for sign in (1, -1):
             with suppress(*FAILURES):
-                opened = _with_atom(piece, kink, kink.args[0] * sign)
+                opened = with_atom(piece, kink, kink.args[0] * sign)
                 pending += [opened] if opened not in pending else []
     return smooth, list(dict.fromkeys(joints))
-
-
-def _with_atom(poly: Poly, atom: Atom, value: Poly) -> Poly:
-    def image(found: Atom) -> Poly | None:
-        if found == atom:
-            return value
-        return rebuild(found, lambda inner: _with_atom(inner, atom, value)) if atom in found else None
-
-    return map_atoms(poly, image)

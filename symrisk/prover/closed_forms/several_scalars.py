@@ -75,7 +75,8 @@ def jointly(goal: Goal, nest: Sequence[Term]) -> Joint | None:
             scalars.append(unused(build.symbol(f"z_{{{len(scalars)}}}"), goal, nest[0], *variables, *scalars))
         own = iter(scalars[-rows * columns :])
         entries[variable] = build.matrix([list(islice(own, columns)) for _ in range(rows)])
-        constraints += [substitute(c, entries) for whole in optimum.args[2:] for c in conjuncts(whole)]
+        _, _, *stated = optimum.args
+        constraints += [substitute(c, entries) for whole in stated for c in conjuncts(whole)]
     if len(entries) < len(nest) or any(c.op is not Op.RELATION for c in constraints):
         return None
     objective = substitute(nest[-1].args[1], entries)
@@ -132,15 +133,19 @@ def _guesses(
 
 
 def _entries(gap: Term) -> list[Term]:
-    if gap.is_scalar or any(size.op is not Op.NUMBER for size in gap.shape):
-        return [gap] * gap.is_scalar
+    if gap.is_scalar:
+        return [gap]
+    if any(size.op is not Op.NUMBER for size in gap.shape):
+        return []
     places = product(*(range(1, int(size.data) + 1) for size in gap.shape))
     return [build.entry(gap, *map(build.number, place)) for place in places]
 
 
 def _is_broken(sign: str, gap: Number | None) -> bool:
     """A quick way to drop a guess. One that is kept is still proved feasible."""
-    return gap is not None and ((sign[0] == "<" and gap > 0) or (sign[0] == ">" and gap < 0))
+    if gap is None:
+        return False
+    return (sign in ("<", "<=") and gap > 0) or (sign in (">", ">=") and gap < 0)
 
 
 def _stationary(height: Poly, face: Sequence[Poly], unknowns: Sequence[Atom]) -> Iterator[Solution]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial, wraps
-from typing import Any, TypeVar
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from symrisk.errors import ShapeError, Undecided
@@ -56,6 +56,12 @@ def is_open(term: Term) -> bool:
     return term.op in (Op.OPTIMUM, Op.LIMIT, Op.ITERATE)
 
 
+def last_index(term: Term) -> Term:
+    """Where a sum, a product or a sequence stops."""
+    *_, last = term.args
+    return last
+
+
 def plainly(prover: Prover, goal: Goal) -> Proof | None:
     """Many side questions fail, so a plain relation is not put to every tactic."""
     claim = goal.claim
@@ -85,7 +91,9 @@ def sign_of(prover: Prover, goal: Goal, scalar: Term, signs: Sequence[str] = (">
     return next((sign for sign in signs if holds(prover, goal, build.relation(scalar, sign, ZERO))), None)
 
 
-def split(prover: Prover, goal: Goal, rule: str, parameters: tuple[Any, ...], *last: Method) -> Split | None:
+def split(
+    prover: Prover, goal: Goal, rule: str, parameters: tuple[object, ...], *last: Method
+) -> Split | None:
     """Like `Prover.by`, with a method for each of the last parts."""
     with suppress(*FAILURES):
         goals, parts = subgoals(goal, rule, *parameters), []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import sympy as sp
 from sympy.concrete.gosper import gosper_sum
@@ -16,11 +15,11 @@ from symrisk.errors import InputError, Undecided
 from symrisk.language import Op, Term, substitute, subterms
 
 
-def _product(body: Any, index: Any, first: Any, last: Any) -> Any:
+def _product(body: sp.Expr, index: sp.Expr, first: sp.Expr, last: sp.Expr) -> sp.Expr:
     return sp.gammasimp(sp.product(sp.factor(body), (index, first, last)).rewrite(sp.gamma))
 
 
-def _sum(body: Any, index: Any, first: Any, last: Any) -> Any:
+def _sum(body: sp.Expr, index: sp.Expr, first: sp.Expr, last: sp.Expr) -> sp.Expr:
     """Gosper's algorithm always ends, which `summation` need not."""
     whole = gosper_sum(body, (index, first, last))
     if whole is not None:
@@ -31,7 +30,9 @@ def _sum(body: Any, index: Any, first: Any, last: Any) -> Any:
     return sp.Add(*parts)
 
 
-def _recurrence(state: Any, counter: Any, step: Any, start: Any, first: Any, wanted: Any) -> Any:
+def _recurrence(
+    state: sp.Expr, counter: sp.Expr, step: sp.Expr, start: sp.Expr, first: sp.Expr, wanted: sp.Expr
+) -> sp.Expr:
     """Divide by the product of the ratios, and what is left is a sum."""
     ratio, push, now = sp.diff(step, state), step.subs(state, 0), sp.Dummy(integer=True, positive=True)
     if ratio.has(state):
