@@ -7,8 +7,8 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from symrisk.bridge.derivatives import derivative_of
 from symrisk.bridge.explicit import Evaluator, NotExplicit
-from symrisk.bridge.gradients import derivative
 from symrisk.bridge.inward import from_sympy
 from symrisk.bridge.nodes import templated
 from symrisk.bridge.symbols import Symbols
@@ -54,7 +54,7 @@ def differentiate(expression: Any, variable: Any) -> Any:
     try:
         by = from_sympy(variable, symbols)
         return (
-            to_sympy(derivative(unfold(from_sympy(expression, symbols)), by), symbols)
+            to_sympy(derivative_of(from_sympy(expression, symbols), by), symbols)
             if by.op is Op.SYMBOL
             else None
         )

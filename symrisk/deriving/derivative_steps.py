@@ -6,16 +6,17 @@ from symrisk.deriving.length import MARK, length
 from symrisk.deriving.product_steps import neat
 from symrisk.deriving.rewrites import added, at_each, factors_of, unsigned
 from symrisk.deriving.shortest_form import Shortener
-from symrisk.language import ONE, Op, Term, build, rebuild, subterms, unfold
+from symrisk.express import KeepingCalls, times
+from symrisk.language import ONE, Op, Term, build, rebuild, subterms, transform
+from symrisk.language.functions import called
 from symrisk.printing import Prose, summands
-from symrisk.prover.express import times
 
 
 def _rules(variable: Term, body: Term) -> list[Prose]:
     """The rules of differentiation that the way from the body down to the variable calls for."""
     found = []
-    for term in subterms(unfold(body)):
-        moving = [arg for arg in term.args if variable in arg.free]
+    for term in _written(body):
+        moving = [arg for arg in _arguments(term) if variable in arg.free]
         is_nested = bool(moving) and moving[0] is not variable
         if term.op is Op.MULTIPLY and len(moving) > 1:
             found.append("product rule")
@@ -25,9 +26,25 @@ def _rules(variable: Term, body: Term) -> list[Prose]:
             found.append("Jacobi's formula")
         elif term.op is Op.POWER and moving and not term.is_scalar and _is_negative(term.args[1]):
             found.append("derivative of an inverse")
-        elif term.op in (Op.POWER, Op.FUNCTION, Op.NORM) and is_nested and moving[0].op is not Op.NORM:
+        elif (term.op in (Op.POWER, Op.NORM) or called(term)) and is_nested and moving[0].op is not Op.NORM:
             found.append("chain rule")
     return [(rule,) for rule in found]
+
+
+def _arguments(term: Term) -> tuple[Term, ...]:
+    found = called(term)
+    return found[1] if found else term.args
+
+
+def _written(body: Term) -> list[Term]:
+    """The subterms, with the user's names written out and the table's functions left closed."""
+    found: dict[Term, None] = {}
+    pending = [transform(body, lambda t: t.args[0] if t.op is Op.NAMED and not called(t) else t)]
+    while pending:
+        if (term := pending.pop()) not in found:
+            found[term] = None
+            pending.extend(reversed(_arguments(term)))
+    return list(found)
 
 
 def _is_negative(exponent: Term) -> bool:
@@ -43,10 +60,18 @@ def _termwise(short: Shortener, derivative: Term, order: int) -> Term:
         if inside.op is Op.SUM and not variable.is_scalar:
             slope = of(within.within(inside), inside.args[1])
             return neat(times([*scales, rebuild(inside, (inside.args[0], slope, *inside.args[2:]))]))
-        return within.plain(build.node(Op.DERIVATIVE, variable, part, point, data=order))
+        return _value(within, build.node(Op.DERIVATIVE, variable, part, point, data=order))
 
     parts = [of(short, part) for part in summands(body)]
     return added(parts, parts[0].shape)
+
+
+def _value(short: Shortener, derivative: Term) -> Term:
+    """With the table's derivative of each derived function, unless writing those out is shorter."""
+    options = [short.plain(derivative)]
+    if any(term.op is Op.NAMED and called(term) for term in subterms(derivative)):
+        options.insert(0, short.written(KeepingCalls(short.read.setting)(derivative)))
+    return min(options, key=length)
 
 
 def _scales_of_sum(term: Term, variable: Term) -> tuple[list[Term], Term]:

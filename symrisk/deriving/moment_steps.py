@@ -11,11 +11,11 @@ from symrisk.deriving.product_steps import neat, on_letters, turned
 from symrisk.deriving.reasons import degree_in, random_variables
 from symrisk.deriving.rewrites import added, at_each, factors_of, is_zero, signed, unsigned
 from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains
+from symrisk.express import times
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import ONE, Op, Term, build, rebuild, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.printing import Prose, summands
-from symrisk.prover.express import times
 
 _MOST_PARTS = 5
 

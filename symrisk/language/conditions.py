@@ -160,7 +160,7 @@ def _of_term(term: Term, only_certain: bool, with_kinks: bool) -> tuple[Term, ..
 
 def conditions(*roots: Term, only_certain: bool = False) -> list[Term]:
     """Statements that hold wherever the terms are defined, inner ones first."""
-    return list(dict.fromkeys(each for root in roots for each in _of_term(root, only_certain, False)))
+    return list(dict.fromkeys(each for root in roots for each in _of_term(root, only_certain, True)))
 
 
 def off_kinks(root: Term) -> list[Term]:

@@ -40,7 +40,9 @@ class Derived:
     definition: Callable[..., Term]
 
     def __call__(self, *arguments: Term) -> Term:
-        return build.named(self.latex, self.definition(*arguments), arguments, self.style)
+        value = self.definition(*arguments)
+        is_scalar_call = self.name in FUNCTIONS and value.is_scalar
+        return value if is_scalar_call else build.named(self.latex, value, arguments, self.style)
 
 
 def _hadamard(left: Term, right: Term) -> Term:
@@ -115,8 +117,8 @@ def folded(entrywise: Term) -> Term:
         if term.op is Op.MULTIPLY and all(factor.is_scalar for factor in term.args):
             arrays = [whole(factor) for factor in term.args if not is_fixed(factor)]
             return build.multiply(*filter(is_fixed, term.args), reduce(hadamard, arrays))
-        if term.op is Op.POWER and term.args[1] is build.TWO:
-            return hadamard(whole(term.args[0]), whole(term.args[0]))
+        if term.op is Op.POWER and term.args[1] in (build.TWO, build.number(3)):
+            return reduce(hadamard, [whole(term.args[0])] * int(term.args[1].data))
         if found := called(term):
             row_of_table, scalars = found
             arrays = [scalar if is_fixed(scalar) else whole(scalar) for scalar in scalars]

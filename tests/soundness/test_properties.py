@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from symrisk.budget import budget
 from symrisk.errors import SymriskError
+from symrisk.express import express
 from symrisk.kernel import root_goal
 from symrisk.language import build
 from symrisk.language.conditions import conditions, overstated
-from symrisk.prover.express import express
 from symrisk.prover.theorems import theorem
 from symrisk.reading import read_problem
 from symrisk.refuter import QUICK, THOROUGH, examine, recheck

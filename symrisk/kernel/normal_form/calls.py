@@ -11,8 +11,8 @@ from symrisk.kernel.normal_form.atoms import Atom, Kind, make_atom
 from symrisk.kernel.normal_form.poly import Poly, constant, of, product, total
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
 from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp, log_abs, rational_power
-from symrisk.language import Op, Term, build
-from symrisk.language.functions import FUNCTIONS, Trait
+from symrisk.language import Op, Term, build, subterms
+from symrisk.language.functions import FUNCTIONS, Trait, called
 from symrisk.language.table_formulas import Expr, term_of
 
 U, V = build.symbol("u"), build.symbol("v")  # stand for the arguments in a formula of the table
@@ -59,7 +59,12 @@ def slope(atom: Atom) -> Poly:
     derivative = FUNCTIONS[atom.data].derivative_at(U)
     if derivative is None:
         raise Undecided(f"there is no rule for the derivative of {atom.data}")
-    return formula(derivative, {U: atom.args[0]})
+    values = {U: atom.args[0]}
+    if FUNCTIONS[atom.data].definition is not None:  # the reader of this atom keeps derived functions whole
+        for part in reversed(list(subterms(derivative))):
+            if found := called(part):
+                values[part] = call(found[0].name, *(formula(argument, values) for argument in found[1]))
+    return formula(derivative, values)
 
 
 def is_bounded(atom: Atom) -> bool:

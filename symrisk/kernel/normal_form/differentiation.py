@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Word
@@ -13,10 +13,12 @@ from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
 from symrisk.kernel.normal_form.sums import fresh_unit, opened, settle, sum_over
 
 Along = Callable[[Poly], Poly]
+Rules = Mapping[Kind, Callable[[Atom, Along], Poly]]
 
 
-def directional(poly: Poly, variable: Atom, direction: Poly) -> Poly:
+def directional(poly: Poly, variable: Atom, direction: Poly, rules: Rules | None = None) -> Poly:
     """The derivative of `poly` as `variable` moves in `direction`."""
+    rules = rules or RULES
     known: dict[Atom, Poly] = {variable.T: direction.T, variable: direction}
 
     def of_atom(atom: Atom) -> Poly:
@@ -25,8 +27,8 @@ def directional(poly: Poly, variable: Atom, direction: Poly) -> Poly:
                 known[atom] = of_atom(atom.T).T
             elif atom.kind is Kind.TRACE:
                 known[atom] = total(map(trace, changes(atom.data)))
-            elif atom.kind in _RULES:
-                known[atom] = _RULES[atom.kind](atom, along)
+            elif atom.kind in rules:
+                known[atom] = rules[atom.kind](atom, along)
             else:
                 raise Undecided(f"there is no rule for the derivative of this {atom.kind.name.lower()}")
         return known[atom]
@@ -48,14 +50,14 @@ def directional(poly: Poly, variable: Atom, direction: Poly) -> Poly:
     return along(poly)
 
 
-def derivative(poly: Poly, variable: Atom) -> Poly:
+def derivative(poly: Poly, variable: Atom, rules: Rules | None = None) -> Poly:
     """Of anything by a scalar, of a scalar by a matrix, or of a column by a column (the Jacobian)."""
     if of(variable).is_scalar:
-        return cancel(settle(directional(poly, variable, constant(1))))
+        return cancel(settle(directional(poly, variable, constant(1), rules)))
     row, rows = fresh_unit(variable.shape.rows)
     column, columns = fresh_unit(variable.shape.columns)
     basis = row * column.T
-    change = directional(poly, variable, basis)
+    change = directional(poly, variable, basis, rules)
     return cancel(sum_over(change * (basis if poly.is_scalar else basis.T), rows + columns))
 
 
@@ -75,7 +77,7 @@ def _of_determinant(atom: Atom, along: Along) -> Poly:
     return of(atom) * trace(inverse(atom.args[0]) * along(atom.args[0]))
 
 
-_RULES: dict[Kind, Callable[[Atom, Along], Poly]] = {
+RULES: Rules = {
     Kind.FACTOR: lambda atom, along: along(atom.args[0]),
     Kind.ABS: lambda atom, along: of(atom) * reciprocal(atom.args[0]) * along(atom.args[0]),
     Kind.EXP: lambda atom, along: of(atom) * along(atom.args[0]),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
@@ -15,10 +15,18 @@ from symrisk.kernel.normal_form.sums import fresh_index, is_after, sum_over
 from symrisk.language import ONE, Term, rebuild, subterms
 from symrisk.language.conditions import picks
 
-if TYPE_CHECKING:
-    from symrisk.kernel.normal_form.translate import Translator
-
 _MOST_WRITTEN_OUT = 200
+
+
+class Reader(Protocol):
+    """What these rules need of the translator, which calls them."""
+
+    entrywise: bool
+
+    def __call__(self, term: Term) -> Poly: ...
+    def binding(self, symbol: Term, value: Poly) -> Reader: ...
+    def entails(self, integer: Poly) -> bool: ...
+    def opaque(self, term: Term, *leading: Poly) -> Poly: ...
 
 
 def _axis(variable: Term, body: Term) -> Term | None:
@@ -27,7 +35,7 @@ def _axis(variable: Term, body: Term) -> Term | None:
     return next(iter(used))[1] if [position for position, _ in used] == [variable] else None
 
 
-def summed(read: Translator, term: Term, summand: Callable[[Translator], Poly]) -> Poly:
+def summed(read: Reader, term: Term, summand: Callable[[Reader], Poly]) -> Poly:
     variable, body = term.args[:2]
     first, last = read(term.args[2]), read(term.args[3])
     count, axis = last - first + 1, _axis(variable, body)
@@ -57,7 +65,7 @@ def summed(read: Translator, term: Term, summand: Callable[[Translator], Poly]) 
     return total([main, *(summand(read.binding(variable, last - at)) for at in range(extra))], body.shape)
 
 
-def _shifted_sum(read: Translator, term: Poly, position: Atom) -> Poly:
+def _shifted_sum(read: Reader, term: Poly, position: Atom) -> Poly:
     """If a monomial only picks the entry i + c, sum over the entries themselves, so that sums telescope."""
     units = [a for a in nested_atoms(term) if a.kind is Kind.UNIT and position in a.symbols]
     shift = (units[0].args[0] - of(position)).number if len(units) == 1 else None
@@ -72,7 +80,7 @@ def _shifted_sum(read: Translator, term: Poly, position: Atom) -> Poly:
 
 
 def _part_of_axis(
-    read: Translator, value: Poly, position: Poly, first: Poly, last: Poly, axis: Term
+    read: Reader, value: Poly, position: Poly, first: Poly, last: Poly, axis: Term
 ) -> Poly | None:
     """A sum over part of 1, ..., n, as the sum over all of it less what is left out."""
     size, (index,) = of_size(axis), position.indices
@@ -98,7 +106,7 @@ def _part_of_axis(
     return None
 
 
-def multiplied(read: Translator, term: Term) -> Poly:
+def multiplied(read: Reader, term: Term) -> Poly:
     variable, body, start, end = term.args
     first, last = read(start), read(end)
     count = last - first + 1

@@ -81,7 +81,7 @@ class Translator:
     def binding(self, symbol: Term, value: Poly, moves_laws: bool = False) -> Translator:
         """An index only shadows a parameter of a law; the variable of a derivative moves it."""
         spend(10 + len(self._known))
-        inner = Translator(self.setting, self.entrywise, {**self.bound, symbol: value}, self.record)
+        inner = type(self)(self.setting, self.entrywise, {**self.bound, symbol: value}, self.record)
         if not moves_laws:
             inner.randomness = self.randomness
         if symbol not in self.setting.in_laws:
