@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symrisk.language.table_formulas import Expr, Operand, scalar_node, term_of
+from symrisk.language.table_formulas import PI, Expr, Operand, scalar_node, term_of
 from symrisk.language.term import Op, Term
 
 
@@ -84,6 +84,7 @@ def called(term: Term) -> tuple[ScalarFunction, tuple[Term, ...]] | None:
     return (row, arguments) if row and len(arguments) == row.arity and row(*arguments) is term else None
 
 
+_HALF = scalar_node(Op.DIVIDE, 1, 2)
 _ROWS = (
     ScalarFunction(
         "exp",
@@ -155,6 +156,49 @@ _ROWS = (
         numpy="minimum",
         javascript="min",
         arb="min",
+    ),
+    ScalarFunction(
+        "sin",
+        r"\sin",
+        derivative=lambda u: call("cos", u),
+        traits=(Trait.CONTINUOUS, Trait.BOUNDED, Trait.ODD),
+        values=lambda: [
+            (0, 0),
+            (PI / 6, _HALF),
+            (PI / 4, call("sqrt", 2) / 2),
+            (PI / 3, call("sqrt", 3) / 2),
+            (PI / 2, 1),
+            (PI, 0),
+        ],
+        facts=lambda u: [(call("sin", u) ** 2 + call("cos", u) ** 2).equals(1), call("sin", u) ** 2 <= u**2],
+        of_sum=lambda u, v: call("sin", u) * call("cos", v) + call("cos", u) * call("sin", v),
+        sympy="sin",
+        numpy="sin",
+        javascript="sin",
+        arb="sin",
+    ),
+    ScalarFunction(
+        "cos",
+        r"\cos",
+        derivative=lambda u: -call("sin", u),
+        traits=(Trait.CONTINUOUS, Trait.BOUNDED, Trait.EVEN),
+        values=lambda: [
+            (0, 1),
+            (PI / 6, call("sqrt", 3) / 2),
+            (PI / 4, call("sqrt", 2) / 2),
+            (PI / 3, _HALF),
+            (PI / 2, 0),
+            (PI, -1),
+        ],
+        facts=lambda u: [
+            (call("sin", u) ** 2 + call("cos", u) ** 2).equals(1),
+            call("cos", u) >= 1 - u**2 / 2,
+        ],
+        of_sum=lambda u, v: call("cos", u) * call("cos", v) - call("sin", u) * call("sin", v),
+        sympy="cos",
+        numpy="cos",
+        javascript="cos",
+        arb="cos",
     ),
     ScalarFunction(
         "cosh",

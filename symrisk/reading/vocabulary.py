@@ -118,11 +118,11 @@ OPERATORS = _spellings(
 )
 OPTIMA = _words("min max argmin argmax inf sup")
 LAW_NAMES = {spelling: name for name, row in LAWS.items() for spelling in row.spellings}
-WORD_COMMANDS = _words("ln det tr Tr rank diag Var Cov inf sup lim arg argmin argmax sin cos tan Pr")
+WORD_COMMANDS = _words("ln det tr Tr rank diag Var Cov inf sup lim arg argmin argmax tan Pr")
 # The grammar reads \sqrt, which takes its argument in braces.
 WORD_COMMANDS |= {name for name, row in FUNCTIONS.items() if row.latex == f"\\{name}"} - {"sqrt"}
 # Before a bracket these are one word even without a backslash, so that they are never read as products.
-BARE_WORDS = frozenset(OPERATORS) - {"E", "rk"} | _words("sin cos tan sign sgn vec Bias bias MSE RSS Pr")
+BARE_WORDS = frozenset(OPERATORS) - {"E", "rk"} | _words("tan sign sgn vec Bias bias MSE RSS Pr")
 
 PROPERTIES = {
     tuple(phrase.split()): meaning

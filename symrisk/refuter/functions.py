@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from flint import arb
+
 from symrisk.refuter import scalars
-from symrisk.refuter.scalars import HALF, Scalar
+from symrisk.refuter.scalars import HALF, NIL, UNIT, Analytic, Scalar
+
+
+def _derivative_of_sin(point: Scalar, order: int) -> Scalar:
+    value = _COS(point) if order % 2 else _SIN(point)
+    return -value if order % 4 > 1 else value
+
+
+_SIN = Analytic(arb.sin, _derivative_of_sin, exact={NIL: NIL})
+_COS = Analytic(arb.cos, lambda point, order: _derivative_of_sin(point, order + 1), exact={NIL: UNIT})
 
 EXACT_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "exp": scalars.exp,
@@ -14,4 +25,6 @@ EXACT_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "abs": scalars.absolute,
     "max": lambda a, b: (a + b + scalars.absolute(a - b)) * HALF,
     "min": lambda a, b: (a + b - scalars.absolute(a - b)) * HALF,
+    "sin": _SIN,
+    "cos": _COS,
 }
