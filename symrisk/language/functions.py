@@ -228,6 +228,15 @@ _ROWS = (
         sympy="tanh",
         numpy="tanh",
     ),
+    ScalarFunction(
+        "sigmoid",
+        r"\operatorname{sigmoid}",
+        spellings=("expit",),
+        definition=lambda u: 1 / (1 + call("exp", -u)),
+        derivative=lambda u: call("sigmoid", u) * (1 - call("sigmoid", u)),
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.BOUNDED),
+        entrywise_on_squares=True,
+    ),
 )
 FUNCTIONS = {row.name: row for row in _ROWS}
 _DERIVED = {row.latex: row for row in _ROWS if row.definition}
