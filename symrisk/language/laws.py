@@ -32,7 +32,6 @@ class LawRow:
     outcomes: Callable[..., Sequence[tuple[Operand, Operand]]] | None = None  # each value and its probability
     density: Callable[..., Expr] | None = None  # or the mass, at a value in the support
     generating_function: Callable[..., Expr] | None = None  # E[exp(tX)], which must be finite near t = 0
-    sympy: str | None = None  # its class in sympy.stats, if that takes the same parameters
 
 
 _ROWS = (
@@ -57,6 +56,20 @@ _ROWS = (
         by_moments=True,
         density=lambda x, m, v: call("exp", -((x - m) ** 2) / (2 * v)) / call("sqrt", 2 * PI * v),
         generating_function=lambda t, m, v: call("exp", m * t + v * t**2 / 2),
+    ),
+    LawRow(
+        "Bernoulli",
+        latex=r"\operatorname{Bern}",
+        text="Bern",
+        spellings=("Bern", "Bernoulli", "Ber"),
+        parameters=("probability",),
+        mean=lambda p: p,
+        variance=lambda p: p * (1 - p),
+        ranges=lambda p: [p >= 0, p <= 1],
+        support=lambda x, _: [(x**2).equals(x), x >= 0, x <= 1],
+        outcomes=lambda p: [(0, 1 - p), (1, p)],
+        density=lambda x, p: x * p + (1 - x) * (1 - p),
+        generating_function=lambda t, p: 1 - p + p * call("exp", t),
     ),
 )
 LAWS = {row.name: row for row in _ROWS}

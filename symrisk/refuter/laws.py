@@ -112,4 +112,5 @@ def draw_together(space: ProbabilitySpace, laws: Sequence[Outcomes]) -> list[Sca
 EXACT_LAWS: dict[str, AnyLaw | FiniteLaw] = {
     "any": AnyLaw(),
     "normal": NormalLaw(),
+    "Bernoulli": FiniteLaw(lambda p: [(NIL, 1 - p), (UNIT, p)]),
 }
