@@ -13,7 +13,7 @@ _NEEDING_SYMPY = {
         "inward": "assumptions from_sympy",
         "outward": "to_sympy",
         "symbols": "Symbols",
-        "operators": "ArgMin Cov Define E Independent Inv Moments Norm "
+        "operators": "ArgMin Cov Define Distributed E Independent Inv Moments Norm "
         "Normal Pinv Random Rank Relation Tr Var",
     }.items()
     for name in names.split()

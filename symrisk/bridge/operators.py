@@ -10,13 +10,14 @@ from symrisk.bridge.outward import to_sympy
 from symrisk.bridge.symbols import Symbols, sign_conditions
 from symrisk.errors import InputError
 from symrisk.language import Term, build
+from symrisk.language.laws import LAWS
 from symrisk.language.term import RELATIONS
 
 
 class Statement(NamedTuple):
     """A given or a claim. Unlike SymPy's relations, it never evaluates itself."""
 
-    kind: str  # a relation sign, "normal", "any", "random", "independent" or ":="
+    kind: str  # a relation sign, the name of a law, "random", "independent" or ":="
     parts: tuple[Any, ...]
 
 
@@ -39,6 +40,15 @@ def Normal(subject: Any, mean: Any, covariance: Any) -> Statement:
 def Moments(subject: Any, mean: Any, covariance: Any) -> Statement:
     """Like Normal, for any law that has this mean and covariance."""
     return Statement("any", (subject, mean, covariance))
+
+
+def Distributed(subject: Any, law: str, *parameters: Any) -> Statement:
+    """A named law, as in Distributed(x, "Bernoulli", p). An array or a family gets iid entries."""
+    if law not in LAWS:
+        raise InputError(f"the law must be one of {', '.join(LAWS)}, not {law!r}")
+    if len(parameters) != len(LAWS[law].parameters):
+        raise InputError(f"the {law} law takes: {', '.join(LAWS[law].parameters)}")
+    return Statement(law, (subject, *parameters))
 
 
 def Random(*symbols: Any) -> Statement:
