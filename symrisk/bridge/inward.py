@@ -106,9 +106,12 @@ class Converter:
         return b.relation(fitted(first, second.shape), sign, fitted(second, first.shape))
 
     def variable(self, symbol: Any) -> Term:
+        """A defined name is varied as a letter of its own, and the result is taken at its value."""
         term = self(symbol)
+        if term.op is Op.NAMED and term.data[1] == "plain":
+            return b.symbol(term.name, *term.shape)
         if term.op is not Op.SYMBOL:
-            raise InputError(f"{_brief(symbol)} cannot be varied: it is not a symbol, or it has a definition")
+            raise InputError(f"{_brief(symbol)} cannot be varied: it is not a symbol")
         return term
 
     @contextmanager

@@ -69,6 +69,12 @@ def _termwise(short: Shortener, derivative: Term, order: int) -> Term:
 def _value(short: Shortener, derivative: Term) -> Term:
     """With the table's derivative of each derived function, unless writing those out is shorter."""
     options = [short.plain(derivative)]
+    variable, body, point = derivative.args
+    row, arguments = called(body) or (None, ())
+    if row and row.definition and derivative.data == 1 and variable.is_scalar and point is variable:
+        inner = short.plain(build.derivative(variable, arguments[0]))
+        if outer := row.derivative_at(arguments[0]):
+            return neat(times([inner, outer]))
     if any(term.op is Op.NAMED and called(term) for term in subterms(derivative)):
         options.insert(0, short.written(KeepingCalls(short.read.setting)(derivative)))
     return min(options, key=length)
