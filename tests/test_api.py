@@ -128,3 +128,11 @@ def test_a_square_can_be_defined():
 
 def test_a_repair_does_not_divide_its_way_to_the_claim():
     assert symrisk.prove("x = y").repair is None
+
+
+def test_a_derivation_and_a_calculation_say_how_open_input_was_read():
+    for steps in (symrisk.derive("E[(aX + b) - b]"), symrisk.calculation("E[aX]").eq("a E[X]")):
+        assert "X is random" in str(steps).splitlines()[-1]
+        assert steps.latex().startswith("% Read as") and steps.latex().count("Read as") == 1
+        assert "\nRead as" in steps.latex(standalone=True) and "\nRead as" in steps.markdown()
+    assert "Read as" not in str(symrisk.derive("x + x"))

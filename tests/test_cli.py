@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from symrisk.cli import main
-from symrisk.kernel.facts import Rejected
+from symrisk.kernel import Rejected
 
 SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 

@@ -23,7 +23,6 @@ STILL_TO_CUT = {
     "kernel.normal_form.index_ranges": ["kernel.normal_form.translate"],
     "models.estimators": ["models.coded"],
     "optima.description": ["optima.optimum"],
-    "verdicts.verdict": ["verdicts.repairs", "verdicts.report"],
 }
 
 

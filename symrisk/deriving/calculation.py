@@ -10,7 +10,7 @@ from symrisk.errors import InputError, SymriskError
 from symrisk.language import Problem, Term, build
 from symrisk.language.conditions import conditions
 from symrisk.language.term import STATEMENTS
-from symrisk.printing import Line, prose, text
+from symrisk.printing import Line, Prose, prose, text
 
 _DOWNWARD = {"<": "<=", "prec": "preceq", "<=": "<=", "preceq": "preceq"}
 _UPWARD = {">": ">=", "succ": "succeq", ">=": ">=", "succeq": "succeq"}
@@ -52,6 +52,10 @@ class Calculation(Typeset):
     @property
     def term(self) -> Term:
         return self.lines[-1].term if self.lines else self.start
+
+    @property
+    def _reading(self) -> Prose:
+        return self._problem.notable_reading
 
     @property
     def sign(self) -> str:

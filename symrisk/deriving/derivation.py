@@ -30,16 +30,29 @@ class Typeset:
     def paragraphs(self, form: str) -> list[str]:
         raise NotImplementedError
 
+    @property
+    def _reading(self) -> Prose:
+        """How input that was left open was read. Only the outermost result says it."""
+        return ()
+
+    def _with_reading(self, form: str) -> list[str]:
+        return (
+            [*self.paragraphs(form), prose(self._reading, form)] if self._reading else self.paragraphs(form)
+        )
+
     def latex(self, standalone: bool = False) -> str:
         """A fragment that needs amsmath and amssymb only, or else a whole document."""
-        body = "\n".join(self.paragraphs("latex"))
-        return printing.standalone(body) if standalone else body
+        if standalone:
+            return printing.standalone("\n".join(self._with_reading("latex")))
+        # A fragment is pasted into the user's own text, so the reading is a comment.
+        comment = [f"% {prose(self._reading, 'latex')}"] if self._reading else []
+        return "\n".join([*comment, *self.paragraphs("latex")])
 
     def markdown(self) -> str:
-        return "\n\n".join(self.paragraphs("markdown"))
+        return "\n\n".join(self._with_reading("markdown"))
 
     def __str__(self) -> str:
-        return printable("\n".join(self.paragraphs("text")))
+        return printable("\n".join(self._with_reading("text")))
 
     def __repr__(self) -> str:
         return str(self)
@@ -90,6 +103,10 @@ class Derivation(Typeset):
     @property
     def term(self) -> Term:
         return self.lines[-1].term if self.lines else self.start
+
+    @property
+    def _reading(self) -> Prose:
+        return self.problem.notable_reading
 
     @cached_property
     def result(self) -> Any:
