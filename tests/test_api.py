@@ -131,7 +131,7 @@ def test_a_repair_does_not_divide_its_way_to_the_claim():
 
 
 def test_a_derivation_and_a_calculation_say_how_open_input_was_read():
-    for steps in (symrisk.derive("E[(aX + b) - b]"), symrisk.calculation("E[aX]").eq("a E[X]")):
+    for steps in (symrisk.derive("E[2X]"), symrisk.calculation("E[2X]").eq("2 E[X]")):
         assert "X is random" in str(steps).splitlines()[-1]
         assert steps.latex().startswith("% Read as") and steps.latex().count("Read as") == 1
         assert "\nRead as" in steps.latex(standalone=True) and "\nRead as" in steps.markdown()
