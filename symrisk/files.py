@@ -38,8 +38,6 @@ def check_target(path: PathLike, form: Format | None = None, inputs: Iterable[Pa
     if not real.parent.is_dir():
         raise InputError(f"there is no folder {real.parent} to write {real.name} in")
     exists = real.exists()
-    if exists and any(Path(source).exists() and real.samefile(source) for source in inputs):
-        raise InputError(f"{named} is one of the inputs, and the output would replace it")
     if form is not None:
         advice = f"give the {form.noun} a name that ends in {' or '.join(form.suffixes)}"
         shown = f"{named} links to {real.name}, which" if named.is_symlink() else named
@@ -47,6 +45,8 @@ def check_target(path: PathLike, form: Format | None = None, inputs: Iterable[Pa
             raise InputError(f"{shown} has the name of a source file; {advice}")
         if exists and real.stat().st_size and real.suffix.lower() not in form.suffixes:
             raise InputError(f"{shown} exists and would be lost; {advice}")
+    if exists and any(Path(source).exists() and real.samefile(source) for source in inputs):
+        raise InputError(f"{named} is one of the inputs, and the output would replace it")
     if not os.access(real.parent, os.W_OK) or (exists and not os.access(real, os.W_OK)):
         raise InputError(f"{named} is read-only, or its folder is")
 

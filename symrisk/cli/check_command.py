@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
 
 from symrisk.cli import status
 from symrisk.cli.formula_commands import positive
@@ -17,7 +17,7 @@ from symrisk.files import PAGE, check_target, write_whole
 _SECONDS_BEFORE_A_BAR = 1.0
 
 
-def register(commands: Any) -> None:
+def register(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser(
         "check",
         help="proofread the mathematics of documents",
@@ -45,7 +45,7 @@ def _check(options: argparse.Namespace) -> int:
     from symrisk.documents.findings import FLAGGED, STATUSES, UNDECIDED
 
     if options.html:
-        check_target(options.html, PAGE, [*options.paths, *options.macros])
+        check_target(options.html, PAGE, _inputs(options.paths, options.macros))
     with _progress() as progress:
         report = check(options.paths, macros=options.macros, jobs=options.jobs, progress=progress)
     for notice in report.notices:
@@ -59,6 +59,14 @@ def _check(options: argparse.Namespace) -> int:
     else:
         print(report.text(shown, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
     return status.WRONG if any(finding.status in failing for finding in report) else status.SUCCESS
+
+
+def _inputs(paths: list[str], macros: list[str]) -> Iterator[Path]:
+    """Every file that a check opens. They are read only if the report would replace an existing file."""
+    from symrisk.documents.sources import discovery, document
+
+    for path in discovery.documents(paths):
+        yield from document.read(path, [Path(file) for file in macros]).opened
 
 
 @contextmanager
