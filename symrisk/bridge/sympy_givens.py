@@ -12,6 +12,7 @@ from symrisk.bridge.operators import Define, Statement
 from symrisk.bridge.symbols import Symbols, sign_conditions
 from symrisk.errors import InputError, ShapeError
 from symrisk.language import ONE, Given, Op, Problem, Term, build, rebuild
+from symrisk.language.laws import LAWS
 from symrisk.language.term import RELATIONS, STATEMENTS, VARIABLES
 from symrisk.printing import declaration, definition, latex, text
 from symrisk.reading import Scope
@@ -20,7 +21,7 @@ from symrisk.reading.intent.dependence import written_out
 from symrisk.reading.intent.domains import variables_with_own_space
 from symrisk.reading.intent.meaning import as_meant
 
-_ABOUT_RANDOM = ("normal", "any", "random", "independent")
+_ABOUT_RANDOM = (*LAWS, "random", "independent")
 
 
 def given_from_sympy(given: Any, symbols: Symbols | None = None) -> Given:
@@ -193,7 +194,11 @@ def _group(group: Any, convert: Converter) -> Term:
     return build.node(Op.GROUP, *convert.each(group)) if isinstance(group, tuple | list) else convert(group)
 
 
-def _law(kind: str, subject: Term, mean: Term, covariance: Term) -> Term:
+def _law(kind: str, subject: Term, *parameters: Term) -> Term:
+    if not LAWS[kind].by_moments:
+        is_many = subject.op is Op.FAMILY or (subject.op is Op.SYMBOL and not subject.is_scalar)
+        return build.node(Op.IID if is_many else Op.LAW, subject, *parameters, data=kind)
+    mean, covariance = parameters
     if subject.op is Op.FAMILY or not subject.is_column:
         if subject.op not in VARIABLES:
             raise ShapeError("only a matrix symbol can have iid entries")

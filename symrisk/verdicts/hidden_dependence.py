@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.errors import BudgetSpent, ReadError, Undecided
+from symrisk.express import express
 from symrisk.kernel import root_goal
 from symrisk.language import Domain, Given, Op, Problem, Term, build, rebuild, subterms, transform
 from symrisk.language.conditions import conditions
 from symrisk.language.problem import Default
 from symrisk.printing import text
-from symrisk.prover.express import express
 from symrisk.prover.tactics import new_prover
 from symrisk.prover.theorems import theorem
 from symrisk.reading.intent.dependence import VARYING, varying_operators

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from symrisk.budget import budget
 from symrisk.errors import SymriskError
+from symrisk.express import express
 from symrisk.kernel import root_goal
 from symrisk.language import Op, Problem, Term, build, subterms
 from symrisk.printing import latex
 from symrisk.printing.structure import signed_summands
-from symrisk.prover.express import express
 from symrisk.prover.theorems import evaluated
 from symrisk.verdicts.repairs.edits import ClaimText, Edit, spliced
 
