@@ -41,7 +41,7 @@ def _against_rivals(refutation: Decision, problem: Problem, work: int) -> Decisi
         letters = [v for v in problem.variables if v.name in names and v.domain is Domain.RANDOM]
         fixed = {v: Term(v.op, v.args, (v.name, Domain.REAL), v.shape) for v in letters}
         rival = _as_read(problem.mapped(partial(substitute, values=fixed)), work)
-        if rival.status != "refuted":
+        if rival.status not in ("refuted", "ill-formed"):
             listed, verb = ", ".join(map(text, letters)), "are" if letters[1:] else "is"
             otherwise = "true" if rival else "not refuted"
             reason = f"it is false if {listed} {verb} random, and {otherwise} if fixed: say which is meant"

@@ -49,6 +49,11 @@ VALUES = [
     ([r"x \in [0, 1]"], r"\arg\min_{x \in \mathbb{R}} (x + 1)^2", "-1", "0"),
     ([r"x \ge 0"], r"\max_{x \le 2} (x - 5)^2", "25", "9"),
     ([r"w \in \mathbb{R}^n", r"\sum_{i=1}^n w_i = 1"], r"\min_w \|w\|^2", "1/n", "0"),
+    (["q := x - 1", r"q \ge 1"], r"\min_q q^2", "1", "0"),
+    (["a + b = 1"], r"\min_{a, b} (a^2 + b^2)", "1/2", "0"),
+    ([], r"E[E[X \mid Y] Y]", "E[XY]", "E[X] E[Y]"),
+    ([r"x \sim N(0, 1)", r"\operatorname{Cov}(x, y) = \rho"], "E[xy]", r"\rho", "0"),
+    ([r"y, e \in \mathbb{R}", "y = xb + e", "E[e] = 0"], "E[y/x]", "b", "y/x"),
     (["x > 0"], r"\lim_{x \to 0} |x|/x", "1", "-1"),
 ]
 
@@ -73,6 +78,12 @@ def test_the_value_that_was_meant(given, left, value, misread):
         (["2b - 1 = 0"], r"\arg\min_b (b - 7)^2 = b", "may be about the point"),
         ([r"w \in \mathbb{R}^n", r"w_i \ge 1"], r"\min_w \|w\|^2 = 0", "restricts w"),
         ([], r"\operatorname{Var}(X + b) = \operatorname{Var}(X)", "false if b is random, and true if fixed"),
+        ([*SQUARE, "AB = I"], r"\nabla_A \operatorname{tr}(AB) = B^T", "ties B to A"),
+        (["b = 1 - a"], r"\min_{a, b} (a^2 + b^2) = 0", "no variable of its own"),
+        ([*DESIGN, r"\gamma = p/n"], r"\lim_{n \to \infty} p/n = 0", "may stay constant"),
+        ([*DESIGN, "p > n"], r"\lim_{n \to \infty} p/n = 0", "p has to grow with n"),
+        ([], "P[a + b] = P[a] + P[b]", "P as a function"),
+        ([], "f^{-1}(a + b) = f^{-1}(2a) + f^{-1}(b - a)", "as a function"),
         ([], "E[c] = c", "false if c is random"),
         ([], "f(a + b) = f(a - b) + f(2b)", "f as a function"),
         ([], r"g\left(x\right) + g\left(y\right) = g\left(x + y\right)", "g as a function"),
@@ -90,6 +101,10 @@ def test_a_function_of_a_matrix_is_not_a_factor(function):
     claim = f"{total}(A + B) = {total}(A) + {total}(B)"
     assert not symrisk.prove(claim, [*SQUARE, r"\sigma, \lambda > 0"])
     assert symrisk.prove(claim, [*SQUARE, rf"{function[:-1]}1, \dots, {function[:-1]}n \in \mathbb{{R}}"])
+
+
+def test_an_equation_that_only_fixes_the_point_is_no_tie():
+    assert symrisk.prove(r"\nabla_w \|y - Xw\|^2 = 0", [*DESIGN, "X^T X w = X^T y"])
 
 
 def test_a_letter_that_also_stands_alone_is_a_factor():

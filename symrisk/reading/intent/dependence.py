@@ -74,7 +74,7 @@ def _reaches(tie: Solved, variable: Term, solved: Sequence[Solved]) -> bool:
     pending, seen = [tie], {tie.hypothesis}
     while pending:
         value = pending.pop().value
-        if variable in value.free or any(_is_name_of(part, variable) for part in subterms(value)):
+        if variable in value.free or any(is_name_of(part, variable) for part in subterms(value)):
             return True
         following = [t for t in solved if t.letter in value.free and t.hypothesis not in seen]
         seen.update(t.hypothesis for t in following)
@@ -82,7 +82,7 @@ def _reaches(tie: Solved, variable: Term, solved: Sequence[Solved]) -> bool:
     return False
 
 
-def _is_name_of(term: Term, variable: Term) -> bool:
+def is_name_of(term: Term, variable: Term) -> bool:
     is_plain_name = term.op is Op.NAMED and len(term.args) == 1
     return is_plain_name and term.name == variable.name and term.shape == variable.shape
 
@@ -136,7 +136,8 @@ def written_out(root: Term, letter: Term, value_of: Callable[[Term], Term | None
 def with_names_varied(problem: Problem) -> Problem:
     """An operator by a defined name varies that name, and a derivative is taken at its value."""
     names = [name for name in problem.definitions if name.op is Op.NAMED and len(name.args) == 1]
-    if not any(_is_name_of(name, op.args[0]) for op in varying_operators(problem) for name in names):
+    operators = varying_operators(problem)
+    if not any(is_name_of(name, operator.args[0]) for operator in operators for name in names):
         return problem
     done: dict[tuple[Term, frozenset[Term]], Term] = {}
 
@@ -146,13 +147,14 @@ def with_names_varied(problem: Problem) -> Problem:
         return done[term, varied]
 
     def changed(term: Term, varied: frozenset[Term]) -> Term:
-        if variable := next((v for v in varied if _is_name_of(term, v)), None):
+        if variable := next((v for v in varied if is_name_of(term, v)), None):
             return variable
-        name = next((n for n in names if term.op in VARYING and _is_name_of(n, term.args[0])), None)
+        name = next((n for n in names if term.op in VARYING and is_name_of(n, term.args[0])), None)
         is_at_another_point = name and term.op is Op.DERIVATIVE and term.args[2] not in (term.args[0], name)
         if name is None or is_at_another_point:
             return rebuild(term, [visit(arg, varied) for arg in term.args])
         variable, outside = term.args[0], BINDERS[term.op][1]
+        _require_unrelated(term, name, operators)
         args = [
             visit(arg, varied if at in outside else varied | {variable}) for at, arg in enumerate(term.args)
         ]
@@ -168,32 +170,65 @@ def with_names_varied(problem: Problem) -> Problem:
     return problem.mapped(lambda term: visit(term, frozenset()))
 
 
+def _require_unrelated(operator: Term, name: Term, operators: Sequence[Term]) -> None:
+    """A minimum over a and b would hide the definition b := 1 − a, which is meant as a constraint."""
+    together = _chosen_with(operator, operators)
+    together |= {other.args[0] for other in operators if operator.args[0] in _chosen_with(other, operators)}
+    if shared := together & name.free:
+        raise ReadError(
+            f"{text(name)} is defined by way of {_listed(shared)}, so it is no variable of its own: "
+            "leave it out below the optimum"
+        )
+
+
 def _listed(letters: set[Term]) -> str:
     return ", ".join(sorted(map(text, letters)))
 
 
 def require_no_hidden_ties(problem: Problem) -> None:
     """Refuse where an equation that was not solved ties something in an operator to its variable."""
-    for operator in varying_operators(problem):
+    operators = varying_operators(problem)
+    for operator in operators:
+        _require_no_named_ratio(operator, problem)
         equations = [h for h in undefining(problem) if equation_in(h) and operator not in subterms(h)]
-        for hypothesis, other in _tied(operator, equations):
+        for hypothesis, other in _tied(operator, equations, _chosen_with(operator, operators)):
             raise ReadError(
                 f"{text(hypothesis)} ties {other} to {text(operator.args[0])}, so it may vary or be held "
                 f"constant: define it with :=, or give the variable another letter"
             )
 
 
-def _tied(operator: Term, hypotheses: Sequence[Term]) -> Iterator[tuple[Term, str]]:
+def _chosen_with(operator: Term, operators: Sequence[Term]) -> set[Term]:
+    """The other variables of an optimum over several. An equation between them is a constraint."""
+    optima = [other for other in operators if other.op is Op.OPTIMUM]
+    outer = [other for other in optima if operator in optima and other.args[1] is operator]
+    return {v for other in outer for v in (other.args[0], *_chosen_with(other, operators))}
+
+
+def _require_no_named_ratio(operator: Term, problem: Problem) -> None:
+    """After γ = p/n, a limit in n more likely keeps γ than p."""
+    variable, body = operator.args[:2]
+    if operator.op is not Op.LIMIT or variable.domain is Domain.REAL:
+        return
+    for name in (name for name in problem.definitions if name.op is Op.NAMED and variable in name.free):
+        sizes = {v for v in name.free & body.free if v is not variable and v.domain is not Domain.REAL}
+        if sizes and name.args[0].op is Op.DIVIDE and name.args[0].free <= {variable, *sizes}:
+            raise ReadError(
+                f"either {text(name)} or {_listed(sizes)} may stay constant in the limit: "
+                f"define {_listed(sizes)} by way of {text(name)}, or leave {text(name)} out"
+            )
+
+
+def _tied(operator: Term, hypotheses: Sequence[Term], chosen: set[Term]) -> Iterator[tuple[Term, str]]:
     variable, body = operator.args[:2]
     yield from _tied_functions(operator, hypotheses)
-    held = letters_in(body, *operator.args[2:] * (operator.op is Op.OPTIMUM)) - {variable}
+    held = letters_in(body) - {variable} - chosen
     moving, pending = {variable}, [h for h in hypotheses if not _says_where(h, variable, body)]
     while related := [h for h in pending if h.free & moving]:
         pending = [h for h in pending if h not in related]
         for hypothesis in related:
-            equation = equation_in(hypothesis) or hypothesis
             others = letters_in(hypothesis) - moving
-            solvable = {v for v in others if can_be_solved_for(equation, v) or variable not in body.free}
+            solvable = {v for v in others if can_be_solved_for(hypothesis, v) or variable not in body.free}
             yield from ((hypothesis, text(letter)) for letter in sorted(solvable & held, key=repr))
             moving |= solvable
 

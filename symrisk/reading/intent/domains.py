@@ -8,7 +8,7 @@ from symrisk.errors import ReadError
 from symrisk.language import Op, Problem, Term, build, rebuild, subterms, transform
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import text
-from symrisk.reading.intent.dependence import VARYING, undefining, varying_operators
+from symrisk.reading.intent.dependence import VARYING, is_name_of, undefining
 from symrisk.reading.syntax import Node, Tag, name_of, walk
 
 _ABOUT_LAWS = (Op.EXPECTATION, Op.COVARIANCE, Op.LAW, Op.IID, Op.INDEPENDENT)
@@ -30,24 +30,26 @@ def _is_whole_space(space: Node) -> bool:
 
 def with_domains(problem: Problem, whole_spaces: Collection[str] = ()) -> Problem:
     """`whole_spaces` names the variables whose optima state a space of their own, as in x ∈ ℝ."""
-    variables = {operator.args[0] for operator in varying_operators(problem)}
-    ranges = [
+    relations = [
         hypothesis
         for hypothesis in undefining(problem)
-        if hypothesis.free & variables
-        and not any(part.op in (*VARYING, *_ABOUT_LAWS) for part in subterms(hypothesis))
+        if not any(part.op in (*VARYING, *_ABOUT_LAWS) for part in subterms(hypothesis))
     ]
-    if not ranges:
-        return problem
 
     def change(term: Term) -> Term:
-        if term.op is Op.LIMIT and not term.data:
-            return _one_sided(term, ranges)
+        if term.op is Op.LIMIT:
+            return _one_sided(term, _about(term.args[0], relations))
         if term.op is Op.OPTIMUM and term.args[0].name not in whole_spaces:
-            return _constrained(term, ranges, problem.goal)
+            return _constrained(term, _about(term.args[0], relations), problem.goal)
         return term
 
-    return problem.mapped(lambda term: transform(term, change))
+    return problem.mapped(lambda term: transform(term, change)) if relations else problem
+
+
+def _about(variable: Term, statements: list[Term]) -> list[Term]:
+    """Those that mention the variable, or the defined name that it stands in for."""
+    named = (transform(s, lambda part: variable if is_name_of(part, variable) else part) for s in statements)
+    return [statement for statement in named if variable in statement.free]
 
 
 def _constrained(optimum: Term, ranges: list[Term], goal: Term) -> Term:
@@ -56,8 +58,7 @@ def _constrained(optimum: Term, ranges: list[Term], goal: Term) -> Term:
     added = [
         statement
         for statement in ranges
-        if variable in statement.free
-        and statement.free.isdisjoint(inner)
+        if statement.free.isdisjoint(inner)
         and statement not in stated
         and not _gives_value(statement, variable)
     ]
@@ -84,10 +85,12 @@ def _gives_value(statement: Term, variable: Term) -> bool:
 
 def _one_sided(limit: Term, ranges: list[Term]) -> Term:
     variable, body, target = limit.args
-    for statement in ranges:
-        side = _SIDES.get(statement.data) if statement.op is Op.RELATION else None
-        if side and statement.args == (variable, target):
+    for statement in (s for s in ranges if s.op is Op.RELATION and s.data in _SIDES and variable in s.args):
+        is_left = statement.args[0] is variable
+        bound = statement.args[1] if is_left else statement.args[0]
+        side = _SIDES[statement.data] if is_left else _OTHER_SIDE[_SIDES[statement.data]]
+        if bound is target and not limit.data:
             return build.limit(variable, body, target, side)
-        if side and statement.args == (target, variable):
-            return build.limit(variable, body, target, _OTHER_SIDE[side])
+        if target is build.INFINITY and side == "-" and bound.free & body.free:
+            raise ReadError(f"{text(statement)}, so {text(bound)} has to grow with {text(variable)}: say how")
     return limit

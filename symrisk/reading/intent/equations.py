@@ -68,21 +68,6 @@ def letters_in(*terms: Term) -> set[Term]:
     return {v for v in free if v.domain is not Domain.SIZE or v not in shapes}
 
 
-def can_be_solved_for(equation: Term, letter: Term) -> bool:
-    """Whether an equation may fix a letter: it is a scalar of a scalar equation, or a summand."""
-    if letter.is_scalar and equation.args[0].is_scalar:
-        return True
-    return any(summand is letter for side in equation.args for summand in _summands(side))
-
-
-def _summands(term: Term) -> Iterator[Term]:
-    """What a term adds up, apart from signs, scalar factors and indices."""
-    arrays = [arg for arg in term.args if not arg.is_scalar]
-    if term.op in (Op.ADD, Op.NEGATE):
-        yield from (summand for arg in term.args for summand in _summands(arg))
-    elif term.op in (Op.MULTIPLY, Op.DIVIDE, Op.TRANSPOSE) and len(arrays) == 1:
-        yield from _summands(arrays[0])
-    elif term.op in (Op.NAMED, Op.MEMBER, Op.ENTRY):
-        yield from _summands(term.args[0])
-    else:
-        yield term
+def can_be_solved_for(hypothesis: Term, letter: Term) -> bool:
+    """Whether there are as many equations as the letter has entries. XᵀXb = Xᵀy fixes b, and not y."""
+    return hypothesis.op is Op.FOR_ALL or letter.shape == hypothesis.args[0].shape

@@ -8,6 +8,7 @@ from itertools import pairwise
 from symrisk.reading.syntax import Node, Tag, walk
 from symrisk.reading.vocabulary import OPERATORS
 
+_NEVER_FACTORS = frozenset({"f", "g", "h", r"\Phi"})  # even under a power, unlike the σ of σ²(a + b)
 _USUAL_FUNCTIONS = frozenset(
     {*"fghpqFGHLPR", r"\ell", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\Gamma", r"\sigma"}
 )
@@ -36,7 +37,7 @@ def require_no_function_as_factor(trees: Sequence[Node], declared: Collection[st
             raise head.refused(
                 f"{head.written} of a matrix is outside the language; if it is a factor, declare it"
             )
-        if is_usual and head.kind is not Tag.SUPER:
+        if is_usual and (head.kind is not Tag.SUPER or key in _NEVER_FACTORS):
             raise head.refused(
                 f"no given declares or defines {head.written} as a function; if it is a factor, declare it"
             )
@@ -58,7 +59,7 @@ def _before_brackets(trees: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
             bracket = _letter(following)
             is_spaced = any(space in head.source[head.end : bracket.start] for space in (r"\,", r"\;"))
             is_name = _letter(head).kind is Tag.NAME and not _letter(head).text
-            if is_name and bracket.text == "()" and not is_spaced and id(product) not in laws:
+            if is_name and bracket.text in ("()", "[]") and not is_spaced and id(product) not in laws:
                 yield head, bracket
 
 

@@ -19,7 +19,7 @@ from symrisk.reading.intent.randomness import MOMENTS, idle_arguments, most_gene
 from symrisk.reading.intent.stacked_laws import with_stacks_named
 
 Reader = Callable[[Sequence[str]], Problem]
-_ROUNDS = 3
+_ROUNDS = 4
 
 
 def as_meant(read: Reader, whole_spaces: Collection[str] = ()) -> Problem:

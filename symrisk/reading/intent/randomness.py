@@ -44,16 +44,32 @@ def most_general_randomness(problem: Problem) -> Randomness:
     return Randomness(letters, rivals)
 
 
-def _idle_places(problem: Problem) -> Iterator[IdlePlace]:
-    roots = (*problem.hypotheses, problem.goal)
-    parts = list(subterms(*roots))
+def _idle_places(problem: Problem) -> list[IdlePlace]:
+    """What the givens imply is as good as declared, so it is settled before the goal is looked at."""
+    parts = list(subterms(*problem.hypotheses, problem.goal))
     if not any(part.op in (*MOMENTS, *_LAWS, Op.INDEPENDENT) for part in parts):
-        return
+        return []
     open_letters = {v for v in problem.variables if v.domain is Domain.REAL} - _fixed(problem, parts)
+    parameters = {v for law in parts if law.op in _LAWS for part in law.args[1:] for v in part.free}
+    stated = [place for place in _in_givens(problem, open_letters, parameters) if place.letters]
+    certain = [place for place in stated if len(place.letters) == 1]
+    return certain or [*stated, *_in_goal(problem, open_letters - parameters)]
+
+
+def _in_givens(problem: Problem, open_letters: set[Term], parameters: set[Term]) -> Iterator[IdlePlace]:
+    parts, beside = list(subterms(*problem.hypotheses)), _beside_moments(*problem.hypotheses)
+    for subject in [*_subjects(parts), *(argument for _, argument in idle_arguments(parts))]:
+        letters = set() if is_random_valued(subject) else _outside_moments(subject) & open_letters
+        is_alone = len(letters) == 1 and subject.op in (Op.SYMBOL, Op.MEMBER)
+        yield IdlePlace(frozenset(letters if is_alone else letters - parameters - beside))
+    yield from _equated_to_random(problem, open_letters - parameters - beside - _beside_moments(problem.goal))
+
+
+def _in_goal(problem: Problem, open_letters: set[Term]) -> Iterator[IdlePlace]:
+    parts, beside = list(subterms(problem.goal)), _beside_moments(*problem.hypotheses, problem.goal)
     for subject in _subjects(parts):
         if not is_random_valued(subject):
             yield IdlePlace(frozenset(subject.free & open_letters))
-    beside = {v for root in roots if _has_moment(root) for v in _outside_moments(root)}
     declared = {v for given in problem.givens for v in given.declares}
     has_random_letters = any(map(is_random_valued, problem.variables))
     for moment, argument in idle_arguments(parts):
@@ -61,16 +77,20 @@ def _idle_places(problem: Problem) -> Iterator[IdlePlace]:
         if inner := letters - beside:
             is_constant_likely = inner <= declared or any(map(is_random_valued, moment.args))
             yield IdlePlace(frozenset(inner), may_stay_idle=has_random_letters and is_constant_likely)
-        elif not has_random_letters and not letters <= declared:
+        elif not has_random_letters:
             yield IdlePlace(frozenset(letters), may_stay_idle=True)  # E[c] = c
-    yield from _equated_to_random(problem, open_letters - beside)
+
+
+def _beside_moments(*statements: Term) -> set[Term]:
+    """The a of Var(aX) = a² Var(X). It has to be fixed, or the right side would be random."""
+    with_moments = (root for root in statements if any(part.op in MOMENTS for part in subterms(root)))
+    return {v for root in with_moments for v in _outside_moments(root, with_conditions=False)}
 
 
 def _fixed(problem: Problem, parts: Sequence[Term]) -> set[Term]:
-    """What is said to be fixed, the parameters of laws, and the variables of derivatives and optima."""
-    parameters = {v for law in parts if law.op in _LAWS for part in law.args[1:] for v in part.free}
+    """What is said to be fixed, and the variables of derivatives and optima."""
     bound = {part.args[0] for part in parts if part.op in BINDERS}
-    return {v for given in problem.givens for v in given.fixed} | parameters | bound
+    return {v for given in problem.givens for v in given.fixed} | bound
 
 
 def _subjects(parts: Sequence[Term]) -> Iterator[Term]:
@@ -110,20 +130,17 @@ def _equated_to_random(problem: Problem, open_letters: set[Term]) -> Iterator[Id
                 yield IdlePlace(frozenset(_outside_moments(other) & open_letters))
 
 
-def _has_moment(term: Term) -> bool:
-    return any(part.op in MOMENTS for part in subterms(term))
-
-
-def _outside_moments(root: Term) -> set[Term]:
+def _outside_moments(root: Term, with_conditions: bool = True) -> set[Term]:
     """The free variables on which the value depends other than through their laws."""
     found, pending, seen = set(), [root], {root}
     while pending:
         term = pending.pop()
         if term.op in VARIABLES:
             found.add(term)
-        inner = term.args
+        inner = term.args[:1] if term.op is Op.NAMED else term.args
         if term.op in MOMENTS:
-            inner = term.args[1:] if term.op is Op.EXPECTATION else term.args[2:]
+            conditions = term.args[1:] if term.op is Op.EXPECTATION else term.args[2:]
+            inner = conditions if with_conditions else ()
         fresh = [arg for arg in inner if arg not in seen]
         seen.update(fresh)
         pending += fresh
