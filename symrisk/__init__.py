@@ -6,7 +6,8 @@ from typing import Any
 # Each name is imported when it is first used, so that proving a LaTeX claim never waits for SymPy.
 _EXPORTS = {
     "api": "calculation derive prove simplify",
-    "bridge": "ArgMin Cov Define E Independent Inv Moments Norm Normal Pinv Random Rank Relation Tr Var",
+    "bridge": "ArgMin Cov Define Distributed E Independent Inv Moments Norm Normal Pinv Random Rank "
+    "Relation Tr Var",
     "code": "algorithm to_numpy typeset",
     "deriving": "Derivation StepError",
     "documents": "check",

@@ -49,7 +49,7 @@ def no_work(monkeypatch):
         ("check --html NEW.TEX two.tex", "source file"),
         ("check --html soft.html one.tex", "links to two.tex"),
         ("check --html data.csv two.tex", "would be lost"),
-        ("check --html table.html ./table.html", "one of the inputs"),
+        ("check --html hard.html book/three.md", "one of the inputs"),
         ("check --html table.html one.tex", "one of the inputs"),
         ("check --html macros.html --macros macros.html two.tex", "one of the inputs"),
         ("check --html hard.html book", "one of the inputs"),
