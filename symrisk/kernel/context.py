@@ -128,24 +128,50 @@ def _spellings(atoms: Iterable[Atom]) -> frozenset[Poly]:
     return frozenset(spelling for poly in polys for spelling in (poly, -poly, poly.T))
 
 
+def _is_strict(statement: Term) -> bool:
+    """Only such a statement can say that something is invertible."""
+    if statement.op is Op.FOR_ALL:
+        _, body, *_ = statement.args
+        return _is_strict(body)
+    return statement.op is Op.RELATION and statement.data in ("!=", "<", ">", "prec", "succ")
+
+
 class Context:
     """Hypotheses, in normal form. Whoever makes one knows that each of them is defined."""
 
     def __init__(self, hypotheses: tuple[Term, ...], entrywise: bool) -> None:
         self.hypotheses = hypotheses
         self.read = Translator(Assumptions(hypotheses), entrywise)
-        facts = {}
-        for position, statement in enumerate(hypotheses):
-            with self.read.record.collecting() as uses, suppress(Undecided):
-                facts[position] = self.fact(statement)
-            self.read.record.keep(statement, uses)
-        invertible = [fact for fact in facts.values() if fact.says(Is.INVERTIBLE)]
-        self._granted = frozenset().union(*(f.grants - _spellings(needs(f.poly)) for f in invertible))
-        self.given = {position: fact for position, fact in facts.items() if not self.missing(fact.poly)}
+        self._facts: dict[Term, Fact | None] = {}
 
-    def note_use(self, position: int) -> None:
-        """Record the theorems that it took to bring a hypothesis into normal form."""
+    def _read_hypothesis(self, statement: Term) -> Fact | None:
+        """Each is read when it is first needed, since a certificate cites few of them."""
+        if statement not in self._facts:
+            with self.read.record.collecting() as uses:
+                try:
+                    self._facts[statement] = self.fact(statement)
+                except Undecided:
+                    self._facts[statement] = None
+            self.read.record.keep(statement, uses)
+        return self._facts[statement]
+
+    @cached_property
+    def _granted(self) -> frozenset[Poly]:
+        """The inverses that exist by the hypotheses. None of them may rest on one that it uses itself."""
+        facts = map(self._read_hypothesis, filter(_is_strict, self.hypotheses))
+        invertible = [fact for fact in facts if fact and fact.says(Is.INVERTIBLE)]
+        return frozenset().union(*(fact.grants - _spellings(needs(fact.poly)) for fact in invertible))
+
+    def hypothesis(self, position: int) -> Fact | None:
+        """None if it has no normal form, or inverts what is not known to be invertible."""
+        fact = self._read_hypothesis(self.hypotheses[position])
         self.read.record.recall(self.hypotheses[position])
+        return None if fact is None or self.missing(fact.poly) else fact
+
+    @cached_property
+    def given(self) -> dict[int, Fact]:
+        """The usable hypotheses, by position."""
+        return {at: fact for at in range(len(self.hypotheses)) if (fact := self.hypothesis(at))}
 
     def fact(self, statement: Term) -> Fact:
         return self._fact(statement, self.read)

@@ -31,9 +31,9 @@ def rewritten(context: Context, poly: Poly, equations: Facts) -> Poly:
 
 def given(context: Context, _: Facts, position: int) -> Fact:
     """A hypothesis. For an integer, n > 0 is given as n - 1 ≥ 0."""
-    require(position in context.given, f"hypothesis {position} is not a usable fact")
-    fact = context.given[position]
-    context.note_use(position)
+    fact = context.hypothesis(position) if 0 <= position < len(context.hypotheses) else None
+    if fact is None:
+        raise Rejected(f"hypothesis {position} is not a usable fact")
     if fact.kind is Is.POSITIVE and fact.poly.is_scalar and scalar_functions.is_integer(fact.poly):
         return Fact(Is.NONNEGATIVE, fact.poly - 1)
     return fact

@@ -14,7 +14,7 @@ from symrisk.kernel.normal_form.rational_functions import is_zero
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import index
 from symrisk.language import Op
-from symrisk.prover import determinants
+from symrisk.prover import determinants, function_facts
 from symrisk.prover.completion import FAILURES, UNIT
 from symrisk.prover.definite import invertibility, matrix_sign
 from symrisk.prover.knowledge import Knowledge
@@ -160,6 +160,7 @@ _LAWS: dict[Kind, Callable[[Knowledge, Atom, list[Atom]], Steps]] = {
     Kind.ROOT: _root,
     Kind.POWER: _power,
     Kind.TRACE: _delta,
+    Kind.CALL: function_facts.laws,
     Kind.DETERMINANT: determinants.laws,
 }
 OUTRIGHT = (Kind.INVERSE, Kind.PSEUDOINVERSE, Kind.BLOCK, Kind.ORDER)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from symrisk.express import express
 from symrisk.kernel import FALSE, Goal, Proof
 from symrisk.kernel.computation import is_closed
 from symrisk.language import Op, subterms
-from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.relation_search import has_large_matrix
 

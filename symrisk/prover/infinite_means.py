@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from symrisk.express import express
 from symrisk.kernel import Goal, Proof
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Poly
 from symrisk.language import Op, build
-from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
 
 

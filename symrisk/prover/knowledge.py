@@ -13,7 +13,9 @@ from symrisk.kernel.normal_form.rational_functions import is_evidently_nonzero, 
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import index
 from symrisk.kernel.real_arithmetic import follows, is_evident
+from symrisk.kernel.sequent import moment_equations
 from symrisk.language import Op, Term, subterms
+from symrisk.language.laws import LAWS
 from symrisk.language.term import STATEMENTS
 from symrisk.prover.completion import FAILURES, UNIT, Completion
 from symrisk.prover.sample_point import has_counterexample
@@ -32,8 +34,10 @@ class Knowledge(Completion):
         self._visited: set[tuple[str, object]] = set()
         self._facts: set[Fact] = set()
         self._nonzero: dict[tuple[Poly, int], bool] = {}
-        for position in context.given:
-            self.learn(self.infer("given", (), position))
+        built_in = _moments_built_in(context)
+        for position, statement in enumerate(context.hypotheses):
+            if statement not in built_in and context.hypothesis(position):
+                self.learn(self.infer("given", (), position))
 
     def is_new(self, purpose: str, subject: object) -> bool:
         """True the first time that it is asked."""
@@ -167,6 +171,17 @@ class Knowledge(Completion):
             if step:
                 self.vouchers.append(step)
         return self._nonzero[key]
+
+
+def _moments_built_in(context: Context) -> set[Term]:
+    """The equations that the normal form takes from a law anyway. They would be read, slowly, as 0 = 0."""
+    laws = [law for subject, law in context.read.setting.laws.items() if subject.op is Op.SYMBOL]
+    return {
+        equation
+        for law in laws
+        if law.op is Op.LAW and LAWS[law.data].by_moments
+        for equation in moment_equations(law)
+    }
 
 
 def _unknowns(poly: Poly) -> set[Atom]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import permutations
 
 from symrisk.errors import Undecided
-from symrisk.kernel import FALSE, Goal, Is, Leaf, Rejected, Step
+from symrisk.kernel import FALSE, Goal, Is, Leaf, Rejected, Step, infer
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Poly, Scalars, total, trace
 from symrisk.kernel.normal_form.substitution import nested_atoms
@@ -47,6 +47,8 @@ def prove_relation(goal: Goal, entrywise: bool, is_thorough: bool = True) -> Lea
     """Raises Undecided if the claim has no normal form."""
     context = goal.context(entrywise)
     claim = context.fact(goal.claim)
+    if claim.kind is Is.ZERO and not claim.poly:  # most steps of a derivation; no hypothesis need be read
+        return Leaf(infer(context, "difference", (), claim.poly, 0), entrywise)
     known = Knowledge(context, goal.claim)
     with suppress(Undecided, Rejected):
         if goal.claim is FALSE:

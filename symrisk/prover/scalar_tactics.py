@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symrisk.errors import Undecided
+from symrisk.express import express
 from symrisk.kernel import FALSE, Goal, Proof, Split, negation, subgoals
 from symrisk.kernel.normal_form.assumptions import is_random, upward
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.functions import FUNCTIONS
 from symrisk.language.traverse import fresh
-from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
 
 _MOST_SPLITS = 4

@@ -7,10 +7,10 @@ from contextlib import suppress
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.caches import one_call
 from symrisk.errors import BudgetSpent, LimitError, Undecided
+from symrisk.express import express
 from symrisk.kernel import Goal, Rejected, Theorem, check, replaced
 from symrisk.language import Op, Term, build, subterms
 from symrisk.prover.closed_forms import resolve
-from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.infinite_means import infinite_weight
 from symrisk.prover.tactics import new_prover

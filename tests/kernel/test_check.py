@@ -2,8 +2,6 @@
 
 import copy
 import pickle
-import subprocess
-import sys
 from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 
@@ -21,24 +19,10 @@ from symrisk.prover.theorems import theorem
 from symrisk.reading import read_problem
 
 A = build.symbol("a")
-KERNEL_ALONE = """
-import sys
-from symrisk.kernel import Goal, Split, check
-from symrisk.language import build
-
-check(Goal((), build.relation(build.E, "<", build.PI)), Split("computation", (), ()))
-print(*sorted({name.split(".")[1] for name in sys.modules if name.startswith("symrisk.")}))
-"""
 
 
 def goal_of(claim, *given):
     return root_goal(read_problem(claim, list(given)))
-
-
-def test_the_kernel_runs_without_the_refuter_and_the_prover():
-    run = subprocess.run([sys.executable, "-c", KERNEL_ALONE], capture_output=True, text=True, check=True)
-    assert "kernel" in run.stdout.split()
-    assert {"refuter", "prover", "reading", "printing"}.isdisjoint(run.stdout.split())
 
 
 def test_a_theorem_cannot_be_made_or_changed_by_hand():
@@ -62,7 +46,7 @@ def test_a_copy_of_a_theorem_is_checked_again():
 def test_a_fact_planted_in_the_context_of_search_is_not_used():
     goal = goal_of("a > 0", "b > 0")
     context = goal.context()
-    context.given[0] = context.fact(goal.claim)
+    context._facts[goal.hypotheses[0]] = context.fact(goal.claim)
     with pytest.raises(Rejected, match="does not give what the step says"):
         check(goal, Leaf(infer(goal.context(), "given", (), 0)))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from symrisk import kernel
-from symrisk.kernel import Fact, Goal, Is, Leaf, Rejected, Split, Step, check, root_goal
+from symrisk.kernel import Fact, Goal, Is, Leaf, Rejected, Split, Step, check, infer, root_goal
 from symrisk.kernel.normal_form.poly import constant, of
 from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.kernel.normal_form.scalar_functions import exp
@@ -62,7 +62,7 @@ def step(premises, rule, *parameters):
     def certificate():
         goal = Goal(tuple(term(text) for text in premises.split(";") if text), term("1 = 0"))
         context = goal.context()
-        steps = tuple(Step("given", (), (at,), fact) for at, fact in context.given.items())
+        steps = tuple(infer(context, "given", (), at) for at in range(len(goal.hypotheses)))
         polys = tuple(context.read(term(each)) if type(each) is str else each for each in parameters)
         return goal, Leaf(Step(rule, steps, polys, NOTHING))
 

@@ -8,14 +8,19 @@ from functools import cached_property
 
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import unused
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.calls import formula
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.poly import Poly, of
 from symrisk.kernel.normal_form.rational_functions import together
+from symrisk.kernel.normal_form.substitution import nested_atoms
+from symrisk.kernel.normal_form.substitution import substitute as put
 from symrisk.kernel.optima import anywhere, constraints_at, feasibility, value_at, worse
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute
 from symrisk.language.conditions import conditions
 from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.problem import conjuncts
+from symrisk.language.table_formulas import term_of
 from symrisk.prover.closed_forms import stationary_points
 from symrisk.prover.closed_forms.replacement import resolved
 from symrisk.prover.closed_forms.roots import pieces, zeros_of
@@ -114,8 +119,21 @@ class Landscape:
         gaps = [piece for gap in gaps if gap.is_scalar for piece in pieces(gap, self.unknown)[0]]
         return self._terms([point for gap in gaps for point in zeros_of(gap, self.unknown)])
 
+    @cached_property
+    def special(self) -> list[Term]:
+        """Where a slope vanishes because a function of the table is at one of its listed points."""
+        calls = [a for a in nested_atoms(self.height) if a.kind is Kind.CALL and self.unknown in a.symbols]
+        gaps = (
+            call.args[0] - formula(term_of(point), {}) * side
+            for call in calls
+            for point, _ in FUNCTIONS[call.data].values()
+            for side in (1, -1)
+        )
+        points = (point for gap in gaps for point in zeros_of(gap, self.unknown))
+        return self._terms([p for p in points if any(not put(s, {self.unknown: p}) for s in self.slopes)])
+
     def _of_scalar(self) -> Iterator[Term]:
-        points = [*self.stationary, *self.joints, *self.ends]
+        points = [*self.stationary, *self.special, *self.joints, *self.ends]
         if self.variable.domain is Domain.REAL:
             yield from points
             return

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symrisk.budget import spend
+from symrisk.express import express
 from symrisk.kernel import Goal, replaced
 from symrisk.kernel.limits import mentions, unused
 from symrisk.kernel.normal_form.inverses import is_explicit
@@ -16,7 +17,6 @@ from symrisk.language.conditions import conditions
 from symrisk.prover.closed_forms import stationary_points
 from symrisk.prover.closed_forms.replacement import closed_form, resolved
 from symrisk.prover.closed_forms.support import FAILURES, context_for, holds, last_index, tidied, written
-from symrisk.prover.express import express
 from symrisk.prover.goal_search import Prover
 
 _PLAIN = (Op.NUMBER, Op.SYMBOL, Op.NAMED, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER)

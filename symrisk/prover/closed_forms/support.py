@@ -9,6 +9,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from symrisk.errors import ShapeError, Undecided
+from symrisk.express import express, signed_sum
 from symrisk.kernel import Context, Goal, Proof, Rejected, Split, subgoals
 from symrisk.kernel.limits import mentions
 from symrisk.kernel.normal_form.atoms import Kind
@@ -17,7 +18,6 @@ from symrisk.kernel.normal_form.poly import Number, Poly, constant, of_word, uni
 from symrisk.kernel.normal_form.rational_functions import cancel, factorise
 from symrisk.language import ONE, ZERO, Op, Term, build, subterms, transform
 from symrisk.language.conditions import picks
-from symrisk.prover.express import express, signed_sum
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.identities import prepare
 from symrisk.prover.knowledge import Knowledge
