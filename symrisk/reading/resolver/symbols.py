@@ -1,0 +1,64 @@
+"""Names as records, and what a text can declare of one."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Level(Enum):
+    SUB = "_"
+    SUPER = "^"
+
+
+class Label(NamedTuple):
+    """A script that is part of a name, such as the 0 of β₀ or the star of w*."""
+
+    level: Level
+    latex: str
+
+
+class Symbol(NamedTuple):
+    """A variable, a family or a function. x, x_i, x^{(i)} and x(t) have four different symbols."""
+
+    letter: str  # in LaTeX: x, \beta, \mathcal{L}, \operatorname{RSS}, or an undefined macro
+    accents: tuple[str, ...] = ()  # innermost first
+    labels: tuple[Label, ...] = ()
+    primes: int = 0
+    bold: bool = False
+    indices: tuple[Level, ...] = ()  # where the indices of a member stand
+    arity: int = 0  # of a function
+
+    def __repr__(self) -> str:
+        marks = "".join(f"{level.value}·" for level in self.indices)
+        return self.latex + marks + (f"({self.arity})" if self.arity else "")
+
+    @property
+    def latex(self) -> str:
+        """Without indices or arguments."""
+        latex = self.letter
+        if self.bold:
+            latex = rf"\mathbf{{{latex}}}" if len(latex) == 1 else rf"\boldsymbol{{{latex}}}"
+        for accent in self.accents:
+            latex = f"{accent}{{{latex}}}"
+        latex += "'" * self.primes
+        for level in reversed(Level):
+            if labels := [label.latex for label in self.labels if label.level is level]:
+                latex += f"{level.value}{{{','.join(labels)}}}"
+        return latex
+
+    @property
+    def stem(self) -> Symbol:
+        """What a whole, its bold form, its members and its values have in common."""
+        return Symbol(self.letter, self.accents, self.labels, self.primes)
+
+    @property
+    def is_capital(self) -> bool:
+        name = self.letter.removeprefix("\\")
+        return name[:1].isupper() and (len(name) == 1 or name != self.letter)
+
+
+class Form(Enum):
+    SCALAR = auto()
+    VECTOR = auto()  # a column
+    MATRIX = auto()
