@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import cached_property
 
 from symrisk.errors import LimitError, Place, ReadError
 from symrisk.reading.syntax import NO_NAME, Name, Node, Tag
-from symrisk.reading.tokens import Token, tokenize
+from symrisk.reading.tokens import Token
 from symrisk.reading.vocabulary import ACCENTS, CLOSERS, CLOSING, OUTSIDE
 
 MOST_NESTING = 40
@@ -21,9 +20,9 @@ _LABEL_SIGNS |= {accent: accent + " " for accent in ACCENTS}
 
 
 class Cursor:
-    def __init__(self, source: str, words: Collection[str] = ()) -> None:
+    def __init__(self, source: str, tokens: list[Token]) -> None:
         self.source = source
-        self.tokens = tokenize(source, words)
+        self.tokens = tokens
         self.position = 0
         self.depth = 0
 
@@ -64,6 +63,13 @@ class Cursor:
             return self.refused(f"{OUTSIDE[token.text]} is outside the language")
         written = token.text if token.kind == "prose" else self.source[token.start : token.end]
         return self.refused(f"cannot read “{written}” here: expected {wanted}")
+
+    def admit(self, cause: str = "") -> None:
+        """Refuse the next token if a claim may not use it. A document may use anything."""
+        if cause:
+            raise self.refused(cause)
+        if self.token.text in OUTSIDE or self.at(";"):
+            raise self.unexpected(")")
 
     def deeper(self, levels: int = 1) -> None:
         self.depth += levels

@@ -7,19 +7,21 @@ from collections.abc import Callable
 
 from symrisk.errors import ReadError
 from symrisk.reading.cursor import Cursor
-from symrisk.reading.syntax import NO_NAME, Name, Node, Tag, indexed, items, spanning
+from symrisk.reading.syntax import NO_NAME, Name, Node, Spelling, Tag, indexed, items, spanning
 from symrisk.reading.vocabulary import ACCENTS, CLOSERS, COMBINING, MATRICES
 
 _BARS = {"|": "abs", r"\lvert": "abs", r"\|": "norm", r"\lVert": "norm"}
 _MARKS = (r"\infty", r"\top", r"\partial")
 _FONTS = (r"\mathbf", r"\boldsymbol")
 _STARTS = {*CLOSERS, *_BARS, *_MARKS, *_FONTS, *ACCENTS, r"\frac", r"\sqrt", r"\sum", r"\prod", r"\nabla"}
-_STARTS |= {r"\underbrace", r"\underset", *(f"\\begin{{{name}}}" for name in MATRICES)}
+_STARTS |= {r"\underbrace", r"\underset", r"\int", r"\binom", *(f"\\begin{{{name}}}" for name in MATRICES)}
+# These bind less tightly than a product, and more tightly than a sum.
+_LOOSE_PRODUCTS = {r"\otimes": "kron", "⊗": "kron", r"\odot": "hadamard", "⊙": "hadamard", r"\circ": "circ"}
 
 
 class FormulaParser(Cursor, ABC):
     font = ""  # the bold command in force
-    bar = ""  # the bar that would close the innermost bracket
+    bar = ""  # the bar that would close the innermost bracket, or the d of an integral
 
     @abstractmethod
     def operator(self) -> Node | None:
@@ -44,26 +46,51 @@ class FormulaParser(Cursor, ABC):
         self.deeper()
         inner = self.signed(operand)
         self.depth -= 1
-        return inner if sign.text == "+" else self.node(Tag.NEGATE, sign.start, _visible(inner))
+        return inner if sign.text == "+" else self.node(Tag.NEGATE, sign.start, self.visible(inner))
 
     def product(self) -> Node:
+        node, depth = self.times(), self.depth
+        while self.at(*_LOOSE_PRODUCTS):
+            self.admit()
+            self.deeper()
+            sign = self.advance().text
+            node = spanning(Tag.OPERATION, node, self.signed(self.times), text=_LOOSE_PRODUCTS[sign])
+        self.depth = depth
+        return node
+
+    def times(self) -> Node:
         factors = [self.adjacent()]
         while self.at(r"\cdot", r"\times", "*", "/"):
             sign = self.advance()
+            if sign.text != "/" and self.at_differential():
+                break
             factor = self.signed(self.adjacent)
-            factors.append(self.node(Tag.OVER, sign.start, _visible(factor)) if sign.text == "/" else factor)
-        return factors[0] if len(factors) == 1 else spanning(Tag.TIMES, *map(_visible, factors))
+            is_over = sign.text == "/"
+            factors.append(self.node(Tag.OVER, sign.start, self.visible(factor)) if is_over else factor)
+        return factors[0] if len(factors) == 1 else spanning(Tag.TIMES, *map(self.visible, factors))
 
     def adjacent(self) -> Node:
         factors = list(items(self.factor(), Tag.ADJACENT))
         while self.starts_factor():
             factors.extend(items(self.factor(), Tag.ADJACENT))
-        return factors[0] if len(factors) == 1 else spanning(Tag.ADJACENT, *map(_visible, factors))
+        return factors[0] if len(factors) == 1 else spanning(Tag.ADJACENT, *map(self.visible, factors))
+
+    def visible(self, operand: Node) -> Node:
+        """A sum can be an operand only by way of braces, which the printed formula does not show."""
+        if operand.kind is Tag.ADD:
+            raise operand.refused("braces do not show: put brackets around this sum")
+        return operand
+
+    def at_differential(self) -> bool:
+        """Whether the dx that closes an integral comes next."""
+        if self.bar != "d" or not self.at("d", kind="letter"):
+            return False
+        return self.peek().kind in ("letter", "macro") or self.peek().text in (*_FONTS, *ACCENTS, "{")
 
     def starts_factor(self) -> bool:
         token = self.token
         if token.kind != "sign":
-            return token.kind in ("number", "letter", "word")
+            return token.kind in ("number", "letter", "word", "macro") and not self.at_differential()
         if token.text == "|" and self.bar != "|":
             return token.start not in self.unpaired_bars
         return token.text in _STARTS and token.text != self.bar
@@ -72,16 +99,19 @@ class FormulaParser(Cursor, ABC):
         depth = self.depth
         self.deeper()
         node = self.operator() or self.atom()
-        while self.at("^", "_", "'"):
-            if node.kind in (Tag.ADJACENT, Tag.ADD, Tag.TIMES, Tag.NEGATE):
-                raise node.refused("braces do not show: put brackets around what the script applies to")
+        while self.at("^", "_", "'", "!"):
             self.deeper()
             node = self.script(node)
         self.depth = depth
         return node
 
     def script(self, base: Node) -> Node:
+        self.admit()
+        if base.kind in (Tag.ADJACENT, Tag.ADD, Tag.TIMES, Tag.NEGATE):
+            raise base.refused("braces do not show: put brackets around what the script applies to")
         mark = self.advance().text
+        if mark == "!":
+            return self.node(Tag.OPERATION, base.start, base, text="factorial")
         if mark == "'":
             return self.node(Tag.PRIME, base.start, base)
         if mark == "^":
@@ -142,7 +172,7 @@ class FormulaParser(Cursor, ABC):
         return self.node(Tag.SUPER, base.start, base, self.node(Tag.MARK, token.start, text="+"))
 
     def with_label(self, base: Node, label: Name) -> Node:
-        renamed = _rename(base, lambda name: name.labelled("^", label))
+        renamed = _rename(base, lambda letter: _labelled(letter, label))
         return renamed._replace(end=self.tokens[self.position - 1].end)
 
     def enclosed(self, inside: Callable[[], Node], closer: str = "}") -> Node:
@@ -185,15 +215,16 @@ class FormulaParser(Cursor, ABC):
         latex = f"\\operatorname{{{token.text}}}" if token.kind == "word" else token.text
         if self.font and token.kind == "letter":
             latex = (self.font if len(latex) == 1 else r"\boldsymbol") + f"{{{latex}}}"
-        name = Name(latex, token.text, bool(self.font))
+        word = token.text if token.kind == "word" else ""
+        node = self.node(Tag.NAME, token.start, text=word, name=Name(latex, token.text, bool(self.font)))
         while self.at(*COMBINING):
-            name = _accented(name, COMBINING[self.advance().text])
-        is_word = token.kind == "word" and name.key == token.text
-        return self.node(Tag.NAME, token.start, text=token.text if is_word else "", name=name)
+            accent = self.advance()
+            node = _accented(node, COMBINING[accent.text])._replace(end=accent.end)
+        return node
 
     def accent(self) -> Node:
         token = self.advance()
-        renamed = _rename(self.argument(), lambda name: _accented(name, token.text))
+        renamed = _rename(self.argument(), lambda letter: _accented(letter, token.text))
         return renamed._replace(start=token.start, end=self.tokens[self.position - 1].end)
 
     def bold(self) -> Node:
@@ -219,6 +250,12 @@ class FormulaParser(Cursor, ABC):
             self.skip_argument()
         return node
 
+    def binomial(self) -> Node:
+        self.admit()
+        start = self.advance().start
+        top, bottom = self.argument(of_fraction=True), self.argument(of_fraction=True)
+        return self.node(Tag.OPERATION, start, top, bottom, text="binom")
+
     def root(self) -> Node:
         start = self.advance().start
         degree = [self.enclosed(self.expression, "]")] if self.take("[") else []
@@ -239,7 +276,10 @@ class FormulaParser(Cursor, ABC):
 
     def listed(self) -> list[Node]:
         found = [self.item()]
-        while self.take(","):
+        while self.at(",", ";", "||"):
+            self.admit()
+            if (separator := self.advance()).text != ",":
+                found.append(self.node(Tag.MARK, separator.start, text=separator.text))
             found.append(self.item())
         return found
 
@@ -281,24 +321,27 @@ _ATOMS: dict[str, Callable[[FormulaParser], Node]] = {
     "{": FormulaParser.braces,
     r"\underbrace": FormulaParser.underbrace,
     r"\sqrt": FormulaParser.root,
+    r"\binom": FormulaParser.binomial,
 }
 
 
-def _visible(operand: Node) -> Node:
-    """A sum can be an operand only by way of braces, which the printed formula does not show."""
-    if operand.kind is Tag.ADD:
-        raise operand.refused("braces do not show: put brackets around this sum")
-    return operand
+def _accented(letter: Node, accent: str) -> Node:
+    name, parts = letter.name, letter.spelling or Spelling(letter.name.key)
+    name = Name(f"{accent}{{{name.latex}}}", f"{ACCENTS[accent]}{{{name.key}}}", name.bold)
+    parts = parts._replace(accents=(*parts.accents, ACCENTS[accent]))
+    return letter._replace(name=name, text="", spelling=parts)
 
 
-def _accented(name: Name, accent: str) -> Name:
-    return Name(f"{accent}{{{name.latex}}}", f"{ACCENTS[accent]}{{{name.key}}}", name.bold)
+def _labelled(letter: Node, label: Name) -> Node:
+    parts = letter.spelling or Spelling(letter.name.key)
+    parts = parts._replace(labels=(*parts.labels, label.key))
+    return letter._replace(name=letter.name.labelled("^", label), text="", spelling=parts)
 
 
-def _rename(node: Node, change: Callable[[Name], Name]) -> Node:
+def _rename(node: Node, change: Callable[[Node], Node]) -> Node:
     """Put an accent or a label on a name, under its subscript if it has one."""
     if node.kind is Tag.SUB or indexed(node):
         return node._replace(args=(_rename(node.args[0], change), node.args[1]))
     if node.kind is not Tag.NAME:
         raise node.refused("an accent or a label goes on a single name")
-    return node._replace(name=change(node.name), text="")
+    return change(node)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from symrisk.reading.expression_grammar import FormulaParser
 from symrisk.reading.syntax import Node, Tag, indexed, items, mentions, name_of, spanning, walk
+from symrisk.reading.tokens import tokenize
 from symrisk.reading.vocabulary import FILLERS, NOUNS, OPTIMA, PROPERTIES, RELATIONS, TAKES_OBJECT
 
 _MOST_FILLERS = 6
@@ -17,11 +18,7 @@ _CLAUSES = {Tag.CHAIN, Tag.RANGE, Tag.IN, Tag.LAW, Tag.MAP, Tag.PROPERTY, Tag.IN
 
 def parse(source: str, words: Collection[str] = ()) -> Node:
     """The SENTENCE that a given, a claim or an expression spells. `words` are names such as RSS."""
-    parser = Parser(source, words)
-    sentence = parser.sentence()
-    if parser.token.kind != "end":
-        raise parser.unexpected("an operator or the end of the formula")
-    return sentence
+    return Parser(source, tokenize(source, words)).whole()
 
 
 def is_clause(node: Node) -> bool:
@@ -30,6 +27,12 @@ def is_clause(node: Node) -> bool:
 
 
 class Parser(FormulaParser):
+    def whole(self) -> Node:
+        sentence = self.sentence()
+        if self.token.kind != "end":
+            raise self.unexpected("an operator or the end of the formula")
+        return sentence
+
     def sentence(self) -> Node:
         conditions = []
         if self.take_quantifier():
@@ -201,9 +204,13 @@ class Parser(FormulaParser):
         if self.at(r"\dots"):
             return self.node(Tag.MARK, self.advance().start, text=r"\dots")
         left = self.expression()
-        if self.at(*RELATIONS):
-            raise self.refused("an event, or a relation inside brackets, is outside the language")
-        return left
+        links = []
+        while self.at(*RELATIONS, r"\in"):
+            self.admit("an event, or a relation inside brackets, is outside the language")
+            sign, right = self.advance().text, self.expression()
+            links.append(_link(left, sign.removeprefix("\\"), right))
+            left = right
+        return spanning(Tag.CHAIN, *links) if links else left
 
     def operator(self) -> Node | None:
         token = self.token
@@ -216,6 +223,8 @@ class Parser(FormulaParser):
             return self.fraction(token.start)
         if self.take(r"\sum", r"\prod"):
             return self.big_operator(token.text[1:], token.start)
+        if self.at(r"\int"):
+            return self.integral()
         if self.take(r"\nabla"):
             return self.nabla(token.start)
         if self.take(r"\underset"):
@@ -267,6 +276,32 @@ class Parser(FormulaParser):
         if not upper and self.take("^"):
             upper = [self.argument()]
         return self.node(Tag.SUM, start, self.signed(self.product), below, *upper, text=word)
+
+    def integral(self) -> Node:
+        """The differential closes it. One sign may stand for several integrals."""
+        self.admit()
+        start, limits = self.advance().start, {}
+        while self.at("_", "^"):
+            mark = self.advance().text
+            limits[mark] = self.signed(self.argument)
+        if "^" in limits and "_" not in limits:
+            raise self.refused("this integral has no lower limit")
+        ends = self.node(Tag.LIST, start, *(limits[mark] for mark in "_^" if mark in limits))
+        outer, self.bar = self.bar, "d"
+        node = self.node(Tag.NUMBER, start, text="1") if self.at_differential() else self.expression()
+        if not self.at_differential():
+            raise self.unexpected("a differential such as dx")
+        while self.at_differential():
+            self.advance()
+            self.deeper()
+            measure = self.factor()
+            if self.at("("):
+                measure = spanning(Tag.ADJACENT, measure, self.atom())
+            node = self.node(Tag.INTEGRAL, start, node, measure, ends)
+            if outer == "d":
+                break
+        self.bar = outer
+        return node
 
     def limit(self, start: int) -> Node:
         self.expect("{")

@@ -23,7 +23,7 @@ class Tag(Enum):
     ADJACENT = auto()  # *factors side by side: a product, calls, or both
     FRACTION = auto()  # numerator, denominator
     ROOT = auto()  # radicand, and the degree if one is written
-    GROUP = auto()  # *items, and last perhaps a CONDITION; the two brackets
+    GROUP = auto()  # *items, and last perhaps a CONDITION; the two brackets. ; and || are MARK items.
     CONDITION = auto()  # *items after a bar
     BARS = auto()  # inside; "abs", "norm" or "det"
     MATRIX = auto()  # *rows, each a LIST
@@ -35,6 +35,10 @@ class Tag(Enum):
     DERIVATIVE = auto()  # body, *variables; "nabla", "nabla2", "operator", or the d or \partial of df/dx
     LIMIT = auto()  # body, variable, target; side
     OPTIMUM = auto()  # body, SENTENCE below, *SENTENCE of constraints; "min", "argmin" and so on
+    INTEGRAL = auto()  # body, what follows the d, LIST of the limits that are written
+    OPERATION = auto()  # *operands; the sign of an operation such as n! or A ⊗ B
+    MACRO = auto()  # *arguments in braces. An undefined command; without arguments it is a NAME.
+    OPAQUE = auto()  # *the letters in it; its tokens. Only the lenient parser makes one.
 
     SENTENCE = auto()  # *clauses, and last perhaps a QUANTIFIER. A clause may be a bare expression.
     QUANTIFIER = auto()  # *clauses
@@ -47,6 +51,10 @@ class Tag(Enum):
     MAP = auto()  # LIST of subjects, domain, codomain
     PROPERTY = auto()  # LIST of subjects, and an object if it takes one; the property
     INDEPENDENT = auto()  # *groups
+
+
+SCRIPTS = (Tag.SUB, Tag.SUPER, Tag.PRIME)
+CALL_BRACKETS = ("()", "[]", r"\{\}")
 
 
 class Name(NamedTuple):
@@ -69,6 +77,14 @@ class Name(NamedTuple):
 NO_NAME = Name("", "")
 
 
+class Spelling(NamedTuple):
+    """The parts of a NAME that has an accent or a raised label."""
+
+    letter: str
+    accents: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
 class Node(NamedTuple):
     kind: Tag
     source: str
@@ -77,6 +93,7 @@ class Node(NamedTuple):
     args: tuple[Node, ...] = ()
     text: str = ""
     name: Name = NO_NAME  # of a NAME; for SUB and SUPER, the script read as a label
+    spelling: Spelling | None = None
 
     def __repr__(self) -> str:
         parts = [self.text or self.name.latex, *map(repr, self.args)]
@@ -125,6 +142,18 @@ def walk(*roots: Node) -> Iterator[Node]:
 def items(node: Node, kind: Tag) -> tuple[Node, ...]:
     """The arguments of a node of this kind. Any other node is its own single item."""
     return node.args if node.kind is kind else (node,)
+
+
+def core(node: Node) -> Node:
+    """What stands under all the scripts of a node."""
+    while node.kind in SCRIPTS:
+        node = node.args[0]
+    return node
+
+
+def scripts_of(node: Node) -> list[Node]:
+    """The scripts on a base, innermost first."""
+    return [*scripts_of(node.args[0]), node] if node.kind in SCRIPTS else []
 
 
 def name_of(node: Node) -> Name | None:

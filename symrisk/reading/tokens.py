@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from symrisk.budget import spend
@@ -16,13 +16,14 @@ MOST_DIGITS = 1000
 
 
 class Token(NamedTuple):
-    kind: str  # "number", "letter", "word" (an operator or a label), "prose", "sign" or "end"
+    kind: str  # "number", "letter", "word" (an operator or a label), "prose", "sign", "macro" or "end"
     text: str
     start: int
     end: int
 
 
 Piece = tuple[str, str]  # a token's kind and text
+Scanner = Callable[[re.Match[str], Collection[str]], Iterable[Token]]
 
 _UPRIGHT = r"operatorname\*?|mathrm|mathsf|mathit|mathtt|text(?:rm|sf|it|normal|up)?|mbox"
 _PATTERN = re.compile(
@@ -52,40 +53,45 @@ _GREEK_BY_UNICODE_NAME = {"LAMDA": "lambda", "EPSILON": "varepsilon"}
 _VARIANTS = {"ϵ": r"\epsilon", "ϑ": r"\vartheta", "ℓ": r"\ell", r"\R": r"\mathbb{R}", r"\Re": r"\mathbb{R}"}
 
 
-def tokenize(source: str, words: Collection[str] = ()) -> list[Token]:
+def tokenize(source: str, words: Collection[str] = (), scan: Scanner | None = None) -> list[Token]:
     """`words` are runs of letters, such as RSS, to take as one name."""
     if len(source) > MOST_CHARACTERS:
         raise LimitError(f"a formula may have {MOST_CHARACTERS:,} characters, not {len(source):,}")
     spend(len(source))
-    tokens = _settle_layout(list(_scan(source, words)))
+    matches = _PATTERN.finditer(source)
+    tokens = _settle_layout([token for match in matches for token in (scan or scanned)(match, words)])
     while tokens and tokens[-1].text in (".", ",", ";"):
         tokens.pop()
     return [*tokens, Token("end", "", len(source), len(source))]
 
 
-def _scan(source: str, words: Collection[str]) -> Iterator[Token]:
-    for match in _PATTERN.finditer(source):
-        group, text, (start, end) = match.lastgroup, match[0], match.span()
-        if group == "skip":
-            continue
-        if group == "number":
-            if len(text) > MOST_DIGITS:
-                raise LimitError(f"a number may have {MOST_DIGITS} digits", Place(source, start, end))
-            if source.startswith("!=", end):
-                raise ReadError(r"this may be a factorial or ≠: write \neq", Place(source, end, end + 2))
-            if _THOUSANDS.match(source, end):
-                raise ReadError(
-                    "a comma does not group digits here: leave it out", Place(source, start, end + 4)
-                )
-            yield Token("number", text, start, end)
-        elif group == "letters":
-            yield from _letters(match, words)
-        elif group == "scientific":
-            cause = r"this may be a power of ten or a multiple of e: write \cdot 10^{k}, or add spaces"
-            raise ReadError(cause, Place(source, start, end))
-        else:
-            for kind, meaning in _pieces(match):
-                yield Token(kind, meaning, start, end)
+def _scan(source: str) -> Iterator[Token]:
+    return (token for match in _PATTERN.finditer(source) for token in scanned(match, ()))
+
+
+def scanned(match: re.Match[str], words: Collection[str]) -> Iterator[Token]:
+    """The tokens of one match of the pattern."""
+    source, group, text, (start, end) = match.string, match.lastgroup, match[0], match.span()
+    if group == "skip":
+        return
+    if group == "number":
+        if len(text) > MOST_DIGITS:
+            raise LimitError(f"a number may have {MOST_DIGITS} digits", Place(source, start, end))
+        if source.startswith("!=", end):
+            raise ReadError(r"this may be a factorial or ≠: write \neq", Place(source, end, end + 2))
+        if _THOUSANDS.match(source, end):
+            raise ReadError(
+                "a comma does not group digits here: leave it out", Place(source, start, end + 4)
+            )
+        yield Token("number", text, start, end)
+    elif group == "letters":
+        yield from _letters(match, words)
+    elif group == "scientific":
+        cause = r"this may be a power of ten or a multiple of e: write \cdot 10^{k}, or add spaces"
+        raise ReadError(cause, Place(source, start, end))
+    else:
+        for kind, meaning in _pieces(match):
+            yield Token(kind, meaning, start, end)
 
 
 # After one of these, letters such as "by" and "at" are a product.
@@ -126,7 +132,7 @@ def _pieces(match: re.Match[str]) -> list[Piece]:
             return [] if name in known.DISPLAYS else [("sign", f"\\{match['edge']}{{{name}}}")]
         case "raised" | "lowered":
             plain = unicodedata.normalize("NFKC", match[0].replace("ˣ", "×") if match[0][1:] else match[0])
-            inside = [token[:2] for token in _scan(plain, ())]
+            inside = [token[:2] for token in _scan(plain)]
             mark = "^" if match.lastgroup == "raised" else "_"
             return [("sign", mark), ("sign", "{"), *inside, ("sign", "}")]
     return [("sign", {"perp": r"\perp", "unequal": "!=", "row": "\\\\"}[str(match.lastgroup)])]
@@ -191,7 +197,7 @@ def _upright(text: str, is_operator: bool) -> list[Piece]:
         if part.isascii() and part.isalpha() and (len(part) > 1 or part == "a"):
             pieces.append(("prose", part.lower()))
         else:
-            pieces.extend(token[:2] for token in _scan(part, ()))
+            pieces.extend(token[:2] for token in _scan(part))
     return pieces
 
 

@@ -5,6 +5,10 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+from symrisk.reading.vocabulary import GREEK
+
+_USUAL_SCALARS = frozenset({"lambda", "eta", "gamma", "sigma", "rho", "tau", "kappa", "pi", "n", "N"})
+
 
 class Level(Enum):
     SUB = "_"
@@ -21,7 +25,7 @@ class Label(NamedTuple):
 class Symbol(NamedTuple):
     """A variable, a family or a function. x, x_i, x^{(i)} and x(t) have four different symbols."""
 
-    letter: str  # in LaTeX: x, \beta, \mathcal{L}, \operatorname{RSS}, or an undefined macro
+    letter: str  # x, \beta, \mathcal{L}, a word such as RSS, or an undefined macro
     accents: tuple[str, ...] = ()  # innermost first
     labels: tuple[Label, ...] = ()
     primes: int = 0
@@ -36,7 +40,8 @@ class Symbol(NamedTuple):
     @property
     def latex(self) -> str:
         """Without indices or arguments."""
-        latex = self.letter
+        is_word = not self.is_letter and not self.is_macro
+        latex = rf"\operatorname{{{self.letter}}}" if is_word else self.letter
         if self.bold:
             latex = rf"\mathbf{{{latex}}}" if len(latex) == 1 else rf"\boldsymbol{{{latex}}}"
         for accent in self.accents:
@@ -55,7 +60,26 @@ class Symbol(NamedTuple):
     @property
     def is_capital(self) -> bool:
         name = self.letter.removeprefix("\\")
-        return name[:1].isupper() and (len(name) == 1 or name != self.letter)
+        return self.is_letter and name[0].isupper()
+
+    @property
+    def is_letter(self) -> bool:
+        """As opposed to a word or an undefined macro."""
+        return len(self.letter) == 1 or (self.letter[0] == "\\" and not self.is_macro)
+
+    @property
+    def is_macro(self) -> bool:
+        name = self.letter[1:]
+        return self.letter[0] == "\\" and name.isalpha() and name not in GREEK
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether it is written as a vector or a matrix."""
+        return self.bold or r"\vec" in self.accents
+
+    @property
+    def is_usual_scalar(self) -> bool:
+        return self.letter.removeprefix("\\") in _USUAL_SCALARS and not self.is_marked
 
 
 class Form(Enum):

@@ -165,7 +165,7 @@ class Moment(Expr):
 
     word: str
     count: int = 1
-    subscript: str = ""  # in LaTeX
+    subscript: str = ""  # the same for every spelling
 
     @property
     def arguments(self) -> tuple[Expr, ...]:
