@@ -209,6 +209,9 @@ def _variable(context: Names, node: Node) -> tuple[Name, Term]:
         return name, value
     if value.op is Op.NUMBER:
         raise node.refused(f"{name.latex} is a size that a given fixes, so it cannot vary")
+    if value.op is Op.NAMED and len(value.args) > 1:
+        cause = f"{node.written} is defined member by member; declare {value.name} as a vector"
+        raise node.refused(f"{cause}, or give it no index")
     if value.op is not Op.NAMED:
         raise node.refused("the variable here must be a name of its own, not an entry or a member")
     return name, build.symbol(name.latex, *value.shape)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,6 +17,7 @@ from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, spa
 from symrisk.reading.vocabulary import OPERATORS
 
 _SCRIPTS = (Tag.SUB, Tag.SUPER, Tag.PRIME)
+_SIZED_BRACKET = re.compile(r"(?:\s*\\(?:left|[Bb]igg?l?)\s*)?")
 _MOMENTS = ("E", "Var", "Cov")
 _CALL_BRACKETS = ("()", "[]", r"\{\}")
 
@@ -45,7 +47,7 @@ def _check_neighbours(context: Names, left: Node, right: Node) -> None:
         is_variance = left.is_name("V") and "V" not in context.domains and context.random
         if is_variance or (right.text == "()" and [arg.kind for arg in right.args] == [Tag.NUMBER]):
             raise left.refused(f"no given declares or defines {left.written} as a function")
-    if right.text != "()" or left.end != right.start or _is_applied(context, left):
+    if right.text != "()" or not _are_tight(left, right) or _is_applied(context, left):
         return
     callee = left.args[0] if left.kind is Tag.SUPER and left.args[0].kind is Tag.SUB else left
     name, core = name_of(callee), _core(callee).name
@@ -54,6 +56,10 @@ def _check_neighbours(context: Names, left: Node, right: Node) -> None:
         is_entry = callee.kind is Tag.SUB and context.peek(core) is not None
         if not is_entry and name.key not in context.domains and _function(context, _core(left)) is None:
             raise left.refused(f"no given declares or defines {left.written} as a function")
+
+
+def _are_tight(left: Node, right: Node) -> bool:
+    return _SIZED_BRACKET.fullmatch(left.source, left.end, right.start) is not None
 
 
 def _application(context: Names, head: Node, pending: deque[Node]) -> Term:

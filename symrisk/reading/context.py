@@ -10,20 +10,11 @@ from typing import NamedTuple
 from symrisk.budget import spend
 from symrisk.errors import InputError
 from symrisk.language import SCALAR, Domain, Op, Shape, Term, build, subterms
+from symrisk.reading.readings import Readings
 from symrisk.reading.sizes import Sizes
 from symrisk.reading.syntax import Name, Node, Tag
 
 INTEGERS = (Domain.INTEGER, Domain.NATURAL, Domain.SIZE)
-
-
-@dataclass(frozen=True)
-class Readings:
-    """Choices between two readings. None takes the usual one, and refuses where neither is usual."""
-
-    power_inside: bool | None = None  # E[x]^2 is E[x^2], and tr(A)^{-1} is tr(A^{-1})
-    operator_takes_product: bool | None = None  # \log a b is log(ab), and E(x - m)(y - n) is one expectation
-    slash_takes_product: bool | None = None  # a/2b is a/(2b)
-    long_reach: bool = False  # a sum, limit or derivative takes in later terms that mention its variable
 
 
 class Template(NamedTuple):

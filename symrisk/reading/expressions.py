@@ -123,6 +123,8 @@ def _superscript(context: Names, node: Node) -> Term:
     if _is_transpose(context, base, script.args[0] if negated else script):
         _check_transposable(lower, base)
         return build.transpose(build.inverse(context.sizes.square(base)) if negated else base)
+    if lower.kind is Tag.SUPER and lower.start == node.start == lower.args[0].start and _is_raised(base):
+        raise node.refused("a double superscript may be read from the left or from the right: add braces")
     exponent = context.term(script)
     if base is build.E:
         return calls.scalar_function("exp", exponent)
@@ -134,6 +136,10 @@ def _superscript(context: Names, node: Node) -> Term:
     if lower.kind is Tag.SUB and exponent is build.node(Op.NEGATE, ONE):
         _check_entry_or_whole(node, base)
     return build.power(context.sizes.square(base), _exponent(exponent))
+
+
+def _is_raised(term: Term) -> bool:
+    return term.op is Op.POWER or (term.op is Op.FUNCTION and term.data == "exp")
 
 
 def _is_root_of_name(named: Term) -> bool:

@@ -161,7 +161,9 @@ class _LenientParser(Parser):
             self.position = self.end(("+", "-", *_SEPARATORS, *known.RELATIONS, "&", "\\\\", self.bar))
         return self.opaque(start)
 
-    def recovering(self, rule: Callable[[], Node], followers: Collection[str], end: Callable[[], int]) -> Node:
+    def recovering(
+        self, rule: Callable[[], Node], followers: Collection[str], end: Callable[[], int]
+    ) -> Node:
         """What the rule reads, if one of `followers` comes next. Otherwise all up to `end` is opaque."""
         first, start, state = self.position, self.token.start, (self.depth, self.font, self.bar)
         with suppress(ReadError):

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from symrisk.errors import LimitError, ReadError
 from symrisk.language import Domain, Given, Problem, Term, build
 from symrisk.reading import statements
-from symrisk.reading.context import FreeIndex, Names, Readings
+from symrisk.reading.context import FreeIndex, Names
 from symrisk.reading.expressions import RULES
 from symrisk.reading.givens import GivensReader, split
 from symrisk.reading.intent.domains import variables_with_own_space
 from symrisk.reading.intent.meaning import as_meant
 from symrisk.reading.parser import is_clause, parse
+from symrisk.reading.readings import Readings
 from symrisk.reading.sizes import Resized, Sizes
 from symrisk.reading.syntax import Node, Tag, mentions, spanning
 

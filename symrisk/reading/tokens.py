@@ -80,9 +80,7 @@ def scanned(match: re.Match[str], words: Collection[str]) -> Iterator[Token]:
         if source.startswith("!=", end):
             raise ReadError(r"this may be a factorial or ≠: write \neq", Place(source, end, end + 2))
         if _THOUSANDS.match(source, end):
-            raise ReadError(
-                "a comma does not group digits here: leave it out", Place(source, start, end + 4)
-            )
+            raise ReadError("a comma does not group digits here: leave it out", Place(source, start, end + 4))
         yield Token("number", text, start, end)
     elif group == "letters":
         yield from _letters(match, words)

@@ -1,4 +1,4 @@
-"""The policy for documents: take the usual reading and report the others, and leave opaque what is not read."""
+"""The policy for documents: take the usual reading, report the others, and leave the unreadable opaque."""
 
 from __future__ import annotations
 
@@ -7,13 +7,19 @@ from typing import NamedTuple
 
 from symrisk.errors import InputError, ReadError
 from symrisk.reading.lenient_parser import parse_leniently
+from symrisk.reading.readings import Choice, Readings
 from symrisk.reading.resolver import tree
-from symrisk.reading.resolver.notation import Notation, is_argument_list, is_transpose_mark, symbol_of
-from symrisk.reading.resolver.readings import Choice, Readings
+from symrisk.reading.resolver.notation import (
+    Notation,
+    is_argument_list,
+    is_transpose_mark,
+    looks_like_array,
+    symbol_of,
+)
 from symrisk.reading.resolver.scripts import ScriptReader
 from symrisk.reading.resolver.structure import Pending, product
 from symrisk.reading.resolver.symbols import Form, Label, Level, Symbol
-from symrisk.reading.resolver.tree import Declarations, Expr
+from symrisk.reading.resolver.tree import NOTHING_DECLARED, Declarations, Expr
 from symrisk.reading.syntax import (
     CALL_BRACKETS,
     Name,
@@ -31,7 +37,6 @@ from symrisk.reading.syntax import (
 from symrisk.reading.vocabulary import LAW_NAMES, OPERATORS
 
 _ARGUMENT = tree.variable("·")  # the variable of f' in f'(2x)
-_NOTHING_DECLARED: Declarations = {}
 _USUAL = Readings()
 
 
@@ -43,7 +48,7 @@ class Resolved(NamedTuple):
 def resolve(
     source: str | Node,
     notation: Notation | None = None,
-    declared: Declarations = _NOTHING_DECLARED,
+    declared: Declarations = NOTHING_DECLARED,
     readings: Readings = _USUAL,
 ) -> Resolved:
     """The tree of one side or one clause. Without a notation, that of the text itself is taken."""
@@ -86,6 +91,10 @@ class _LenientResolver(ScriptReader):
                 return self._template(node)
             case Tag.LAW | Tag.INDEPENDENT | Tag.PROPERTY | Tag.IN:
                 return self._statement(node)
+            case Tag.GROUP if not (self.notation.transposes_tuples or looks_like_array(node)):
+                found = super().expr(node)
+                is_tuple = isinstance(found, tree.Matrix) and found.at is node
+                return tree.Matrix(found.args, 1, at=node) if is_tuple else found
             case Tag.DOTTED:
                 return self.expr(_typical(node))
         return super().expr(node)
@@ -108,7 +117,7 @@ class _LenientResolver(ScriptReader):
         """AB ⊗ C may be (AB) ⊗ C or A(B ⊗ C), and f ∘ g a composition or an entrywise product."""
         operands = [self.factors(operand) for operand in node.args]
         text = f" {node.text} ".join(" ".join("#" * len(factors)) for factors in operands)
-        return tree.Opaque(tuple(factor for factors in operands for factor in factors), text, at=node)
+        return tree.Opaque(tuple(factor for factors in operands for factor in factors), text, True, at=node)
 
     # Calls
 
@@ -150,7 +159,9 @@ class _LenientResolver(ScriptReader):
         if inside.kind is Tag.NUMBER:
             return is_function or following is bracket
         # p(1 - p) and X(XᵀX)⁻¹
-        is_factor = letter.name.key in _uncalled(inside) or (is_raised and letter.name.key in self.notation.values)
+        is_factor = letter.name.key in _uncalled(inside) or (
+            is_raised and letter.name.key in self.notation.values
+        )
         if is_factor or (bracket.text != "()" and letter.name.key in self.notation.values):
             return False
         if letter.name.key not in self.notation.values and name.key in self.notation.functions:
@@ -181,7 +192,9 @@ class _LenientResolver(ScriptReader):
             event = self.expr(core(pending.popleft()).args[0])
             if len(core(following).args) > 1:
                 raise following.refused("an indicator takes one event")
-            indicator = tree.Operation((event,), "indicator", at=spanning(Tag.ADJACENT, head, core(following)))
+            indicator = tree.Operation(
+                (event,), "indicator", at=spanning(Tag.ADJACENT, head, core(following))
+            )
             return self.raised(indicator, scripts_of(following))
         if self._is_increment(head, pending):
             return self._increment(head, pending)
@@ -199,10 +212,16 @@ class _LenientResolver(ScriptReader):
             return False
         if key not in self.notation.values and self.form(Symbol(key)) is None:
             return True
-        return key != r"\delta" and head.kind is Tag.NAME and not self.operator(following) and len(pending) == 1
+        return (
+            key != r"\delta" and head.kind is Tag.NAME and not self.operator(following) and len(pending) == 1
+        )
 
     def _increment(self, head: Node, pending: Pending) -> Expr:
-        if head.is_name(r"\Delta") and not self.operator(pending[0]) and not is_argument_list(core(pending[-1])):
+        if (
+            head.is_name(r"\Delta")
+            and not self.operator(pending[0])
+            and not is_argument_list(core(pending[-1]))
+        ):
             node = pending.popleft()
             symbol, indices, powers = self.named(node)
             changed = symbol._replace(accents=(*symbol.accents, r"\Delta"))
@@ -278,9 +297,13 @@ class _LenientResolver(ScriptReader):
                 body = spanning(Tag.ADJACENT, parts[0], bracket if is_transposed else parts[1])
                 slope = self.derivative(node._replace(args=(body, *node.args[1:]), end=body.end))
                 after = self.factors(spanning(Tag.ADJACENT, *rest)) if rest else []
-                return product([self.raised(slope, scripts_of(parts[1]) if is_transposed else []), *after], node)
+                return product(
+                    [self.raised(slope, scripts_of(parts[1]) if is_transposed else []), *after], node
+                )
         slope = super().derivative(node)
-        by = [part for part in (slope, slope.args[1]) if isinstance(part, tree.Derivative) and part.at is node]
+        by = [
+            part for part in (slope, slope.args[1]) if isinstance(part, tree.Derivative) and part.at is node
+        ]
         if len(by) == 1 and _is_variance(square := by[0].variable):  # the chain rule
             inner = tree.Derivative((square.args[0], by[0].body, square.args[0]), at=node)
             return tree.Divide((inner, tree.Multiply((tree.TWO, square.args[0]), at=node)), at=node)
@@ -310,7 +333,9 @@ class _LenientResolver(ScriptReader):
             case tree.Variable(symbol=symbol) if (form := self.form(symbol)) is not None:
                 return form is Form.VECTOR
             case tree.Variable(symbol=symbol):
-                is_array = symbol.is_marked or (core(expr.at).name.key, bool(expr.args)) in self.notation.arrays
+                is_array = (
+                    symbol.is_marked or (core(expr.at).name.key, bool(expr.args)) in self.notation.arrays
+                )
                 return is_array and not symbol.is_capital
             case tree.Add() | tree.Negate():
                 return any(map(self._is_vector, expr.args))
@@ -325,15 +350,20 @@ class _LenientResolver(ScriptReader):
     ) -> Expr:
         given = [self.expr(node) for node in conditions if not node.is_mark(";")]
         subscript = _spelling(sub.args[1]) if sub else ""
-        return tree.Moment((*arguments, *given), word, len(arguments), subscript, at=at)
+        over = tuple(tree.symbols(self.opaque(sub.args[1]))) if sub else ()
+        return tree.Moment((*arguments, *given), word, len(arguments), subscript, over, at=at)
 
     def chosen_variables(self, below: Node) -> list[Node]:
-        found = []
+        found: list[Node] = []
         for clause in below.args:
             sides = [side for link in clause.args for side in link.args] if clause.kind is Tag.CHAIN else []
             if sides and found:
                 continue
-            names = clause.args[0].args if clause.kind is Tag.IN else [s for s in sides if name_of(s)][:1] or [clause]
+            names = (
+                clause.args[0].args
+                if clause.kind is Tag.IN
+                else [s for s in sides if name_of(s)][:1] or [clause]
+            )
             if not all(map(name_of, names)):
                 raise clause.refused("the variable of an optimum must be a name")
             found += names

@@ -68,8 +68,8 @@ class Notation:
             letters = bound_keys(node)
             for parts in filter(None, map(indexed, walk(node.args[0]))):
                 self.indexed |= {(parts[0].key, key) for key in letters & mentions(parts[2])}
-        if (parts := indexed(node)) and (step := shifted(parts[2])) and step[1]:
-            self.indexed.add((parts[0].key, step[0].name.key))
+        if (member := indexed(node)) and (step := shifted(member[2])) and step[1]:
+            self.indexed.add((member[0].key, step[0].name.key))
         if node.kind is Tag.ADD:
             self._observe_update(node)
 
@@ -122,7 +122,9 @@ class Notation:
     def _observe_bold(self, nodes: Sequence[Node]) -> None:
         scripted = {id(node.args[0]) for node in nodes if indexed(node)}
         wholes = [node.name for node in nodes if node.kind is Tag.NAME and id(node) not in scripted]
-        transposed = (node.args[0] for node in nodes if node.kind is Tag.SUPER and is_transpose_mark(node.args[1]))
+        transposed = (
+            node.args[0] for node in nodes if node.kind is Tag.SUPER and is_transpose_mark(node.args[1])
+        )
         plain_arrays = {node.name.key for node in transposed if node.kind is Tag.NAME and not node.name.bold}
         self.bold = {name.key for name in wholes if name.bold} & plain_arrays
 
@@ -170,4 +172,6 @@ def _shows_transpose(primed: Node, following: Node) -> bool:
 
 
 def _is_square(node: Node) -> bool:
-    return node.kind in SCRIPTS and any(s.kind is Tag.SUPER and s.args[1].text == "2" for s in scripts_of(node))
+    return node.kind in SCRIPTS and any(
+        s.kind is Tag.SUPER and s.args[1].text == "2" for s in scripts_of(node)
+    )

@@ -7,9 +7,9 @@ from abc import ABC
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symrisk.reading.readings import Readings
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.notation import Notation, is_transpose_mark, looks_like_array, symbol_of
-from symrisk.reading.resolver.readings import Readings
 from symrisk.reading.resolver.structure import Resolver
 from symrisk.reading.resolver.symbols import Form, Label, Level, Symbol
 from symrisk.reading.resolver.tree import Declarations, Declared, Expr
@@ -47,7 +47,10 @@ class ScriptReader(Resolver, ABC):
             base = constant
         if under.kind is Tag.BARS or under.kind is Tag.NUMBER or under.is_name("I"):
             scripts.sort(key=lambda script: script.kind is not Tag.SUB)
-        has_limits = under.text == "[]" and [s.kind for s in scripts[:2]] in ([Tag.SUB, Tag.SUPER], [Tag.SUPER, Tag.SUB])
+        has_limits = under.text == "[]" and [s.kind for s in scripts[:2]] in (
+            [Tag.SUB, Tag.SUPER],
+            [Tag.SUPER, Tag.SUB],
+        )
         if has_limits and not any(is_transpose_mark(script.args[1]) for script in scripts[:2]):
             raise node.refused("these may be the limits of an antiderivative")
         return self.raised(base or self.expr(under), scripts)
@@ -97,7 +100,9 @@ class ScriptReader(Resolver, ABC):
         labels.sort(key=lambda label: label.level is Level.SUPER)
         bold = symbol.bold or (key in self.notation.bold and not levels)
         symbol = symbol._replace(labels=tuple(labels), indices=levels, bold=bold)
-        return ScriptedName(symbol, tuple(self._index(n) for found in indices.values() for n in found), powers)
+        return ScriptedName(
+            symbol, tuple(self._index(n) for found in indices.values() for n in found), powers
+        )
 
     def _prime_transposes(self, letter: Node) -> bool:
         is_array = looks_like_array(letter) or any(key == letter.name.key for key, _ in self.notation.arrays)
@@ -113,7 +118,9 @@ class ScriptReader(Resolver, ABC):
             is_multiple = inner.kind is Tag.ADJACENT and inner.args[0].text == "2" and len(inner.args) == 2
             return inner.args if inner.kind in (Tag.LIST, Tag.ADJACENT) and not is_multiple else [inner]
         if inner.kind is Tag.GROUP:
-            is_label = all(item.kind in (Tag.NAME, Tag.NUMBER, Tag.ADJACENT) or shifted(item) for item in inner.args)
+            is_label = all(
+                item.kind in (Tag.NAME, Tag.NUMBER, Tag.ADJACENT) or shifted(item) for item in inner.args
+            )
             return inner.args if is_label else None
         if is_transpose_mark(inner) or self._is_loose_transpose(inner, letter):
             return None
@@ -124,7 +131,11 @@ class ScriptReader(Resolver, ABC):
         is_square = inner.text == "2" and key in self.notation.squares
         is_sign = inner.is_mark("+") and not looks_like_array(letter)
         is_word = _is_word(inner) and not mentions(inner) & self.bound
-        return [inner] if is_square or is_sign or (is_word and not mentions(inner) <= self.notation.values) else None
+        return (
+            [inner]
+            if is_square or is_sign or (is_word and not mentions(inner) <= self.notation.values)
+            else None
+        )
 
     def _is_loose_transpose(self, script: Node, base: Node) -> bool:
         """X^t, where t is nothing else."""
@@ -179,20 +190,28 @@ class ScriptReader(Resolver, ABC):
         """Whether a plain T is a transpose, and not a number of steps."""
         if "T" not in self.notation.values | self.bound or looks_like_array(lower):
             return True
-        scalars = [symbol.is_usual_scalar or self.form(symbol) is Form.SCALAR for symbol in tree.symbols(base)]
+        scalars = [
+            symbol.is_usual_scalar or self.form(symbol) is Form.SCALAR for symbol in tree.symbols(base)
+        ]
         return not (all(scalars) and base != tree.ONE or self.notation.writes_top)
 
     def may_be_operator(self, node: Node) -> bool:
         """Whether a word or an undefined macro has not been seen to stand for a value."""
         letter = core(node)
         is_unknown = letter.kind is Tag.NAME and not symbol_of(letter).is_letter
-        return is_unknown and letter.name.key not in self.notation.values and symbol_of(letter) not in self.declared
+        return (
+            is_unknown
+            and letter.name.key not in self.notation.values
+            and symbol_of(letter) not in self.declared
+        )
 
     def _lowered(self, base: Expr, script: Node) -> Expr:
         inner = script.args[1]
         if isinstance(base, tree.Norm) and script.name.key in _NORM_ORDERS:
             return tree.Norm(base.args, _NORM_ORDERS[script.name.key], at=script)
-        name = base.name if isinstance(base, tree.Constant) else {tree.ZERO: "zeros", tree.ONE: "ones"}.get(base)
+        name = (
+            base.name if isinstance(base, tree.Constant) else {tree.ZERO: "zeros", tree.ONE: "ones"}.get(base)
+        )
         if name in ("identity", "zeros", "ones"):
             sizes = inner.args if inner.kind in (Tag.TIMES, Tag.LIST) else [inner]
             if len(sizes) > 2 or any(part.kind in (Tag.GROUP, Tag.OPAQUE, Tag.MARK) for part in walk(inner)):
@@ -221,9 +240,9 @@ def _lowest(node: Node, powers: Sequence[Node]) -> Node:
 def _separated(script: Node) -> list[Node]:
     """x^{(i)T} has two scripts in one."""
     parts = items(script.args[-1], Tag.ADJACENT)
-    if script.kind is Tag.SUPER and len(parts) == 2 and parts[0].kind is Tag.GROUP:
-        if is_transpose_mark(parts[1]) or parts[1].kind is Tag.NUMBER:
-            return [script._replace(args=(script.args[0], part)) for part in parts]
+    is_pair = script.kind is Tag.SUPER and len(parts) == 2 and parts[0].kind is Tag.GROUP
+    if is_pair and (is_transpose_mark(parts[1]) or parts[1].kind is Tag.NUMBER):
+        return [script._replace(args=(script.args[0], part)) for part in parts]
     return [script]
 
 
@@ -237,4 +256,8 @@ def _is_word(node: Node) -> bool:
     """Whether letters side by side, as in x_{ols} or x^{ls}, spell a label."""
     letters = [part.name.key for part in node.args] if node.kind is Tag.ADJACENT else [""]
     is_spelled = all(len(key) == 1 and key.isalpha() for key in letters)
-    return is_spelled and not set(letters) <= _INDEX_LETTERS and (len(letters) > 2 or not set(letters) & set("ij"))
+    return (
+        is_spelled
+        and not set(letters) <= _INDEX_LETTERS
+        and (len(letters) > 2 or not set(letters) & set("ij"))
+    )

@@ -14,11 +14,22 @@ from fractions import Fraction
 
 from symrisk.budget import spend
 from symrisk.errors import ReadError, ShapeError
+from symrisk.reading.readings import Choice, Readings
 from symrisk.reading.resolver import tree
-from symrisk.reading.resolver.readings import Choice, Readings
 from symrisk.reading.resolver.sum_indices import MOST_VARIABLES, Bound, bound_keys, sum_indices
 from symrisk.reading.resolver.tree import UNSTATED, Expr
-from symrisk.reading.syntax import CALL_BRACKETS, SCRIPTS, Node, Tag, core, items, name_of, scripts_of, spanning, untransposed
+from symrisk.reading.syntax import (
+    CALL_BRACKETS,
+    SCRIPTS,
+    Node,
+    Tag,
+    core,
+    items,
+    name_of,
+    scripts_of,
+    spanning,
+    untransposed,
+)
 
 MOMENTS = ("E", "Var", "Cov")
 _PRODUCTS = (Tag.NEGATE, Tag.TIMES, Tag.ADJACENT)
@@ -150,7 +161,9 @@ class Resolver(ABC):
         return found
 
     def _reaches(self, binder: Node, term: Node) -> bool:
-        doubt = spanning(Tag.LIST, binder, term).refused("how far the limit reaches is not clear: add brackets")
+        doubt = spanning(Tag.LIST, binder, term).refused(
+            "how far the limit reaches is not clear: add brackets"
+        )
         is_limit = binder.kind is Tag.LIMIT
         return self.choose(Choice.LONG_REACH, binder.kind is not Tag.DERIVATIVE, is_limit and doubt)
 
@@ -223,7 +236,11 @@ class Resolver(ABC):
         if conditions or (sub and word != "log"):
             raise at.refused(f"{word} takes no condition and no subscript")
         value = tree.Operation(arguments, word, at=at)
-        return tree.Divide((value, tree.Operation(self.all(sub.args[1:]), word, at=sub)), at=at) if sub else value
+        return (
+            tree.Divide((value, tree.Operation(self.all(sub.args[1:]), word, at=sub)), at=at)
+            if sub
+            else value
+        )
 
     @abstractmethod
     def moment(
@@ -313,7 +330,7 @@ class Resolver(ABC):
         with self.binding([variable]):
             bound, integrand = self.expr(variable), self.expr(body)
         if measure is not variable:  # dP(x) is a weight on dx
-            weight = tree.Opaque((bound,), f"d{measure.args[0].name.key}(#)", at=measure)
+            weight = tree.Opaque((bound,), f"d{measure.args[0].name.key}(#)", True, at=measure)
             integrand = tree.Multiply((integrand, weight), at=spanning(Tag.LIST, body, measure))
         return tree.Integral((bound, integrand, *limits), at=node)
 
@@ -341,11 +358,16 @@ class Resolver(ABC):
         body, below, *rest = node.args
         variables = self.chosen_variables(below)
         if len(variables) > (1 if node.text.startswith("arg") else MOST_VARIABLES):
-            raise below.refused(f"{node.text} over this many variables is outside the language: use one vector")
+            raise below.refused(
+                f"{node.text} over this many variables is outside the language: use one vector"
+            )
         clauses = [clause for clause in below.args if not name_of(clause)]
         clauses += [clause for sentence in rest for clause in sentence.args]
         with self.binding(variables):
-            expr, conditions = self.expr(body), [part for clause in clauses for part in self.constraints(clause)]
+            expr, conditions = (
+                self.expr(body),
+                [part for clause in clauses for part in self.constraints(clause)],
+            )
             for variable in reversed(self.all(variables)):
                 expr, conditions = tree.Optimum((variable, expr, *conditions), node.text, at=node), []
         return expr

@@ -86,7 +86,7 @@ def _restrict(indices: dict[str, SumIndex], link: Node) -> None:
 
 
 def bound_keys(binder: Node) -> set[str]:
-    """The keys of the names that a sum, an integral, a derivative, a limit or an optimum starts by binding."""
+    """The keys of the names that a sum, an integral, a derivative, a limit or an optimum binds."""
     below = binder.args[1]
     clauses = below.args if below.kind is Tag.SENTENCE else [below]
     found = set()

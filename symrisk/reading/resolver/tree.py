@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple, Self, dataclass_transform
 
 from symrisk.reading.resolver.symbols import Form, Symbol
@@ -31,7 +32,8 @@ class Expr:
     @property
     def data(self) -> tuple[object, ...]:
         """The fields that a kind of node adds."""
-        return tuple(getattr(self, name) for name in self.__match_args__[1:])
+        names: tuple[str, ...] = self.__match_args__
+        return tuple(getattr(self, name) for name in names[1:])
 
     @cached_property
     def _hash(self) -> int:
@@ -46,7 +48,7 @@ class Expr:
         return self is other or (self.data == other.data and self.args == other.args)
 
     def __repr__(self) -> str:
-        parts = [*(str(part) for part in self.data if part not in ("", ())), *map(repr, self.args)]
+        parts = [*(str(part) for part in self.data if part not in ("", (), False)), *map(repr, self.args)]
         return f"{type(self).__name__.lower()}({', '.join(parts)})"
 
     def with_args(self, args: Iterable[Expr]) -> Self:
@@ -111,9 +113,10 @@ class Call(Expr):
 
 @_node
 class Opaque(Expr):
-    """What could not be read. `args` are the letters in it, or the readable parts that stand for each #."""
+    """What could not be read. `args` are the letters in it, or for a template what each # is."""
 
     text: str
+    is_template: bool = False
 
 
 @_node
@@ -166,6 +169,7 @@ class Moment(Expr):
     word: str
     count: int = 1
     subscript: str = ""  # the same for every spelling
+    over: tuple[Symbol, ...] = ()  # the letters in the subscript
 
     @property
     def arguments(self) -> tuple[Expr, ...]:
@@ -178,7 +182,7 @@ class Moment(Expr):
 
 @_node
 class Matrix(Expr):
-    """`args` are its entries or blocks, row by row. A tuple (a, b) is one row."""
+    """`args` are its entries or blocks, row by row."""
 
     width: int
 
@@ -276,11 +280,12 @@ class Declared(NamedTuple):
 
 
 Declarations = Mapping[Symbol, Declared]
+NOTHING_DECLARED: Declarations = MappingProxyType({})
 UNSTATED = Unstated(())
 
 
 def number(value: int | Fraction, at: Node = NOWHERE) -> Expr:
-    size = Number((), Fraction(abs(value)), at=at)
+    size = Number((), abs(Fraction(value)), at=at)
     return Negate((size,), at=at) if value < 0 else size
 
 

@@ -19,7 +19,7 @@ class Choice(Enum):
 
 @dataclass(frozen=True)
 class Readings:
-    """Choices between two readings. None takes the usual one, and in a claim refuses where neither is usual."""
+    """Choices between two readings. None takes the usual one; a claim is refused where neither is."""
 
     power_inside: bool | None = None  # E[x]^2 is E[x^2], and tr(A)^{-1} is tr(A^{-1})
     operator_takes_product: bool | None = None  # \log a b is log(ab), and E(x - m)(y - n) is one expectation
