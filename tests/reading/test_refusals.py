@@ -25,7 +25,7 @@ GIVEN = [
         (r"\|A\|_2", "spectral norm", r"\|A\|_2"),
         (r"\int a", "an integral", r"\int"),
         (r"a \approx b", "an approximation", r"\approx"),
-        (r"\sin a", "outside the language", r"\sin"),
+        (r"\tan a", "outside the language", r"\tan"),
         (r"MSE(u)", "no given declares or defines", "MSE"),
         (r"a/2b", "the slash", "/2b"),
         (r"\log 1/a", "whole quotient", r"\log 1/a"),
