@@ -39,7 +39,7 @@ def joined(pieces: Iterable[str]) -> str:
     """The pieces in a row, with a space wherever a letter would run into a command."""
     parts = [""]
     for piece in filter(None, pieces):
-        needs_space = piece[0].isalpha() and ends_in_command(parts[-1])
+        needs_space = piece[0].isalpha() and "\\" in parts[-1] and ends_in_command(parts[-1])
         parts.append(" " + piece if needs_space else piece)
     return "".join(parts)
 

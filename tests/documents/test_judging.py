@@ -153,7 +153,7 @@ def test_chains_run_over_rows_remarks_and_displays(statuses):
         \[ = a^2 + 2ab + b^2, \qquad (2a)^2 = \]
         \[ 4a^2. \]
     """
-    assert statuses(text, "notes.tex") == "proved proved proved proved"
+    assert statuses(text, "notes.tex").split() == ["proved"] * 6
 
 
 SOLVING = r"""

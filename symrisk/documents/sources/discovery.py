@@ -73,7 +73,7 @@ def text_in(path: Path, most: int = MOST_BYTES) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(data) > most:
         raise LimitError(f"{path}: a file of this kind may have {most // 1_000_000} MB, and this has more")
-    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup if data else ""
     if decoded is None or "\0" in decoded:
         raise InputError(
             f"{path}: this is not text in UTF-8, in Latin-1, or in UTF-16 with a byte-order mark"

@@ -187,6 +187,8 @@ class Expander:
     def _test(self, name: str, stream: Stream) -> bool | None:
         if name == r"\ifmmode":
             return self.in_formula
+        if name in (r"\ifhmode", r"\ifvmode") and self.in_formula:
+            return False
         if name in (r"\ifx", r"\if"):
             tokens = [token.text for token in (stream.next_visible(), stream.next_visible()) if token]
             if r"\undefined" in tokens or r"\@undefined" in tokens:

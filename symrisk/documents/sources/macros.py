@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -33,7 +34,9 @@ class Macro(NamedTuple):
 
 
 Definition = tuple[str, Macro]
+_ENDS_FORMULA = (r"\end", r"\]", r"\)")  # never an argument, if one has been left out
 _STAR = Parameter(Takes.FLAG, ("*",))
+_DIGITS = tuple("123456789")
 _OPTION = Parameter(Takes.OPTION, ("[", "]"))
 
 
@@ -80,7 +83,7 @@ def substituted(macro: Macro, call: Token, stream: Stream) -> list[Token] | None
 def _value(parameter: Parameter, stream: Stream) -> Sequence[Token | str] | None:
     match parameter.takes:
         case Takes.GROUP:
-            return stream.argument()
+            return [] if stream.peek() in _ENDS_FORMULA else stream.argument()
         case Takes.UNTIL:
             return stream.until(parameter.delimiters)
         case Takes.FLAG:
@@ -103,7 +106,7 @@ def _texts(tokens: Sequence[Token]) -> tuple[str, ...]:
 def _counted(stream: Stream) -> tuple[Parameter, ...]:
     """The parameters that [2][default] declares."""
     count, default = text_of(stream.option() or []).strip(), stream.option()
-    number = int(count) if count in tuple("123456789") else 0
+    number = int(count) if count in _DIGITS else 0
     return spelled("", number, None if default is None else text_of(default)).parameters
 
 
@@ -131,6 +134,17 @@ def _specified(stream: Stream) -> tuple[Parameter, ...]:
 def _command(stream: Stream) -> Iterator[Definition]:
     name, parameters = stream.word(), _counted(stream)
     yield name, Macro(_texts(stream.argument()), parameters)
+
+
+def _command_with_options(stream: Stream) -> Iterator[Definition]:
+    """\\newcommandx{\\name}[2][1=a,2=b]{…}"""
+    name, count = stream.word(), text_of(stream.option() or []).strip()
+    defaults = dict(re.findall(r"(\d)\s*(?:=\s*(\{[^{}]*\}|[^,]*))?", text_of(stream.option() or [])))
+    parameters = [
+        _OPTION._replace(default=tuple(LEXER.findall(defaults[digit]))) if digit in defaults else Parameter()
+        for digit in "123456789"[: int(count) if count in _DIGITS else 0]
+    ]
+    yield name, Macro(_texts(stream.argument()), tuple(parameters))
 
 
 def _document_command(stream: Stream) -> Iterator[Definition]:
@@ -206,6 +220,7 @@ def _names(commands: str, reader: Callable[[Stream], Iterator[Definition]]) -> d
 Definer = Callable[[Stream], Iterator[Definition]]
 DEFINERS = {
     **_names("newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd", _command),
+    **_names("newcommandx renewcommandx", _command_with_options),
     **_names("def gdef edef xdef", _primitive),
     **_names("NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand", _document_command),
     **_names("DeclareDocumentCommand NewExpandableDocumentCommand", _document_command),

@@ -26,7 +26,7 @@ _INLINE = re.compile(
     r"|(?P<liquid>\{%-?\s*(?P<section>highlight|comment)\b)"
     r"|(?P<include>\{\{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}\}|\{%-?\s*include(?:_relative)?\s+(?P<jekyll>[^\s%]+)[^%\n]*%\}"
     r"|^[ \t]*--8<--\s+\"(?P<mkdocs>[^\"\n]+)\")"
-    r"|(?P<pair>\{\$\$\}|\$\$|\$`|\\\\?[(\[])|(?P<dollar>\$)|(?P<ticks>(?P<role>\{math\})?`+)"
+    r"|(?P<pair>\{\$\$\}|\{% (?:math|m) %\}|\$\$|\$`|\\\\?[(\[])|(?P<dollar>\$)|(?P<ticks>(?P<role>\{math\})?`+)"
     r"|(?P<hidden>\]\([^()\s]*\)|^%[^\n]*|\{%[^%\n]*%\})|\*\*(?P<bold>[A-Za-z])\*\*(?!\w)"
     rf"|(?P<row>^[ \t]*\|)|(?P<command>{tex.COMMAND})",
     re.MULTILINE,
@@ -38,6 +38,8 @@ _PAIRS = {
     r"\(": (r"\)", Part.INLINE),
     r"\\(": (r"\\)", Part.INLINE),
     "$`": ("`$", Part.INLINE),
+    "{% math %}": ("{% endmath %}", Part.DISPLAY),
+    "{% m %}": ("{% em %}", Part.INLINE),
     "{$$}": ("{/$$}", Part.INLINE),
 }
 _TITLE_LINE = re.compile(r"(?=[A-Z][\w :,–'’-]{5,80}(?<![:,])\n\n)(?:(?:[a-z]{1,4} )*[A-Z]\S*\s)+\n")

@@ -13,6 +13,7 @@ USUAL = r"""
 \def\E{\mathbb{E}} \def\var{\operatorname{Var}} \def\cov{\operatorname{Cov}} \def\trace{\operatorname{tr}}
 \def\T{\top} \def\RR{\mathbb{R}} \def\eps{\varepsilon} \def\sfrac{\frac} \def\num#1{#1} \def\mathbbm{\mathbb}
 \DeclarePairedDelimiter\norm\lVert\rVert \DeclarePairedDelimiter\abs\lvert\rvert
+\def\nn{\nonumber} \def\non{\nonumber} \def\hdots{\dots}
 \def\beq{\begin{equation}} \def\eeq{\end{equation}} \def\bea{\begin{eqnarray}} \def\eea{\end{eqnarray}}
 \def\derivative@#1#2#3#4{\IfNoValueTF{#2}{\frac{#1 #3}{#1 #4}}{\frac{#1^{#2} #3}{#1 #4^{#2}}}}
 \NewDocumentCommand\dv{s o m g}{\IfNoValueTF{#4}{\derivative@{d}{#2}{}{#3}}{\derivative@{d}{#2}{#3}{#4}}}
@@ -90,6 +91,7 @@ _LATEX_COMMANDS = """
     action qed qedhere ensuremath xspace relax allowbreak displaybreak lefteqn MoveEqLeft eqno not P S dag
     ddag gets land lor lnot emptyset varnothing square blacksquare checkmark backslash setminus bigcup
     bigcap vcentcolon delimsize require arraystretch
+    centering unskip nobreak th protect class bbox mathcolor structure shoveleft shoveright
 """
 _BOLD_LETTER = re.compile(rf"\\(?:bf?|v|m(?=[A-Z]))(?:([A-Za-z])|({'|'.join(sorted(vocabulary.GREEK))}))")
 

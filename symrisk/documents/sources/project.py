@@ -18,7 +18,9 @@ _MACRO_FILE = re.compile(
     r"(?:.*[-_.])?(?:\w*(?:macros?|preamble|commands|defs)|notations?|header|shortcuts|symbols)"
     r"(?:[-_.]?\w+)?\.(?:tex|sty|md|qmd|rmd|html)"
 )
-_MACRO_FOLDER = re.compile(r"_?(?:latex|tex|styles?|preamble|macros|includes?|common|shared|assets)")
+_MACRO_FOLDER = re.compile(
+    r"_?(?:latex|tex|styles?|preamble|macros|includes?|common|shared|assets|master|main|config)"
+)
 _SETTINGS_FILE = re.compile(
     r"(?:_quarto|_metadata|_config|_output|_bookdown|myst|mkdocs)\.ya?ml|conf\.py"
     r"|.*(?:mathjax|katex).*(?<!\.min)\.(?:js|json|html)"

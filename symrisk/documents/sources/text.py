@@ -52,11 +52,15 @@ class Source:
         texts: list[str] = []
         starts, ends = array("i"), array("i")
         for text, start, end, _ in tokens:
-            if texts and text[:1].isalpha() and tex.ends_in_command(texts[-1]):
+            if texts and text[:1].isalpha() and len(texts[-1]) > 1 and tex.ends_in_command(texts[-1]):
                 texts.append(" ")
                 starts.append(start)
                 ends.append(start + 1)
             texts.append(text)
+            if len(text) == 1:
+                starts.append(start)
+                ends.append(end)
+                continue
             is_as_written = end - start == len(text)
             starts.extend(range(start, end) if is_as_written else [start] * len(text))
             ends.extend(range(start + 1, end + 1) if is_as_written else [end] * len(text))

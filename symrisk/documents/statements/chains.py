@@ -2,62 +2,31 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from typing import NamedTuple
 
-from symrisk.documents.sources.text import Excerpt
-from symrisk.documents.statements.respelling import outermost
-from symrisk.reading.vocabulary import CONNECTIVES, RELATIONS, SIGNS
-from symrisk.tex import argument
+from symrisk.documents.sources.text import Excerpt, Source
+from symrisk.documents.statements.clauses import Clause, clauses
+from symrisk.documents.statements.pieces import (
+    GAP,
+    REASONS,
+    WIDE_GAP,
+    Kind,
+    Piece,
+    as_events,
+    first_word,
+    rows,
+)
+from symrisk.documents.statements.signs import IID, LAW, OTHER, ROUNDED, SET, Joint
 
-LAW, IID, ROUNDED, SET = "~", "~iid", "≈", "set="
-_MEANINGS = {
-    **{sign: sign for sign in RELATIONS if not sign.isalpha()},
-    **{spelling: sign for spelling, sign in SIGNS.items() if sign in RELATIONS},
-    **dict.fromkeys((r"\approx", "≈", r"\simeq", r"\cong"), ROUNDED),
-    **dict.fromkeys((r"\sim", "∼"), LAW),
-    **dict.fromkeys((r"\in", "∈"), r"\in"),
-    **dict.fromkeys((r"\doteq", r"\defeq"), ":="),
-    **dict.fromkeys((r"\leftarrow", r"\gets", r"\propto", r"\ll", r"\gg", r"\subset", r"\subseteq"), "other"),
-    **dict.fromkeys((r"\to", r"\rightarrow", r"\longrightarrow", r"\mapsto", "→", r"\lesssim"), "other"),
-}
-_IMPLIES = re.compile(r"\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore)|[⇒⇔⟹]")
-_TOKEN = re.compile(
-    r"\\(?P<edge>begin|end)\{\w+\*?\}|(?P<text>\\(?:text\w*|mbox|mathrm)\s*\{(?P<words>(?:[^{}]|\{[^{}]*\})*)\})"
-    r"|\\not\s*=|\\[A-Za-z]+|\\.|:\s*=|=:|[<>!=]=|\.\.\.|\S",
-    re.DOTALL,
-)
-_SPACE = r"(?:\s|&|\{\}|\\[,;:! ]|\\q?quad\b)"
-_BLANK = re.compile(rf"{_SPACE}*")
-_TRAILING = re.compile(rf"(?:{_SPACE}|\\\\|(?<!\\right)(?<!\.\.)[.,;]|\\\Z)*\Z")
-_LAYOUT = re.compile(r"\\begin\{\w+\*?\}.*\\end\{\w+\*?\}|(&|\\\\|\\q?quad\b|(?<=\s)\{\})", re.DOTALL)
-_REMARK = re.compile(
-    r"\\(?:text(?!style)|mbox)|(?:\\[Bb]igg?|\\left)?(?:\||[(\[](?:\\text|\.\.\.|\\because|\d+(?:\.\d+)?\)))|\\because"
-)
-_BAR_REMARK = re.compile(r"(?:\\[Bb]igg?)?\|(?:\s|\\[,; ])*\\text")
-_OPERATOR = re.compile(r"[-+*/]|\\(?:cdot|times)\b|\\left\.")
-_OPEN_ENDED = re.compile(r"(?:[-+/]|\\cdot|\\times)\Z")
-_IN_EVENT = {"=": "eq", "<": "lt", ">": "gt", "<=": "le", ">=": "ge", "!=": "ne", r"\in": "in"}
-_LEADS = CONNECTIVES | {"then", "hence", "so", "thus", "or", "since", "because", "ie", "therefore", "implies"}
+__all__ = ["IID", "LAW", "ROUNDED", "SET", "FormulaChain", "Joint", "RelationSign", "chains", "continued"]
+_GOES_ON = ("+", r"\times", r"\cdot")  # no formula starts with one of these
 
 
 class RelationSign(NamedTuple):
     meaning: str
     place: Excerpt
-    remark: str = ""  # the words that the author put with this link, such as its reason
-
-
-class Joint(Enum):
-    """How a chain follows the one before it in its formula."""
-
-    START = auto()
-    ROW = auto()
-    COMMA = auto()
-    WORDS = auto()
-    IMPLIES = auto()
-    IFF = auto()
+    remark: str = ""  # the words that the author put with this link, such as its reason or a condition
 
 
 @dataclass
@@ -68,192 +37,224 @@ class FormulaChain:
     signs: list[RelationSign] = field(default_factory=list)
     lead: str = ""  # the words that stand before it within the formula; "," for a mere separator
     joint: Joint = Joint.START
-    remark: str = ""  # the words after its last side
+    remark: str = ""  # the words after its last side that lead to no other chain
+    is_aside: bool = False  # it is a reason or a condition, beside the main chain
 
     def quoted(self, link: int) -> str:
         """A link in the author's own words."""
-        parts = (self.sides[link], self.signs[link].place, self.sides[link + 1])
-        return " ".join(part.written for part in parts if part)
-
-
-def continued(before: FormulaChain, chain: FormulaChain) -> FormulaChain | None:
-    """The chain with its start taken from the display before, if either leaves a sign dangling."""
-    last = next(side for side in reversed(before.sides) if side)
-    if not chain.sides[0]:
-        return replace(chain, sides=[last, *chain.sides[1:]])
-    if not before.sides[-1]:
-        return replace(chain, sides=[last, *chain.sides], signs=[before.signs[-1], *chain.signs])
-    return None
+        left, sign, right = self.sides[link], self.signs[link].place, self.sides[link + 1]
+        if left and right and left.source is right.source and left.span[1] > sign.span[0] >= 0:
+            return sign.joined([left, sign, right]).written  # one macro has made them all
+        return " ".join(part.written for part in (left, sign, right) if part)
 
 
 def chains(formula: Excerpt) -> list[FormulaChain]:
-    return _Cutter(formula).cut()
+    cutter = _Cutter(formula.source)
+    for row in rows(formula):
+        cutter.take(row)
+    found = [draft.finished(formula) for draft in cutter.drafts]
+    found = [chain for chain in found if any(chain.sides)]
+    if found and found[0].joint is Joint.ROW:
+        found[0].joint = Joint.START
+    return found
+
+
+def continued(before: FormulaChain, chain: FormulaChain) -> FormulaChain | None:
+    """The chain with its start taken from the display before, if either leaves a sign dangling.
+
+    If the two displays share a side, that side of `before` is completed too.
+    """
+    last, first = next(side for side in reversed(before.sides) if side), chain.sides[0]
+    if not first:
+        return replace(chain, sides=[last, *chain.sides[1:]])
+    if not before.sides[-1]:
+        return replace(chain, sides=[last, *chain.sides], signs=[before.signs[-1], *chain.signs])
+    is_minus = first.text.startswith("-") and not chain.signs and bool(before.signs)
+    if first.text.startswith(_GOES_ON) or is_minus or last.text.endswith((*_GOES_ON, "-")):
+        start = last[:-1] if last.text[-1] == first.text[0] else last
+        rest = first if first.source is last.source else last[-1:].replaced(first.text)
+        before.sides[-1] = last.joined([start, last[-1:].replaced(" "), rest])
+        return replace(chain, sides=[before.sides[-1], *chain.sides[1:]])
+    return None
+
+
+@dataclass(eq=False)
+class _Draft:
+    """A chain that later rows may still add to."""
+
+    joint: Joint
+    lead: str
+    is_aside: bool
+    sides: list[list[Piece]] = field(default_factory=lambda: [[]])
+    signs: list[Piece] = field(default_factory=list)
+    remark: str = ""
+    is_stopped: bool = False
+
+    @property
+    def is_open_ended(self) -> bool:
+        return not self.sides[-1] or self.sides[-1][-1].kind is Kind.OPERATOR
+
+    def add(self, piece: Piece, starts_row: bool) -> None:
+        """Some authors repeat the last sign or operator of a row at the start of the next."""
+        side = self.sides[-1]
+        if piece.kind is Kind.SIGN and not side and self.signs and starts_row:
+            self.signs[-1] = piece
+        elif piece.kind is Kind.SIGN:
+            self.signs.append(piece)
+            self.sides.append([])
+        elif not (starts_row and side and piece.kind is Kind.OPERATOR and side[-1].text == piece.text):
+            side.append(piece)
+
+    def is_under_right_side(self, piece: Piece) -> bool:
+        """Whether a row starts below the right side of this chain, where no left side would."""
+        sign, start = self.signs[-1].column, self.sides[0][0].column if self.sides[0] else 0
+        is_indented = piece.gap - WIDE_GAP * piece.column >= GAP
+        return piece.column > sign or (piece.column == sign and (start < sign or is_indented))
+
+    def finished(self, formula: Excerpt) -> FormulaChain:
+        lead = self.lead or {Joint.COMMA: ",", Joint.IMPLIES: "implies", Joint.IFF: "implies"}.get(
+            self.joint, ""
+        )
+        sides, signs = self.sides[:1], []
+        for index, (sign, side) in enumerate(zip(self.signs, self.sides[1:], strict=True)):
+            following = self.signs[index + 1 : index + 2]
+            if (
+                len(side) == 1
+                and side[0].is_dots
+                and all(other.meaning == sign.meaning for other in following)
+            ):
+                continue  # a = … = z says a = z
+            meaning = OTHER if sign.meaning == "=" and _lists_values(sides[-1], side) else sign.meaning
+            signs.append(RelationSign(meaning, formula.source.spelled(sign.tokens), sign.words))
+            sides.append(side)
+        written = [_written(side, formula) for side in sides]
+        return FormulaChain(written, signs, lead, self.joint, self.remark, self.is_aside)
+
+
+def _lists_values(left: list[Piece], right: list[Piece]) -> bool:
+    """i = 1, …, n is no equation."""
+    if not any(piece.text == "," for piece in right):
+        return False
+    is_short = len(left) <= 2 and right[0].text.isdigit() and right[-1].text.isalnum()
+    return is_short or any(piece.is_dots for piece in right)
+
+
+def _written(side: list[Piece], formula: Excerpt) -> Excerpt:
+    if len(side) > 1 and side[-1].text == ")":
+        side = side[:-1]  # it closes a bracket of the sentence
+    tokens = [token for piece in side for token in (*piece.space, *piece.tokens)]
+    return formula.source.spelled(as_events(tokens[len(side[0].space) :])) if side else formula[:0]
 
 
 class _Cutter:
-    def __init__(self, formula: Excerpt) -> None:
-        self.formula, self.text = formula, formula.text
-        self.found = [FormulaChain()]
-        self.parts: list[Excerpt] = []  # of the side being read, up to `start`
-        self.start = self.position = 0
-        self.open: list[str] = []
-        self.row_has_sign = False
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.drafts: list[_Draft] = []
+        self.main: _Draft | None = None  # the chain that a row without a left side goes on with
+        self.columns: dict[int, _Draft] = {}  # the same, for each column of an alignment
+        self.waiting: Clause | None = None  # words or an arrow at the end of the row above
+        self.row_signs: list[Piece] = []  # the signs that a remark at this place is about
 
-    def cut(self) -> list[FormulaChain]:
-        while token := _TOKEN.search(self.text, self.position):
-            self.position = token.end()
-            if token["edge"] == "begin" or token[0] in ("{", "(", "[", r"\{", r"\lbrace", r"\langle"):
-                self.open.append(token[0])
-            elif token[0] == ")" and not self.open and not self.text[: token.start()].endswith("right"):
-                self.parts.append(self.formula[self.start : token.start()])  # it closes nothing
-                self.start = token.end()
-            elif token["edge"] or token[0] in ("}", ")", "]", r"\}", r"\rbrace", r"\rangle"):
-                del self.open[-1:]
-            elif self.open:
-                self._within_brackets(token)
+    def take(self, row: list[Piece]) -> None:
+        if all(piece.is_dots for piece in row):
+            return
+        found = clauses(row, self.source)
+        if self.waiting and found and found[0].joint is Joint.ROW and not self._starts_with_sign(found[0]):
+            found[0].joint, found[0].lead = self.waiting.joint, self.waiting.lead
+        elif self.waiting and found and self._starts_with_sign(found[0]):
+            found[0].lead = f"{self.waiting.lead} {found[0].lead}".strip()
+        self.waiting, is_first = None, True
+        for clause in found:
+            if clause.pieces:
+                self._clause(clause, is_first)
+                is_first = False
             else:
-                self._at_top(token)
-        self._end_side(len(self.text))
-        return [chain for chain in self.found if any(chain.sides)]
+                self._words(clause, is_alone=is_first)
+        for piece in row:
+            if piece.kind is Kind.NOTE:
+                self._remark(piece.words)
 
-    def _within_brackets(self, token: re.Match[str]) -> None:
-        is_grouped = any(opener == "{" or "begin" in opener for opener in self.open)
-        if token[0] == "\\\\" and not is_grouped and self._sign_at(self._next()):
-            self.open.clear()  # a bracket was left open on the row above
-        elif self.open[-1] in "([" and (word := _IN_EVENT.get(_MEANINGS.get(token[0], ""))):
-            # An event such as X = x becomes a list, so that P(X = x) is a call like any other.
-            place = self.formula[token.start() : token.end()]
-            self.parts += [self.formula[self.start : token.start()], place.replaced(rf",\mathrm{{{word}}},")]
-            self.start = token.end()
+    @staticmethod
+    def _starts_with_sign(clause: Clause) -> bool:
+        return bool(clause.pieces) and clause.pieces[0].kind is Kind.SIGN
 
-    def _at_top(self, token: re.Match[str]) -> None:
-        word, chain = token[0], self.found[-1]
-        if sign := self._sign_at(token.start()):
-            self._end_side(token.start(), sign[1])
-            chain.signs.append(RelationSign(sign[0], self.formula[token.start() : sign[1]]))
-            self.row_has_sign = True
-        elif _IMPLIES.fullmatch(word):
-            self._end_chain(token, "implies")
-        elif word == "\\\\":
-            self._new_row(token)
-        elif word == r"\forall" or (token["text"] and _is_prose(token)):
-            self._words(token)
-        elif word in (",", ";") and chain.signs:
-            self._end_chain(token, ",")
-        elif word in ("&", r"\quad", r"\qquad") and chain.signs and self._has_side(token.start()):
-            self._gap(token)
-        elif _BAR_REMARK.match(self.text, token.start()):
-            self._skip_row(token.start())
+    def _remark(self, words: str) -> None:
+        for sign in self.row_signs[-10:]:
+            sign.words = f"{sign.words} {words}".strip()[:500]
 
-    def _sign_at(self, position: int) -> tuple[str, int] | None:
-        """The meaning of the relation sign that stands here, and where it ends."""
-        token = _TOKEN.match(self.text, position)
-        if token is None:
+    def _words(self, clause: Clause, is_alone: bool) -> None:
+        """Words that no formula follows on their row. On a row of their own, they lead to the next."""
+        self.waiting = clause if is_alone or _is_joining(clause) else None
+        self._remark(clause.lead)
+        if self.drafts:
+            self.drafts[-1].remark = f"{self.drafts[-1].remark} {clause.lead}".strip()[:500]
+
+    def _clause(self, clause: Clause, is_first: bool) -> None:
+        draft = self._goes_on(clause, is_first)
+        is_new = draft is None
+        if draft is None:
+            draft = self._new(clause, is_first)
+        elif clause.pieces[0].kind is Kind.SIGN:
+            clause.pieces[0].words = f"{clause.lead} {clause.pieces[0].words}".strip()
+            draft.remark = ""
+        if draft.is_aside and is_new:
+            self._remark(clause.as_words)
+        if draft is self.main or not draft.is_aside:
+            self.row_signs = [] if clause.has_sign else draft.signs[-1:]
+        for index, piece in enumerate(clause.pieces):
+            is_aligned = piece.kind is Kind.SIGN and piece.gap >= WIDE_GAP
+            if is_aligned and not is_new and self.columns.get(piece.column, draft) is not draft:
+                draft = self.columns[piece.column]  # the second of two chains that run side by side
+                draft.is_aside = False
+            draft.add(piece, starts_row=is_first and not index)
+            if piece.kind is Kind.SIGN and (draft is self.main or not draft.is_aside):
+                self.row_signs.append(piece)
+                self.columns.setdefault(piece.column, draft)
+        draft.is_stopped = clause.is_stopped
+
+    def _new(self, clause: Clause, is_first: bool) -> _Draft:
+        follows_aside = not is_first and self.drafts[-1].is_aside
+        is_listed = clause.joint is Joint.COMMA or first_word(clause.lead) in ("and", "or")
+        is_range = clause.has_sign and any(piece.is_dots for piece in clause.pieces[-4:]) and not is_first
+        is_aside = self.main is not None and (
+            clause.is_bracketed
+            or first_word(clause.lead) in REASONS
+            or (is_listed and follows_aside)
+            or (not is_first and bool(self.main.signs) and (is_range or not clause.has_sign))
+        )
+        draft = _Draft(clause.joint, clause.lead, is_aside)
+        if self.drafts and clause.lead and self.drafts[-1].remark.endswith(clause.lead) and is_first:
+            self.drafts[-1].remark = self.drafts[-1].remark.removesuffix(clause.lead).strip()
+        self.drafts.append(draft)
+        is_second_column = not is_first and clause.joint is Joint.COMMA and clause.pieces[0].column > 0
+        if (is_first and not clause.is_bracketed) or not (is_aside or is_second_column):
+            self.main, self.columns = draft, {}
+        return draft
+
+    def _goes_on(self, clause: Clause, is_first: bool) -> _Draft | None:
+        """The chain that a clause continues, if any."""
+        main, first = self.main, clause.pieces[0]
+        if main is None or clause.is_bracketed:
             return None
-        word, end = re.sub(r"\s", "", token[0]), token.end()
-        if word in (r"\overset", r"\stackrel", r"\underset"):
-            first, last, after = argument(self.text, end)
-            remark = re.sub(r"\\(?:text\w*|math\w+|rm)|[\W_]", "", self.text[first:last]).lower()
-            first, last, end = argument(self.text, after)
-            meaning = _MEANINGS.get(self.text[first:last].strip())
-            return (_remarked(meaning, remark, self.text[token.end() : after]), end) if meaning else None
-        meaning = {r"\not=": "!=", "==": "="}.get(word) or _MEANINGS.get(word)
-        return (meaning, end) if meaning else None
-
-    def _next(self) -> int:
-        blank = _BLANK.match(self.text, self.position)
-        return blank.end() if blank else self.position
-
-    def _row_end(self) -> int:
-        end = self.text.find("\\\\", self.position)
-        return len(self.text) if end < 0 else end
-
-    def _rest_has_sign(self) -> bool:
-        rest = outermost(self.text[self.position : self._row_end()])
-        return any(token[0] in _MEANINGS or token[0] == r"\overset" for token in _TOKEN.finditer(rest))
-
-    def _has_side(self, end: int) -> bool:
-        side = _trimmed(self.formula[self.start : end]).text
-        return bool(side or self.parts) and not _OPEN_ENDED.search(side)
-
-    def _new_row(self, token: re.Match[str]) -> None:
-        if self.text.startswith("\\\\", self._next()):
-            return  # an empty row
-        self.row_has_sign, following = False, self._next()
-        if self._sign_at(following) or not self._has_side(token.start()) or not self.found[-1].signs:
-            return
-        if self._rest_has_sign() and not self.text.startswith("+", following):
-            self._end_chain(token, "")
-        elif _REMARK.match(self.text, following) and self.text.startswith(r"\text", following):
-            self._skip_row(token.start())
-        elif not _OPERATOR.match(self.text, following):
-            self._end_chain(token, "")
-
-    def _gap(self, token: re.Match[str]) -> None:
-        following = self._next()
-        upcoming = _TOKEN.match(self.text, following)
-        if not upcoming or upcoming[0] == "\\\\" or self._sign_at(following) or not self.row_has_sign:
-            return
-        if upcoming["text"] and _first_word(upcoming) in _LEADS - {"since", "because"}:
-            return
-        if _REMARK.match(self.text, following):
-            self._skip_row(token.start())
-        elif not _OPERATOR.match(self.text, following):
-            self._end_chain(token, ",")
-
-    def _words(self, token: re.Match[str]) -> None:
-        first = _first_word(token) if token["text"] else "for"
-        goes_on = self._sign_at(self._row_end() + 2 + _blank_after(self.text, self._row_end() + 2))
-        if self.found[-1].signs and self._has_side(token.start()) and (goes_on or first not in _LEADS):
-            self._skip_row(token.start())
-        elif first in _LEADS or not self._sign_at(self._next()) and not self.found[-1].signs:
-            self._end_chain(token, token["words"] or "for")
-
-    def _skip_row(self, start: int) -> None:
-        self.parts.append(self.formula[self.start : start])
-        self.start = self.position = self._row_end()
-
-    def _end_side(self, end: int, resume: int = 0) -> None:
-        side = self.formula.joined([*self.parts, self.formula[self.start : end]])
-        self.found[-1].sides.append(_trimmed(side).sub(_LAYOUT, lambda match: " " if match[1] else match[0]))
-        self.parts, self.start, self.position = [], resume, max(resume, self.position)
-
-    def _end_chain(self, token: re.Match[str], lead: str) -> None:
-        self._end_side(token.start(), token.end())
-        before = self.found[-1]
-        lead = lead if any(before.sides) or lead.strip(",") else before.lead
-        joint = {"": Joint.ROW, ",": Joint.COMMA, "implies": Joint.IMPLIES}.get(lead, Joint.WORDS)
-        self.found.append(FormulaChain(lead=lead, joint=joint))
+        if first.kind is Kind.SIGN:
+            if not is_first and self.drafts[-1].is_aside and not self.drafts[-1].signs:
+                return self.drafts[-1]
+            return self.columns.get(first.column, main) if is_first else main
+        if not is_first:
+            return None
+        if main.is_open_ended and first_word(clause.lead) not in REASONS:
+            return main
+        if clause.joint is not Joint.ROW:
+            return None
+        if first.kind is Kind.OPERATOR and (first.text not in ("-", "−", r"\pm") or not main.signs):
+            return main
+        if not main.signs or main.is_stopped:
+            return None
+        if first.kind is Kind.OPERATOR:
+            return main if not clause.has_sign or main.is_under_right_side(first) else None
+        return main if not clause.has_sign and main.is_under_right_side(first) else None
 
 
-def _blank_after(text: str, position: int) -> int:
-    blank = _BLANK.match(text, position)
-    return len(blank[0]) if blank else 0
-
-
-def _trimmed(side: Excerpt) -> Excerpt:
-    start = re.match(rf"(?:{_SPACE}|\\\\)*", side.text)
-    tail = max(0, len(side) - 200)
-    end = _TRAILING.search(side.text, tail)
-    return side[start.end() if start else 0 : end.start() if end else None]
-
-
-def _first_word(token: re.Match[str]) -> str:
-    return next(iter(re.findall("[a-z]+", token["words"].lower().replace(".", ""))), "")
-
-
-def _is_prose(token: re.Match[str]) -> bool:
-    """Whether \\text{…} holds words of a sentence, as opposed to a name such as MSE."""
-    if token.string[: token.start()].rstrip().endswith(("_", "^")):
-        return False
-    return _first_word(token) in _LEADS or len(token["words"].split()) > 2 or ":" in token["words"]
-
-
-def _remarked(meaning: str, remark: str, written: str) -> str:
-    if meaning == LAW:
-        return {"iid": IID, "ind": IID, "indep": IID}.get(remark, "other")
-    if meaning == "=" and (
-        "!" in written.replace(r"\!", "") or "?" in written or remark in ("set", "d", "p")
-    ):
-        return "other"
-    return ":=" if meaning == "=" and remark in ("def", "delta", "triangle") else meaning
+def _is_joining(clause: Clause) -> bool:
+    """Whether the end of a row leads to the next row, as an arrow, "and" or "where" does."""
+    return clause.joint is not Joint.WORDS or clause.lead.lower() in ("and", "or", "so", "where", "with")

@@ -4,35 +4,15 @@ from __future__ import annotations
 
 import re
 
+from symrisk import tex
 from symrisk.documents.sources.text import Excerpt
+from symrisk.documents.statements.signs import MEANINGS
 
-DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.+|…)"
+DOTS = r"(?:\\[lch]?dots[bc]?|\.\.+|…)"
 _GAP = re.compile(rf"\+(?:\s|\\[,;: ])*{DOTS}(?:\s|\\[,;: ])*\+")
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
 _LAST_INDEX = re.compile(r"_\s*(?:([nNpdmkMK])|\{\s*([nNpdmkMK])\s*\})")
 _UNSEEN = re.compile(r"\s|[{}]|\\[,;:! ]")
-_STOPS = frozenset(
-    [
-        r"+",
-        r"-",
-        r"=",
-        r",",
-        r".",
-        r"&",
-        r"\\",
-        r"\right",
-        r"\quad",
-        r"\qquad",
-        r"\le",
-        r"\leq",
-        r"\ge",
-        r"\geq",
-        r"<",
-        r">",
-        r"\approx",
-        r"\sim",
-    ]
-)
+_STOPS = frozenset({*MEANINGS, "+", "-", ",", ".", "&", "\\\\", r"\right", r"\quad", r"\qquad", r"\tag"})
 _OPENERS, _CLOSERS = "([{", ")]}"
 _REACH = 300
 
@@ -61,7 +41,7 @@ def _summed(formula: Excerpt, gap: re.Match[str]) -> Excerpt | None:
 
 def _term_end(text: str, start: int) -> int:
     depth = 0
-    for token in _TOKEN.finditer(text, start):
+    for token in tex.TOKEN.finditer(text, start):
         depth += (token[0] in _OPENERS) - (token[0] in _CLOSERS)
         if depth < 0 or depth == 0 and token[0] in _STOPS:
             return token.start()

@@ -142,7 +142,9 @@ class _Outliner:
             self.marks, self.recent = [], found
         if is_display and found:
             self._join(found[0])
-            self.last_display = next((s.chain for s in reversed(found) if s.chain.signs), found[-1].chain)
+            self.last_display = next(
+                (s.chain for s in reversed(found) if s.chain.signs and not s.chain.is_aside), found[-1].chain
+            )
         self.sentence += f" ⟦{len(self.formulas)}⟧ "
         self.formulas.append(found)
         self.after_display = is_display
