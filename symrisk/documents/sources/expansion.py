@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
 from symrisk.documents.sources import macros, packages
 from symrisk.documents.sources.macros import DEFINERS, NO_VALUE, TRUE, Macro
-from symrisk.documents.sources.stream import Allowance, Stream
+from symrisk.documents.sources.stream import Allowance, Mark, Stream
 from symrisk.documents.sources.text import Source, Token, text_of
 from symrisk.reading.vocabulary import GREEK
 
@@ -22,6 +23,17 @@ _VALUE_TEST = re.compile(r"\\If(NoValue|Value|Boolean|Blank)(TF|T|F)")
 _NUMBERS = re.compile(r"\s*(\d{1,9})\s*([<=>])\s*(\d{1,9})")
 
 
+@dataclass
+class _OuterCall:
+    """A macro in the text itself, with all that its expansion has made so far."""
+
+    call: Token
+    stream: Stream
+    start: Mark
+    reached: int = -1  # how far into the text its arguments have gone
+    tokens: int = 0
+
+
 class Expander:
     def __init__(self) -> None:
         self.table: dict[str, Macro] = {}
@@ -32,7 +44,7 @@ class Expander:
         self._scopes: list[dict[str, Macro | None]] = []  # what each open group has overwritten
         self._switches: dict[str, bool] = {r"\iftrue": True, r"\iffalse": False}
         self._conditionals: list[bool] = []  # for each open one, whether it was decided
-        self._room = MOST_EXPANDED
+        self._outer: _OuterCall | None = None
         self._primitives: dict[str, Callable[[Token, Stream], None]] = {
             r"\let": self._let,
             r"\newif": self._new_switch,
@@ -83,23 +95,26 @@ class Expander:
         macro = self.macro(call.text)
         if macro is None or call.depth == FINAL or call.text in self.runaways or self._uses_internals(macro):
             return False
-        if stream.pending is None and not call.depth:
-            self._room = MOST_EXPANDED
-        mark = stream.mark()
+        outer = self._outer
+        if outer is None or outer.stream is not stream or outer.reached != stream.position:
+            outer = self._outer = _OuterCall(call, stream, stream.mark())
         body = macros.substituted(macro, call, stream)
         if body is None:
             return False
-        self._room -= len(macro.body) + max(0, len(body) - len(set(body)) - len(macro.body))
-        if call.depth >= MOST_DEPTH:
-            self.runaways[call.text] = f"the macro {call.text} calls itself, or nests {MOST_DEPTH} deep"
-        elif self._room < 0:
-            self.runaways[call.text] = f"the macro {call.text} expands to more than {MOST_EXPANDED:,} tokens"
-            self._room = MOST_EXPANDED
-        else:
+        outer.reached = stream.position
+        outer.tokens += len(body)
+        if call.depth < MOST_DEPTH and outer.tokens <= MOST_EXPANDED:
             stream.push([token._replace(depth=FINAL) for token in body] if macro.is_final else body)
             return True
-        stream.rewind(mark)
-        return False
+        name, self._outer = outer.call.text, None
+        is_deep = call.depth >= MOST_DEPTH
+        cause = (
+            f"calls itself, or nests {MOST_DEPTH} deep" if is_deep else f"makes over {MOST_EXPANDED:,} tokens"
+        )
+        self.runaways[name] = f"the macro {name} {cause}"
+        stream.rewind(outer.start)
+        stream.push([outer.call])
+        return True
 
     def _uses_internals(self, macro: Macro) -> bool:
         return any(

@@ -93,7 +93,7 @@ class FormulaReader:
                 return False
             if closer and self.part is Part.INLINE and is_paragraph_break(token):
                 return False
-            if stream.position > last or len(self.tokens) > MOST_EXPANDED:
+            if stream.position > last or len(self.tokens) > 2 * MOST_EXPANDED:
                 self.trouble = too_long(self.part)
                 return closer is None
             if is_comment(token):
@@ -127,9 +127,10 @@ class FormulaReader:
             add_comment(state, comment, self.stream)
         formula = source.spelled(self.tokens)
         if self.trouble:
-            state.notice(formula, self.trouble)
+            add_unread(state, self.part, source.excerpt(*formula.span), self.trouble)
+            return
         if formula.text.strip():
-            state.structure.add(Segment(self.part, formula, self.trouble))
+            state.structure.add(Segment(self.part, formula))
         for token in self.tokens:
             is_command = token.text[0] == "\\" and LEXER.fullmatch(token.text)
             if is_command and not packages.is_standard(token.text) and not state.expander.macro(token.text):

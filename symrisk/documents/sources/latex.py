@@ -71,6 +71,7 @@ class LatexReader:
         self._prose: list[Token] = []
         self._groups: list[_Group] = []
         self._has_warned = False
+        self._follows_braces = True
 
     def read_all(self) -> None:
         stream = self.stream
@@ -85,7 +86,7 @@ class LatexReader:
 
     def read_command(self, position: int) -> int:
         """Read the one command that stands here in Markdown, and say where the text goes on."""
-        self.stream.position = position
+        self.stream.position, self._follows_braces = position, False
         while token := self.stream.next():
             self._take(token)
             if not self.stream.pending:
@@ -277,7 +278,7 @@ class LatexReader:
 
     def _frame(self, token: Token) -> None:
         self.stream.option()
-        if self.stream.take("{"):
+        if self._follows_braces and self.stream.take("{"):
             self._flush()
             group = _Group("}")
             self._begin_group(group)
@@ -285,7 +286,7 @@ class LatexReader:
 
     def _footnote(self, _: Token) -> None:
         self.stream.option()
-        if self.stream.take("{"):
+        if self._follows_braces and self.stream.take("{"):
             self._flush()
             self._begin_group(_Group("}", outer=self.state.structure))
             self.state.structure = Structure()

@@ -26,7 +26,8 @@ _INLINE = re.compile(
     r"|(?P<liquid>\{%-?\s*(?P<section>highlight|comment)\b)"
     r"|(?P<include>\{\{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}\}|\{%-?\s*include(?:_relative)?\s+(?P<jekyll>[^\s%]+)[^%\n]*%\}"
     r"|^[ \t]*--8<--\s+\"(?P<mkdocs>[^\"\n]+)\")"
-    r"|(?P<pair>\{\$\$\}|\{% (?:math|m) %\}|\$\$|\$`|\\\\?[(\[])|(?P<dollar>\$)|(?P<ticks>(?P<role>\{math\})?`+)"
+    r"|(?P<pair>\{\$\$\}|\{% (?:math|m) %\}|\$\$|\$`|\\\\?[(\[])|(?P<dollar>\$)"
+    r"|(?P<ticks>(?P<role>\{math\})?`+)"
     r"|(?P<hidden>\]\([^()\s]*\)|^%[^\n]*|\{%[^%\n]*%\})|\*\*(?P<bold>[A-Za-z])\*\*(?!\w)"
     rf"|(?P<row>^[ \t]*\|)|(?P<command>{tex.COMMAND})",
     re.MULTILINE,

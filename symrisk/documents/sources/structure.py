@@ -60,7 +60,7 @@ class OpenBlock:
     opener: _Opener = _Opener.MARKUP
     level: int = 0  # of the heading that opened it
     likely_end: int | None = None  # among the segments, for a statement that no proof follows
-    is_open: bool = True
+    within: Structure | None = None  # while it is open
 
 
 class Structure:
@@ -140,18 +140,19 @@ class Structure:
 
     def _push(self, opened: OpenBlock) -> OpenBlock:
         self._open.append(opened)
+        opened.within = self
         self.segments.append(Segment(Part.OPEN, opened.place, block=opened.block))
         return opened
 
     def close(self, opened: OpenBlock | None) -> None:
         """Close a block, and any within it."""
-        while opened and opened.is_open:
+        while opened and opened.within is self:
             self._end_paragraph()
             self._pop()
 
     def _pop(self) -> None:
         closed = self._open.pop()
-        closed.is_open = False
+        closed.within = None
         position = len(self.segments) if closed.likely_end is None else closed.likely_end
         self.segments.insert(position, Segment(Part.CLOSE, closed.place, block=closed.block))
 

@@ -20,6 +20,7 @@ from symrisk.documents.statements.pieces import (
 from symrisk.documents.statements.signs import IID, LAW, OTHER, ROUNDED, SET, Joint
 
 __all__ = ["IID", "LAW", "ROUNDED", "SET", "FormulaChain", "Joint", "RelationSign", "chains", "continued"]
+_CONDITIONS = {"<", "<=", ">", ">=", "!=", r"\in"}  # after an equation and a gap, these restrict it
 _GOES_ON = ("+", r"\times", r"\cdot")  # no formula starts with one of these
 
 
@@ -213,15 +214,7 @@ class _Cutter:
         draft.is_stopped = clause.is_stopped
 
     def _new(self, clause: Clause, is_first: bool) -> _Draft:
-        follows_aside = not is_first and self.drafts[-1].is_aside
-        is_listed = clause.joint is Joint.COMMA or first_word(clause.lead) in ("and", "or")
-        is_range = clause.has_sign and any(piece.is_dots for piece in clause.pieces[-4:]) and not is_first
-        is_aside = self.main is not None and (
-            clause.is_bracketed
-            or first_word(clause.lead) in REASONS
-            or (is_listed and follows_aside)
-            or (not is_first and bool(self.main.signs) and (is_range or not clause.has_sign))
-        )
+        is_aside = self._is_aside(clause, is_first)
         draft = _Draft(clause.joint, clause.lead, is_aside)
         if self.drafts and clause.lead and self.drafts[-1].remark.endswith(clause.lead) and is_first:
             self.drafts[-1].remark = self.drafts[-1].remark.removesuffix(clause.lead).strip()
@@ -230,6 +223,21 @@ class _Cutter:
         if (is_first and not clause.is_bracketed) or not (is_aside or is_second_column):
             self.main, self.columns = draft, {}
         return draft
+
+    def _is_aside(self, clause: Clause, is_first: bool) -> bool:
+        if self.main is None:
+            return False
+        if clause.is_bracketed or first_word(clause.lead) in REASONS:
+            return True
+        if is_first or not (clause.joint is Joint.COMMA or first_word(clause.lead) in ("and", "or")):
+            return not is_first and not clause.has_sign and bool(self.main.signs)
+        if self.drafts[-1].is_aside:
+            return True
+        is_range = any(piece.is_dots for piece in clause.pieces[-4:])
+        meanings = {piece.meaning for piece in clause.pieces if piece.kind is Kind.SIGN}
+        is_condition = clause.pieces[0].gap >= GAP and meanings <= _CONDITIONS
+        has_equation = any(sign.meaning == "=" for sign in self.main.signs[-10:])
+        return bool(self.main.signs) and (is_range or not meanings or (is_condition and has_equation))
 
     def _goes_on(self, clause: Clause, is_first: bool) -> _Draft | None:
         """The chain that a clause continues, if any."""

@@ -79,11 +79,12 @@ class _Cleaner:
         done: list[Node] = []
         awaited = 0  # how many arguments the commands before still take
         for node in cursor:
+            takes = 0
             if isinstance(node, Group):
                 made = self._group(node, is_argument=bool(awaited) or _follows_unknown(done))
             elif (replacement := self._command(node, cursor)) is None:
-                made = [node]
-                if node.text.startswith("\\") and _arity(node.text):
+                made, takes = [node], _arity(node.text)
+                if takes and node.text.startswith("\\"):
                     start = cursor.position
                     if cursor.take("*") or cursor.written(_OPTION):
                         made += nodes[start : cursor.position]
@@ -94,7 +95,7 @@ class _Cleaner:
                 made = [braced(replacement, node)] if awaited and not is_one else replacement
             done += made
             if visible(made):
-                awaited = max(0, awaited - 1) + (_arity(node.text) if made[0] is node else 0)
+                awaited = max(0, awaited - 1) + takes
         return _prefixed(done)
 
     def _group(self, group: Group, is_argument: bool) -> list[Node]:

@@ -28,6 +28,7 @@ _CLOSERS = frozenset({")", "]", r"\}", r"\rbrace", r"\rbrack", r"\rangle", r"\rf
 _OPERATORS = frozenset(
     {"+", "-", "−", "*", "/", "×", r"\cdot", r"\times", r"\pm", r"\mp", r"\div", r"\otimes"}
 )
+_NO_OPERAND = frozenset({*MEANINGS, *_OPERATORS, "\\\\", ".", ",", "^", "_"})
 _WIDTHS = {
     r"\,": 3,
     r"\:": 4,
@@ -91,6 +92,9 @@ class Kind(Enum):
     TEXT = auto()  # words or a name: its neighbours decide
     WORDS = auto()
     NOTE = auto()  # a tag, which stands apart from the formula wherever it is written
+
+
+_BINDING = (Kind.SIGN, Kind.OPERATOR)
 
 
 @dataclass
@@ -255,24 +259,27 @@ class _Splitter:
 
 def _plain(words: str) -> str:
     return " ".join(
-        re.sub(r"\\(?:text[a-z]*|mathrm|mbox|rm|it|bf|q?quad)\b|\\[,;:! ]|[{}]", " ", words).split()
+        re.sub(r"\\(?:text[a-z]*|mathrm|mbox|rm|it|bf|q?quad)\b|\\[,;:! ]|\\?[{}]", " ", words).split()
     )
 
 
 def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
-    """<x, y> where a term must start is an inner product."""
-    previous, opened, has_comma = "=", None, False
-    for index, token in enumerate(tokens):
-        text = _bare(token.text)
-        if text == "<" and (previous in MEANINGS or previous in _OPERATORS or text != token.text):
-            opened, has_comma = index, text != token.text
-        elif text == ">" and opened is not None and has_comma:
-            tokens[opened], tokens[index] = tokens[opened].respelled(r"\langle"), token.respelled(r"\rangle")
-            opened, text = None, ")"
-        elif text in MEANINGS or text == "\\\\":
-            opened = None
+    """<x, y> is an inner product if nothing to compare stands before it, or nothing after it."""
+    shown = [index for index, token in enumerate(tokens) if not _is_blank(token.text)]
+    texts = ["=", *(_bare(tokens[index].text) for index in shown), "="]
+    opened, has_comma = None, False
+    for place, text in enumerate(texts[1:-1]):
+        if text == ">" and opened is not None:
+            first, last = tokens[shown[opened]], tokens[shown[place]]
+            is_pair = texts[opened] in _NO_OPERAND or texts[place + 2] in _NO_OPERAND - {"-"}
+            if first.text != "<" or (has_comma and is_pair):
+                tokens[shown[opened]], tokens[shown[place]] = (
+                    first.respelled(r"\langle"),
+                    last.respelled(r"\rangle"),
+                )
+        if text in MEANINGS or text == "\\\\":
+            opened, has_comma = place if text == "<" else None, False
         has_comma |= text == ","
-        previous = previous if _is_blank(text) else text
     return tokens
 
 
@@ -304,30 +311,32 @@ def as_events(tokens: list[Token]) -> list[Token]:
 
 def _settle_text(row: list[Piece]) -> None:
     """Decide whether each \\text{…} holds words of a sentence, or a name such as MSE."""
-    has_sign = False
+    signs = [index for index, piece in enumerate(row) if piece.kind is Kind.SIGN]
     for index, piece in enumerate(row):
-        has_sign |= piece.kind is Kind.SIGN
         if piece.kind is Kind.TEXT:
             before, after = row[index - 1] if index else None, next(iter(row[index + 1 : index + 2]), None)
-            piece.kind = Kind.WORDS if _is_words(piece, before, after, has_sign) else Kind.TERM
+            is_between_signs = bool(signs) and signs[0] < index < signs[-1]
+            piece.kind = Kind.WORDS if _is_words(piece, before, after, is_between_signs) else Kind.TERM
 
 
-def _is_words(text: Piece, before: Piece | None, after: Piece | None, follows_sign: bool) -> bool:
+def _is_words(text: Piece, before: Piece | None, after: Piece | None, is_between_signs: bool) -> bool:
     words, is_lead = text.words, first_word(text.words) in _LEADS
+    is_operand = before is not None and before.kind in _BINDING
     if len(text.tokens) == 1 and words.isascii():  # without \text, it may be a product
-        return bool(text.space and (len(words) > 2 or text.gap)) and not (before and before.kind in _BINDING)
-    if before and before.kind in _BINDING:
+        return bool(text.space and (len(words) > 2 or text.gap)) and not is_operand
+    if is_operand:
         return text.gap >= WIDE_GAP and (is_lead or words.startswith("(")) and after is None
     if after and after.text.startswith(("_", "^")):
         return False
     if is_lead or words.startswith(("(", "[", ")")) or words.endswith(":") or (after and after.text == ":"):
         return True
+    is_phrase = " " in words or not words.isascii()
     is_apart = text.gap >= GAP or before is None or before.kind in (Kind.WORDS, Kind.PUNCTUATION, Kind.ARROW)
     if after is None or after.kind in (Kind.NOTE, Kind.PUNCTUATION, Kind.TEXT, Kind.WORDS):
-        return (is_apart and (before is not None or " " in words)) or " " in words or not words.isascii()
-    if after.kind in _BINDING or (after.is_bracket and after.gap < GAP and words.count(" ") < 2):
-        return is_apart and follows_sign and after.kind is Kind.SIGN and after.gap >= GAP and " " in words
-    return is_apart and (" " in words or after.gap >= GAP or not words.isascii())
-
-
-_BINDING = (Kind.SIGN, Kind.OPERATOR)
+        return is_phrase or (is_apart and before is not None)
+    if after.kind is Kind.SIGN:
+        return is_phrase and is_apart and is_between_signs and after.gap >= GAP
+    if after.kind is Kind.OPERATOR or (after.is_bracket and after.gap < GAP and words.count(" ") < 2):
+        return False
+    is_spaced = text.text.endswith(" }") and "{ " in text.text
+    return (is_apart and (is_phrase or after.gap >= GAP)) or (is_spaced and is_between_signs)

@@ -39,7 +39,10 @@ _NOTATION: list[_Spelling] = [
     (rf"\\sum{_END}(?!\s*[_^])", r"\\sum_{i} "),
     (r"(?<![\\A-Za-z{])arg\s*(min|max)", r"\\arg\1 "),
     (r"(?<=\}\{)arg\s*(min|max)", r"\\arg\1 "),
-    (r"(?<![\\A-Za-z{])(log|exp|ln)(?![A-Za-z])", r"\\\1 "),
+    (
+        rf"{_UPRIGHT}|(?<![\\A-Za-z{{])(log|exp|ln){_END}",
+        lambda match: rf"\{match[1]} " if match[1] else match[0],
+    ),
     (r"\\(?:mathrm|text|operatorname\*?)\s*\{\s*arg\s*(?:\\[,; ])?\s*\\?(min|max)\s*\}", r"\\arg\1 "),
     (
         r"\\(?:mathbf|textbf|mathsf|mathbb|mathcal)\s*\{\s*(E|Var|Cov|var|cov|tr|Tr)\s*\}",
