@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from symrisk.language import ONE, Op, Term, subterms
+from symrisk.language import ONE, Op, Term, derived
 from symrisk.language.term import VARIABLES
 
 MARK = 10  # a letter, a number, a sign or an operator
@@ -66,11 +66,18 @@ def _is_complement(term: Term) -> bool:
     return len(parts) == 2 and len(others) == 1 and Op.IDENTITY not in [arg.op for arg in others[0].args]
 
 
+@lru_cache(maxsize=1 << 12)
+def _parts_seen(term: Term) -> frozenset[Term]:
+    """The subterms, without the definitions of derived nodes such as tanh."""
+    _name, arguments = derived.operands(term) or ("", term.args)
+    return frozenset([term]).union(*map(_parts_seen, arguments))
+
+
 def _brackets(parent: Term, child: Term) -> int:
     if parent.op not in _BRACKETED_IN:
         return 0
     if child.op is Op.ADD:
-        inside = list(subterms(*child.args))
+        inside = frozenset().union(*map(_parts_seen, child.args))
         if all(part.is_scalar for part in inside):
             return _NESTED_BRACKETS if any(part.op is Op.ADD for part in inside) else _LIGHT_BRACKETS
         return 0 if _is_complement(child) else BRACKETS
