@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symrisk.budget import spend
-from symrisk.errors import InputError
 from symrisk.language import SCALAR, Domain, Op, Shape, Term, build, subterms
 from symrisk.reading.readings import Readings
+from symrisk.reading.resolver.tree import Expr
 from symrisk.reading.sizes import Sizes
 from symrisk.reading.syntax import Name, Node, Tag
 
@@ -54,8 +54,7 @@ Binding = Term | Template | UnknownFunction | Previous
 
 
 @dataclass
-class Names:
-    rules: Mapping[Tag, Callable[[Names, Node], Term]]
+class Names(ABC):
     readings: Readings
     sizes: Sizes
     table: dict[str, dict[bool, Binding | Waiting]] = field(default_factory=dict)  # by key, then by boldness
@@ -71,21 +70,21 @@ class Names:
     free_indices: dict[str, Node] = field(default_factory=dict)
     expanded: int = 0
 
+    @abstractmethod
     def term(self, node: Node) -> Term:
-        spend(5)
-        rule = self.rules.get(node.kind)
-        if rule is None:
-            raise node.refused("expected an expression here")
-        try:
-            return rule(self, node)
-        except InputError as error:
-            error.place = error.place or node.place
-            raise
+        """Resolve an expression and lower it."""
+
+    @abstractmethod
+    def lowered(self, expr: Expr) -> Term:
+        """The term of a part of a resolved tree."""
 
     def hold(self, term: Term, at: Node) -> Node:
         """A leaf that stands for a term already built."""
         self.held.append(term)
-        return Node(Tag.MARK, at.source, at.start, at.end, (), f"#{len(self.held) - 1}")
+        return Node(Tag.BUILT, at.source, at.start, at.end, (), str(len(self.held) - 1))
+
+    def built(self, leaf: Node) -> Term:
+        return self.held[int(leaf.text)]
 
     def declare(self, name: Name, binding: Binding | Waiting) -> None:
         self.table.setdefault(name.key, {})[name.bold] = binding

@@ -16,7 +16,7 @@ _FONTS = (r"\mathbf", r"\boldsymbol")
 _STARTS = {*CLOSERS, *_BARS, *_MARKS, *_FONTS, *ACCENTS, r"\frac", r"\sqrt", r"\sum", r"\prod", r"\nabla"}
 _STARTS |= {r"\underbrace", r"\underset", r"\int", r"\binom", *(f"\\begin{{{name}}}" for name in MATRICES)}
 # These bind less tightly than a product, and more tightly than a sum.
-_LOOSE_PRODUCTS = {r"\otimes": "kron", "⊗": "kron", r"\odot": "hadamard", "⊙": "hadamard", r"\circ": "circ"}
+_LOOSE_PRODUCTS = {r"\otimes": "kron", r"\odot": "hadamard", r"\circ": "circ"}
 
 
 class FormulaParser(Cursor, ABC):

@@ -9,7 +9,7 @@ from functools import partial
 from symrisk.errors import InputError, ReadError
 from symrisk.language import ONE, SCALAR, Domain, Given, Op, Term, build, subterms
 from symrisk.language.term import VARIABLES
-from symrisk.reading import calls, declarations, definitions, statements
+from symrisk.reading import calls, declarations, definitions, sets, statements
 from symrisk.reading.context import Binding, FreeIndex, Names, Template, UnknownFunction, Waiting, is_random
 from symrisk.reading.intent.functions import require_no_function_as_factor
 from symrisk.reading.parser import parse
@@ -104,9 +104,7 @@ class GivensReader:
         self.wholes = {name.key for name, term in self.built if not term.is_scalar or name.key[-1:] == "_"}
         self.wholes |= {c.name.key for c in self.clauses if c.role in (Role.FAMILY, Role.RECURRENCE)}
         shaped = [(c, s) for c in self.clauses if c.node.kind is Tag.IN for s in c.subjects]
-        self.wholes |= {
-            n.key for c, s in shaped if (n := name_of(s)) and statements.set_parts(c.node.args[1])[2]
-        }
+        self.wholes |= {n.key for c, s in shaped if (n := name_of(s)) and sets.set_parts(c.node.args[1])[2]}
         dotted = [s for c in self.clauses for s in c.subjects if s.kind is Tag.DOTTED]
         self.own: set[str] = set()
         self.wholes |= {found[0].key for s in dotted if (found := self._target(s))}
@@ -170,7 +168,7 @@ class GivensReader:
                     term = declarations.variable(context, *found, where.shape, where.domain)
                     term = declarations.declare(context, found[0], term, subject)
                     self.drafts[clause.given].declares.append(found[0])
-                    if statements.set_parts(clause.node.args[1])[2]:
+                    if sets.set_parts(clause.node.args[1])[2]:
                         context.vectors.add(term)
                 elif not is_bound and (call := declarations.called(subject)):
                     self._wait(call[0], partial(self._declare_call, subject, where), clause.node)
@@ -312,7 +310,7 @@ class GivensReader:
         if clause.node.kind is not Tag.LAW or not clause.node.text:
             return clause.conditions
         for condition in clause.conditions:
-            span = statements.index_span(condition)
+            span = sets.index_span(condition)
             if not (condition.kind is Tag.NAME or span and span[1].text == "1"):
                 raise condition.refused("independent copies are stated for a whole family")
         return clause.conditions

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symrisk.errors import LimitError
-from symrisk.language import ONE, Op, Shape, Term, build, substitute, subterms
+from symrisk.language import ONE, Op, Term, build, substitute, subterms
 from symrisk.language.shapes import describe, size_sum
 from symrisk.reading.context import Binding, FreeIndex, Names, Previous, Template, is_integer
+from symrisk.reading.resolver.lowering import NORMS_IN_LANGUAGE, index_ranges, norm, picked, sized_constant
+from symrisk.reading.resolver.operators import NORM_ORDERS
 from symrisk.reading.sizes import as_size
 from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, shifted, square_of, walk
 from symrisk.reading.vocabulary import OPERATORS
 
 MOST_EXPANDED = 100_000
 _CONSTANTS = {"e": build.E, r"\pi": build.PI}
+_FILLED = {"0": "zeros", "1": "ones"}
 _INDEX_KINDS = {Tag.NUMBER, Tag.NAME, Tag.ADD, Tag.NEGATE, Tag.ADJACENT, Tag.LIST}
 
 
@@ -180,25 +183,14 @@ def _sized_constant(context: Names, base: Node, script: Node) -> Term | None:
     sizes = [
         context.size(size) for size in (script.args if script.kind in (Tag.TIMES, Tag.LIST) else [script])
     ]
-    if base.kind is Tag.NAME and len(set(sizes)) == 1:
-        return build.identity(sizes[0])
-    if base.text == "0" and len(sizes) <= 2:
-        return build.zeros(Shape(*[*sizes, ONE][:2]))
-    if base.text == "1" and len(sizes) <= 2:
-        return build.multiply(build.ones(sizes[0]), *(build.transpose(build.ones(s)) for s in sizes[1:]))
-    raise script.refused("this subscript is not a size that fits")
+    with script.blamed():
+        return sized_constant("identity" if base.kind is Tag.NAME else _FILLED.get(base.text, ""), sizes)
 
 
 def _norm(context: Names, bars: Node, node: Node) -> Term:
-    which = node.name.key
-    if bars.text != "norm" or which not in ("2", "F", "Fro", "fro", r"\ell_2"):
+    if bars.text != "norm" or NORM_ORDERS.get(node.name.key) not in NORMS_IN_LANGUAGE:
         raise node.refused(f"the norm with subscript {node.args[1].written} is outside the language")
-    inside = context.term(bars.args[0])
-    if "2" in which and ONE not in inside.shape:
-        raise node.refused(
-            r"the spectral norm of a matrix is outside the language; \|A\|_F is the Frobenius norm"
-        )
-    return build.norm(inside)
+    return norm(context.term(bars.args[0]), NORM_ORDERS[node.name.key])
 
 
 def entry(context: Names, whole: Term, indices: Sequence[Node] | None, script: Node) -> Term:
@@ -206,14 +198,12 @@ def entry(context: Names, whole: Term, indices: Sequence[Node] | None, script: N
     indices = _split(script, 1 if is_vector else 2) if indices is None else indices
     if len(indices) == 1 and is_vector and (not whole.is_scalar or has_entries(context, whole)):
         index = _within(_index(context, indices[0]), whole.shape[not whole.is_column], script)
-        return build.entry(whole, index) if whole.is_column else build.entry(whole, ONE, index)
+        return picked(whole, [index])
     if len(indices) != 2 or all(index.is_mark(":") for index in indices) or not has_entries(context, whole):
         hint = r": an entry is X_{ij}, a row X_{i\cdot} and a column X_{\cdot j}"
         raise script.refused(f"these indices do not fit {describe(whole.shape)}" + hint * (not is_vector))
-    if indices[1].is_mark(":"):
-        return build.node(Op.ROW, whole, _index(context, indices[0]))
-    if indices[0].is_mark(":"):
-        return build.node(Op.COLUMN, whole, _index(context, indices[1]))
+    if any(index.is_mark(":") for index in indices):
+        return picked(whole, [None if index.is_mark(":") else _index(context, index) for index in indices])
     picks = zip(indices, whole.shape, strict=True)
     return build.entry(whole, *(_within(_index(context, index), size, index) for index, size in picks))
 
@@ -278,29 +268,6 @@ def dotted(context: Names, node: Node) -> Term:
     if ends[0] is not ONE or index_ranges(typical, context.term(index)) != [as_size(ends[1])]:
         raise node.refused("a statement about a list of members must be about all of them")
     return typical
-
-
-def index_ranges(root: Term, index: Term) -> list[Term | None]:
-    """The sizes that an index runs over in a term. None stands for a use such as x_{i+1}."""
-    found: dict[Term | None, None] = {}
-    pending, seen = [root], {root}
-    while pending:
-        term = pending.pop()
-        for position, size in _picks(term):
-            if index in position.free:
-                found[size if position is index else None] = None
-        fresh = [arg for arg in dict.fromkeys(term.args) if index in arg.free and arg not in seen]
-        seen.update(fresh)
-        pending += fresh
-    return list(found)
-
-
-def _picks(term: Term) -> list[tuple[Term, Term]]:
-    if term.op is Op.MEMBER:
-        return [(term.args[1], term.args[0].args[0])]
-    if term.op in (Op.ENTRY, Op.ROW):
-        return list(zip(term.args[1:], term.args[0].shape, strict=False))
-    return [(term.args[1], term.args[0].shape.columns)] if term.op is Op.COLUMN else []
 
 
 def index_range(root: Term, index: Term, node: Node) -> Term:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from symrisk.errors import LimitError, ReadError
 from symrisk.language import Domain, Given, Problem, Term, build
-from symrisk.reading import statements
+from symrisk.reading import sets, statements
+from symrisk.reading.claim_lowering import ClaimNames
 from symrisk.reading.context import FreeIndex, Names
-from symrisk.reading.expressions import RULES
 from symrisk.reading.givens import GivensReader, split
 from symrisk.reading.intent.domains import variables_with_own_space
 from symrisk.reading.intent.meaning import as_meant
@@ -85,7 +85,7 @@ class Scope:
         clauses, conditions = split(goal) if goal else ((), ())
         trees, learnt = self._trees(), Sizes()
         for _ in range(_MOST_RESTARTS):
-            context = Names(RULES, self.readings, Sizes(dict(learnt.equal)))
+            context = ClaimNames(self.readings, Sizes(dict(learnt.equal)))
             try:
                 return _problem(context, trees, clauses, conditions)
             except Resized as resized:
@@ -105,8 +105,8 @@ def _sentence(tree: Node) -> Node:
 def _problem(
     context: Names, trees: Sequence[Node | Given], clauses: Sequence[Node], conditions: Sequence[Node]
 ) -> Problem:
-    subscripts = {key for clause in clauses if conditions for key in statements.subscript_keys(clause)}
-    on_indices = [c for c in conditions if statements.index_span(c) or mentions(c) & subscripts & set("ijkl")]
+    subscripts = {key for clause in clauses if conditions for key in sets.subscript_keys(clause)}
+    on_indices = [c for c in conditions if sets.index_span(c) or mentions(c) & subscripts & set("ijkl")]
     assumed = [_sentence(c) for c in conditions if c not in on_indices and c.kind is not Tag.NAME]
     whole = (
         [spanning(Tag.SUM, c, spanning(Tag.SENTENCE, *on_indices)) for c in clauses]

@@ -10,6 +10,7 @@ from symrisk.errors import ReadError
 from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build, subterms
 from symrisk.language.shapes import size_sum
 from symrisk.reading.syntax import Node
+from symrisk.reading.unification import Unifier
 
 _MOST_MULTIPLE = 20
 _DEPEND_ON_SIZE = (Op.TRACE, Op.RANK, Op.NORM, Op.INNER, Op.MULTIPLY, Op.DETERMINANT)
@@ -55,28 +56,35 @@ class Sizes:
 
     def fit(self, terms: Sequence[Term], pairs: Iterable[tuple[Term, Term]]) -> list[Term]:
         """The terms, with the unknown sizes that make each pair equal. What cannot fit is left to fail."""
-        found: dict[Term, Term] = {}
+        classes: Unifier[Term] = Unifier(self._firmness)
+
+        def known(size: Term) -> Term:
+            root = classes.root(size)
+            return size_sum(map(known, root.args)) if root.op is Op.ADD else root
+
         for left, right in pairs:
-            if left is not right and (solved := self._solve(replace(left, found), replace(right, found))):
-                found = {old: replace(new, solved) for old, new in found.items()} | solved
+            if left is not right:
+                self._unify(classes, known(left), known(right))
+        found = {size: known(size) for size in list(classes.parents)}
         return [replace(term, found) for term in terms]
 
-    def _solve(self, left: Term, right: Term) -> dict[Term, Term]:
+    def _firmness(self, size: Term) -> int:
+        kinds = (self.one_by_default, self.unknown, self.open)
+        return next((rank for rank, kind in enumerate(kinds) if size in kind), len(kinds))
+
+    def _unify(self, classes: Unifier[Term], left: Term, right: Term) -> None:
         lefts, rights = _parts(left), _parts(right)
         for part in list(lefts):
             if part in rights:
                 lefts.remove(part)
                 rights.remove(part)
-        sides = [(one[0], rest) for one, rest in ((lefts, rights), (rights, lefts)) if len(one) == 1 and rest]
-        for size, rest in sorted(sides, key=lambda side: side[0] not in self.one_by_default):
-            if size in self.unknown:
-                return {size: size_sum(rest)}
-        if not self.unknown.isdisjoint(lefts + rights):
+        low, high = classes.roots(size_sum(lefts), size_sum(rights))
+        if lefts and rights and low in self.unknown:
+            classes.join(low, high)
+        elif not self.unknown.isdisjoint(lefts + rights):
             raise ReadError("the sizes of I, 0 or 1 cannot be worked out here: write them, as in I_n")
-        for size, rest in sides:
-            if size in self.open:
-                raise Resized(size, size_sum(rest))
-        return {}
+        elif lefts and rights and low in self.open:
+            raise Resized(low, high)
 
     def alike(self, terms: Sequence[Term]) -> list[Term]:
         """Terms that are to be added or compared."""

@@ -9,10 +9,11 @@ from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
 from symrisk.language.laws import LAWS
 from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
-from symrisk.reading import calls, laws, references
+from symrisk.reading import calls, laws, references, sets
 from symrisk.reading.context import FreeIndex, Names, index_variable, is_integer
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
-from symrisk.reading.syntax import Name, Node, Tag, indexed, items, mentions, name_of, walk
+from symrisk.reading.sets import index_span, set_parts, subscript_keys
+from symrisk.reading.syntax import Name, Node, Tag, indexed, name_of, walk
 
 _MOST_INDICES = 6
 _NUMBER_SETS = {
@@ -35,47 +36,15 @@ class DeclaredSet(NamedTuple):
     sign: str  # its subscript
 
 
-def set_parts(node: Node) -> tuple[Node, str, Sequence[Node]]:
-    """The base, the subscript and the sizes of a set such as R^{n×p} or S^n_+."""
-    sign = ""
-    sizes: list[Node] = []
-    while node.kind in (Tag.SUB, Tag.SUPER):
-        if node.kind is Tag.SUB or node.args[1].is_mark("+"):
-            sign += node.name.key or "+"
-        else:
-            sizes += items(node.args[1], Tag.TIMES)
-        node = node.args[0]
-    return node, sign, sizes
-
-
 def space(context: Names, node: Node) -> DeclaredSet:
     base, sign, nodes = set_parts(node)
     if not (base.is_name(*_NUMBER_SETS) or base.kind is Tag.GROUP) or len(nodes) > 2:
         raise node.refused("this set is outside the language")
     sizes = [context.size(size) for size in nodes] * (2 if base.is_name(r"\mathbb{S}") else 1)
-    domain = Domain.INTEGER if _span(base) else _NUMBER_SETS.get(base.name.key, Domain.REAL)
+    domain = Domain.INTEGER if sets.span(base) else _NUMBER_SETS.get(base.name.key, Domain.REAL)
     if sizes and domain is not Domain.REAL:
         raise node.refused("vectors of integers are outside the language")
     return DeclaredSet(Shape(*[*sizes, ONE, ONE][:2]), domain, base, sign)
-
-
-def _span(node: Node) -> tuple[Node, Node] | None:
-    """The ends of {1, ..., n} or [n]."""
-    if node.text == "[]" and len(node.args) == 1:
-        return node._replace(kind=Tag.NUMBER, args=(), text="1"), node.args[0]
-    if node.text == r"\{\}" and len(node.args) > 2 and node.args[-2].is_mark(r"\dots"):
-        texts = [item.text for item in node.args[:-2]]
-        if len(texts) == 1 or texts in (["0", "1"], ["1", "2"], ["1", "2", "3"]):
-            return node.args[0], node.args[-1]
-    return None
-
-
-def index_span(clause: Node) -> tuple[Sequence[Node], Node, Node] | None:
-    """The indices and the ends of i = 1, ..., n or i ∈ {1, ..., n}."""
-    if clause.kind is Tag.RANGE:
-        return clause.args[0].args, clause.args[1], clause.args[2]
-    ends = _span(clause.args[1]) if clause.kind is Tag.IN else None
-    return (clause.args[0].args, *ends) if ends else None
 
 
 def quantified(context: Names, clause: Node, conditions: Sequence[Node] = ()) -> Term | None:
@@ -95,12 +64,6 @@ def quantified(context: Names, clause: Node, conditions: Sequence[Node] = ()) ->
             indices.append(free.index.name)
             context.free_indices.setdefault(free.index.name.key, free.index)
     raise clause.refused("this statement has too many free indices")
-
-
-def subscript_keys(clause: Node) -> set[str]:
-    return mentions(*(parts[2] for node in walk(clause) if (parts := indexed(node)))) | mentions(
-        *(node.args[1] for node in walk(clause) if node.kind is Tag.SUB)
-    )
 
 
 def _quantified_indices(context: Names, clause: Node, conditions: Sequence[Node]) -> list[Name]:
@@ -202,7 +165,7 @@ def _inside(context: Names, subject: Term, where: DeclaredSet, clause: Node) -> 
         if sign is None:
             raise clause.args[1].refused(r"authors differ on whether this set holds 0: write > 0 or \ge 0")
         return [_relation(subject, sign, build.zeros(where.shape), clause)]
-    ends = _span(base)
+    ends = sets.span(base)
     if base.text == r"\{\}" and not ends and subject.is_scalar:
         return [
             build.equation(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from symrisk.language import Domain
-from symrisk.reading.statements import index_span, set_parts, subscript_keys
+from symrisk.reading.sets import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import (
     Name,
     Node,

@@ -38,6 +38,7 @@ class Tag(Enum):
     INTEGRAL = auto()  # body, what follows the d, LIST of the limits that are written
     OPERATION = auto()  # *operands; the sign of an operation such as n! or A ⊗ B
     MACRO = auto()  # *arguments in braces. An undefined command; without arguments it is a NAME.
+    BUILT = auto()  # ; the position of a term that the reader has built already
     OPAQUE = auto()  # *the letters in it; its tokens. Only the lenient parser makes one.
 
     SENTENCE = auto()  # *clauses, and last perhaps a QUANTIFIER. A clause may be a bare expression.

@@ -47,7 +47,17 @@ _PATTERN = re.compile(
 # Not inside a list such as (1,200) or (1,200,3).
 _THOUSANDS = re.compile(r",0[0-9]{2}(?![0-9])|(?:,[0-9]{3})+(?![0-9]|\s*(?:[]),]|\\right))")
 _CONTINUING = {*known.RELATIONS, *known.CLOSING, "+", ",", ";", ".", "&", "\\\\"}
-_CONTINUING |= {r"\cdot", r"\times", r"\sim", r"\in", r"\forall", r"\overset", *known.OUTSIDE}
+_CONTINUING |= {
+    r"\cdot",
+    r"\times",
+    r"\odot",
+    r"\circ",
+    r"\sim",
+    r"\in",
+    r"\forall",
+    r"\overset",
+    *known.OUTSIDE,
+}
 _BOLD_ONE = [("sign", "{"), ("sign", r"\mathbf"), ("number", "1"), ("sign", "}")]
 _GREEK_BY_UNICODE_NAME = {"LAMDA": "lambda", "EPSILON": "varepsilon"}
 _VARIANTS = {"ϵ": r"\epsilon", "ϑ": r"\vartheta", "ℓ": r"\ell", r"\R": r"\mathbb{R}", r"\Re": r"\mathbb{R}"}

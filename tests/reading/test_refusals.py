@@ -41,6 +41,10 @@ GIVEN = [
         (r"h(x) + 1", "as a function", "h"),
         (r"\lambda_{\max}(A)", "of a matrix", r"\lambda_{\max}"),
         (r"\min_i f_i", "not an index", "f_i"),
+        ("2^3^2", "double superscript", "2^3^2"),
+        (r"c\left(x\right)", "as a function", "c"),
+        (r"A A \odot A", "add brackets", r"A A \odot A"),
+        (r"A \otimes A", "Kronecker", r"\otimes"),
         (r"a \foo b", "cannot read", r"\foo"),
         (r"(a + b", "ends where )", ""),
     ],
@@ -60,6 +64,7 @@ def test_a_refusal_names_the_cause_and_the_place(text, cause, marked):
         (["c := 1", "c := 2"], "defined twice"),
         ([r"i \ne j", "f_i = f_j"], "free index"),
         ([r"g(c) > 0 \text{ for all } c"], "quantified only"),
+        (["z_i := 2 f_i", r"\frac{\partial z_1^2}{\partial z_1} > 0"], "member by member"),
         (["0 < a, b < 1"], "one name or on both"),
     ],
 )

@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from symrisk.language import ONE, Domain, Given, Op, Shape, unfold
+from symrisk.language import ONE, Domain, Given, Op, Shape, derived, unfold
 from symrisk.language import build as t
 from symrisk.reading import Readings, Scope, Tag, parse, read_problem
 
@@ -31,6 +31,7 @@ TERMS = [
     (t.trace(t.multiply(A, A)), r"\operatorname{tr}(AA) ; \mathrm{Tr}[A \cdot A] ; \text{tr}\, AA ; tr(AA)"),
     (t.function("log", t.determinant(A)), r"\log\det A ; \ln(\det(A)) ; \log|A|"),
     (t.transpose(t.inverse(A)), r"A^{-T} ; A^{-\top} ; (A^{-1})'"),
+    (t.add(derived.hadamard(x, x), x), r"x \odot x + x ; x \circ x + x ; x ⊙ x + x"),
     (t.pseudoinverse(X), r"X^+ ; X^{\dagger}"),
     (t.function("exp", a), r"e^a ; \exp a ; \mathrm{e}^{a}"),
     (t.function("max", a, b), r"\max(a, b) ; \max\{a, b\}"),

@@ -36,7 +36,6 @@ from symrisk.reading.syntax import (
 )
 from symrisk.reading.vocabulary import LAW_NAMES, OPERATORS
 
-_ARGUMENT = tree.variable("·")  # the variable of f' in f'(2x)
 _USUAL = Readings()
 
 
@@ -87,8 +86,8 @@ class _LenientResolver(ScriptReader):
             case Tag.MACRO:
                 symbol = symbol_of(node)._replace(arity=len(node.args))
                 return tree.Call(self.all(node.args), symbol, at=node)
-            case Tag.OPERATION if node.text == "circ" or any(map(_is_product, node.args)):
-                return self._template(node)
+            case Tag.OPERATION if node.text in ("kron", "hadamard", "circ"):
+                return self._loose_product(node)
             case Tag.LAW | Tag.INDEPENDENT | Tag.PROPERTY | Tag.IN:
                 return self._statement(node)
             case Tag.GROUP if not (self.notation.transposes_tuples or looks_like_array(node)):
@@ -113,9 +112,13 @@ class _LenientResolver(ScriptReader):
             return found
         return [tree.Variable((), symbol, at=name), *found[1:]] if letters[:1] == [core(name)] else found
 
-    def _template(self, node: Node) -> Expr:
+    def _loose_product(self, node: Node) -> Expr:
         """AB ⊗ C may be (AB) ⊗ C or A(B ⊗ C), and f ∘ g a composition or an entrywise product."""
         operands = [self.factors(operand) for operand in node.args]
+        are_plain = all(sum(not _is_scale(factor) for factor in factors) < 2 for factors in operands)
+        if are_plain and (node.text != "circ" or all(self._is_vector(factors[-1]) for factors in operands)):
+            word = "kron" if node.text == "kron" else "hadamard"
+            return tree.Operation(tuple(map(product, operands, node.args)), word, at=node)
         text = f" {node.text} ".join(" ".join("#" * len(factors)) for factors in operands)
         return tree.Opaque(tuple(factor for factors in operands for factor in factors), text, True, at=node)
 
@@ -353,22 +356,6 @@ class _LenientResolver(ScriptReader):
         over = tuple(tree.symbols(self.opaque(sub.args[1]))) if sub else ()
         return tree.Moment((*arguments, *given), word, len(arguments), subscript, over, at=at)
 
-    def chosen_variables(self, below: Node) -> list[Node]:
-        found: list[Node] = []
-        for clause in below.args:
-            sides = [side for link in clause.args for side in link.args] if clause.kind is Tag.CHAIN else []
-            if sides and found:
-                continue
-            names = (
-                clause.args[0].args
-                if clause.kind is Tag.IN
-                else [s for s in sides if name_of(s)][:1] or [clause]
-            )
-            if not all(map(name_of, names)):
-                raise clause.refused("the variable of an optimum must be a name")
-            found += names
-        return found
-
     def constraints(self, clause: Node) -> list[Expr]:
         return list(self.all(items(clause, Tag.CHAIN)))
 
@@ -394,7 +381,7 @@ class _LenientResolver(ScriptReader):
 def _slope(call: tree.Call, order: int, at: Node) -> Expr:
     """The derivative of a function of one argument, at that argument."""
     point = call.args[-1]
-    variable = point if isinstance(point, tree.Variable) and not point.args else _ARGUMENT
+    variable = point if isinstance(point, tree.Variable) and not point.args else tree.ARGUMENT
     return tree.Derivative((variable, call.with_args((*call.indices, variable)), point), order, at=at)
 
 
@@ -415,8 +402,10 @@ def _is_one(node: Node) -> bool:
     return node.is_name("I") or (node.kind is Tag.NUMBER and node.text == "1")
 
 
-def _is_product(node: Node) -> bool:
-    return node.kind in (Tag.ADJACENT, Tag.TIMES)
+def _is_scale(factor: Expr) -> bool:
+    return all(symbol.is_usual_scalar for symbol in tree.symbols(factor)) and not any(
+        isinstance(part, tree.Constant | tree.Matrix | tree.Opaque) for part in tree.walk(factor)
+    )
 
 
 def _has_ellipsis(node: Node) -> bool:

@@ -15,6 +15,7 @@ from symrisk.reading.resolver.operators import OPERATORS
 from symrisk.reading.resolver.tree import Expr
 from symrisk.reading.sizes import Sizes
 
+NORMS_IN_LANGUAGE = ("", "2", "F")
 _CONSTANTS = {"e": build.E, "pi": build.PI, "infinity": build.INFINITY}
 
 
@@ -62,17 +63,8 @@ class Lowering(ABC):
             raise ReadError(f"{expr.word} does not take {len(arguments)} argument(s)")
         return operator.term(self.sizes, *arguments)
 
-    def norm(self, expr: tree.Norm) -> Term:
-        inside = self.term(expr.operand)
-        if expr.order not in ("", "2", "F"):
-            raise ReadError(f"the norm with subscript {expr.order} is outside the language")
-        if ONE not in inside.shape and not expr.order:
-            raise ReadError(r"the norm of a matrix needs a subscript: \|A\|_F is the Frobenius norm")
-        if ONE not in inside.shape and expr.order == "2":
-            raise ReadError(
-                r"the spectral norm of a matrix is outside the language; \|A\|_F is the Frobenius norm"
-            )
-        return build.norm(inside)
+    def product(self, expr: tree.Multiply) -> Term:
+        return self.sizes.product(self.terms(expr.args))
 
     def moment(self, expr: tree.Moment) -> Term:
         first, *second = self.terms(expr.arguments)
@@ -89,12 +81,12 @@ _RULES: dict[type[Expr], Callable[[Lowering, Any], Term]] = {
     tree.Constant: Lowering.constant,
     tree.Add: lambda self, expr: build.add(*self.sizes.alike(self.terms(expr.args))),
     tree.Negate: lambda self, expr: build.negate(self.term(expr.operand)),
-    tree.Multiply: lambda self, expr: self.sizes.product(self.terms(expr.args)),
+    tree.Multiply: lambda self, expr: self.product(expr),
     tree.Divide: lambda self, expr: build.divide(*self.terms(expr.args)),
     tree.Power: Lowering.power,
     tree.Transpose: lambda self, expr: build.transpose(self.term(expr.operand)),
-    tree.Operation: Lowering.operation,
-    tree.Norm: Lowering.norm,
+    tree.Operation: lambda self, expr: self.operation(expr),
+    tree.Norm: lambda self, expr: norm(self.term(expr.operand), expr.order),
     tree.Moment: Lowering.moment,
     tree.Matrix: lambda self, expr: self.sizes.blocks([self.terms(row) for row in expr.rows]),
 }
@@ -115,6 +107,18 @@ def power(sizes: Sizes, base: Term, exponent: Term) -> Term:
     return build.power(
         sizes.square(base), build.number(-exponent.args[0].data) if is_negative_number else exponent
     )
+
+
+def norm(inside: Term, order: str) -> Term:
+    if order not in NORMS_IN_LANGUAGE:
+        raise ReadError(f"the norm with subscript {order} is outside the language")
+    if ONE not in inside.shape and not order:
+        raise ReadError(r"the norm of a matrix needs a subscript: \|A\|_F is the Frobenius norm")
+    if ONE not in inside.shape and order == "2":
+        raise ReadError(
+            r"the spectral norm of a matrix is outside the language; \|A\|_F is the Frobenius norm"
+        )
+    return build.norm(inside)
 
 
 def picked(whole: Term, indices: Sequence[Term | None]) -> Term:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from symrisk.reading.resolver.sum_indices import bound_keys
+from symrisk.reading.resolver.bound_variables import bound_keys
 from symrisk.reading.resolver.symbols import Label, Level, Symbol
 from symrisk.reading.syntax import (
     CALL_BRACKETS,

@@ -12,6 +12,9 @@ from symrisk.language import ONE, ZERO, Op, Term, build, derived
 from symrisk.language.functions import FUNCTIONS
 from symrisk.reading.sizes import Sizes
 
+NORM_ORDERS = {"2": "2", r"\ell_2": "2", "1": "1", r"\ell_1": "1", r"\infty": "infinity"}
+NORM_ORDERS |= dict.fromkeys(("F", "Fro", "fro"), "F")
+
 
 class Signature(Enum):
     SCALARS = auto()  # scalars to a scalar

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from symrisk.reading.readings import Readings
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.notation import Notation, is_transpose_mark, looks_like_array, symbol_of
+from symrisk.reading.resolver.operators import NORM_ORDERS
 from symrisk.reading.resolver.structure import Resolver
 from symrisk.reading.resolver.symbols import Form, Label, Level, Symbol
 from symrisk.reading.resolver.tree import Declarations, Declared, Expr
@@ -17,8 +18,6 @@ from symrisk.reading.syntax import Node, Tag, core, items, mentions, scripts_of,
 
 _USUAL_INDICES = frozenset("ijkt")
 _INDEX_LETTERS = frozenset("ijklmnt")
-_NORM_ORDERS = {"2": "2", r"\ell_2": "2", "1": "1", r"\ell_1": "1", r"\infty": "infinity"}
-_NORM_ORDERS |= dict.fromkeys(("F", "Fro", "fro", r"\mathcal{F}"), "F")
 _CONSTANTS = {"e": "e", r"\pi": "pi", "I": "identity"}
 _WHOLE_LINE = (":", r"\cdot")
 
@@ -207,8 +206,8 @@ class ScriptReader(Resolver, ABC):
 
     def _lowered(self, base: Expr, script: Node) -> Expr:
         inner = script.args[1]
-        if isinstance(base, tree.Norm) and script.name.key in _NORM_ORDERS:
-            return tree.Norm(base.args, _NORM_ORDERS[script.name.key], at=script)
+        if isinstance(base, tree.Norm) and script.name.key in NORM_ORDERS:
+            return tree.Norm(base.args, NORM_ORDERS[script.name.key], at=script)
         name = (
             base.name if isinstance(base, tree.Constant) else {tree.ZERO: "zeros", tree.ONE: "ones"}.get(base)
         )

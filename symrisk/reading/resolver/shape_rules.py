@@ -16,7 +16,7 @@ from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.operators import OPERATORS, Signature
 from symrisk.reading.resolver.symbols import Symbol
 from symrisk.reading.resolver.tree import ONE, UNSTATED, Declarations, Declared, Expr
-from symrisk.reading.resolver.unification import Unifier
+from symrisk.reading.unification import Unifier
 
 Size = int | Expr  # an unknown, or a size that the author wrote
 Pair = tuple[Size, Size]

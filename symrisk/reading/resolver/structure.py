@@ -14,9 +14,16 @@ from fractions import Fraction
 
 from symrisk.budget import spend
 from symrisk.errors import ReadError, ShapeError
+from symrisk.language.functions import FUNCTIONS
 from symrisk.reading.readings import Choice, Readings
 from symrisk.reading.resolver import tree
-from symrisk.reading.resolver.sum_indices import MOST_VARIABLES, Bound, bound_keys, sum_indices
+from symrisk.reading.resolver.bound_variables import (
+    MOST_VARIABLES,
+    Bound,
+    bound_keys,
+    chosen_variables,
+    sum_indices,
+)
 from symrisk.reading.resolver.tree import UNSTATED, Expr
 from symrisk.reading.syntax import (
     CALL_BRACKETS,
@@ -68,23 +75,20 @@ class Resolver(ABC):
         """Whether a letter below a sum has a meaning already, so that it is not the index."""
 
     @abstractmethod
-    def dot_product(self, left: Expr, right: Expr, node: Node) -> Expr | None:
-        """What u · v is, unless it is an ordinary product."""
-
-    @abstractmethod
-    def chosen_variables(self, below: Node) -> list[Node]:
-        """The variables of an optimum."""
-
-    @abstractmethod
     def constraints(self, clause: Node) -> list[Expr]:
         """What a clause below an optimum says of its variables."""
 
     def expr(self, node: Node) -> Expr:
         spend(5)
         rule = _RULES.get(node.kind)
-        if rule is None:
-            raise node.refused("expected an expression here")
-        return rule(self, node)
+        return rule(self, node) if rule else self.unresolved(node)
+
+    def unresolved(self, node: Node) -> Expr:
+        raise node.refused("expected an expression here")
+
+    def dot_product(self, left: Expr, right: Expr, node: Node) -> Expr | None:
+        """What u · v is, unless it is an ordinary product."""
+        return None
 
     def all(self, nodes: Iterable[Node]) -> tuple[Expr, ...]:
         return tuple(map(self.expr, nodes))
@@ -112,6 +116,9 @@ class Resolver(ABC):
 
     def root(self, node: Node) -> Expr:
         return tree.Operation(self.all(node.args), "root" if node.args[1:] else "sqrt", at=node)
+
+    def operation(self, node: Node) -> Expr:
+        return tree.Operation(self.all(node.args), "hadamard" if node.text == "circ" else node.text, at=node)
 
     def group(self, node: Node) -> Expr:
         if node.args[-1].kind is Tag.CONDITION:
@@ -217,9 +224,14 @@ class Resolver(ABC):
             is_bracket = False
         at = spanning(Tag.ADJACENT, head, bracket if is_bracket else argument)
         scripts = {script.kind: script for script in reversed(scripts_of(head))}
-        if Tag.PRIME in scripts:
-            raise head.refused("a prime on an operator is outside the language")
         value = self._applied(word, bracket.args if is_bracket else (argument,), scripts.get(Tag.SUB), at)
+        if Tag.PRIME in scripts:
+            order = len(scripts_of(head))
+            if word not in FUNCTIONS or len(value.args) > 1 or len(scripts) > 1 or order > 2:
+                raise head.refused("a prime on an operator is outside the language")
+            value = tree.Derivative(
+                (tree.ARGUMENT, value.with_args([tree.ARGUMENT]), *value.args), order, at=at
+            )
         if power := scripts.get(Tag.SUPER):
             if not power.args[1].text.isdigit():
                 raise head.refused("only a whole positive power can stand on an operator")
@@ -317,6 +329,8 @@ class Resolver(ABC):
             return UNSTATED
         node, offset = bounds[0]
         value = self.expr(node)
+        if node.is_mark(r"\infty"):
+            return value
         if offset and isinstance(value, tree.Number):
             return tree.number(value.value + offset, node)
         return tree.Add((value, tree.number(offset, node)), at=node) if offset else value
@@ -356,7 +370,7 @@ class Resolver(ABC):
     def optimum(self, node: Node) -> Expr:
         """Several variables nest, and the innermost has the constraints."""
         body, below, *rest = node.args
-        variables = self.chosen_variables(below)
+        variables = chosen_variables(below)
         if len(variables) > (1 if node.text.startswith("arg") else MOST_VARIABLES):
             raise below.refused(
                 f"{node.text} over this many variables is outside the language: use one vector"
@@ -418,7 +432,7 @@ _RULES: dict[Tag, Callable[[Resolver, Node], Expr]] = {
     Tag.GROUP: Resolver.group,
     Tag.BARS: Resolver.bars,
     Tag.MATRIX: Resolver.matrix,
-    Tag.OPERATION: lambda self, node: tree.Operation(self.all(node.args), node.text, at=node),
+    Tag.OPERATION: Resolver.operation,
     Tag.RELATION: lambda self, node: tree.Relation(self.all(node.args), node.text, at=node),
     Tag.SUM: Resolver.indexed_sum,
     Tag.INTEGRAL: Resolver.integral,

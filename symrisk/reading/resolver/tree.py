@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
-from typing import NamedTuple, Self, dataclass_transform
+from typing import ClassVar, NamedTuple, Self, dataclass_transform
 
 from symrisk.reading.resolver.symbols import Form, Symbol
 from symrisk.reading.syntax import Node, Tag
@@ -20,11 +20,11 @@ NOWHERE = Node(Tag.MARK, "", 0, 0)
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
-def _node(cls: type) -> type:
+def node_class(cls: type) -> type:
     return dataclass(frozen=True, eq=False, repr=False)(cls)
 
 
-@_node
+@node_class
 class Expr:
     args: tuple[Expr, ...]
     at: Node = field(default=NOWHERE, kw_only=True)
@@ -63,7 +63,7 @@ def _args_from(position: int) -> property:
     return property(lambda self: self.args[position:])
 
 
-@_node
+@node_class
 class Number(Expr):
     """Never negative. A decimal's digits are in `at.text`."""
 
@@ -73,19 +73,18 @@ class Number(Expr):
         return str(self.value)
 
 
-@_node
+@node_class
 class Constant(Expr):
     """e, pi or infinity; or identity, ones or zeros, whose `args` are the sizes if they are written."""
 
     name: str
 
 
-@_node
 class Unstated(Expr):
     """A limit that a sum or an integral leaves out, or the dot of X_{i·}."""
 
 
-@_node
+@node_class
 class Variable(Expr):
     """`args` are its indices. A bound index is a variable like any other."""
 
@@ -95,7 +94,7 @@ class Variable(Expr):
         return self.symbol.latex + (repr(list(self.args)) if self.args else "")
 
 
-@_node
+@node_class
 class Call(Expr):
     """A function that the language does not know. `args` are its indices, and then its arguments."""
 
@@ -111,7 +110,7 @@ class Call(Expr):
         return self.args[len(self.symbol.indices) :]
 
 
-@_node
+@node_class
 class Opaque(Expr):
     """What could not be read. `args` are the letters in it, or for a template what each # is."""
 
@@ -119,50 +118,44 @@ class Opaque(Expr):
     is_template: bool = False
 
 
-@_node
 class Add(Expr):
     """Flat, except that a bracketed sum stays one term."""
 
 
-@_node
 class Negate(Expr):
     operand = _arg(0)
 
 
-@_node
 class Multiply(Expr):
     """Flat, except that a bracketed product stays one factor."""
 
 
-@_node
 class Divide(Expr):
     numerator, denominator = _arg(0), _arg(1)
 
 
-@_node
 class Power(Expr):
     base, exponent = _arg(0), _arg(1)
 
 
-@_node
 class Transpose(Expr):
     operand = _arg(0)
 
 
-@_node
+@node_class
 class Operation(Expr):
     """`word` names a row of `operators.OPERATORS`: tr, det, log, abs, inner, factorial, kron and so on."""
 
     word: str
 
 
-@_node
+@node_class
 class Norm(Expr):
     operand = _arg(0)
     order: str = ""  # "" if none is written, "2", "F", "1", "infinity"
 
 
-@_node
+@node_class
 class Moment(Expr):
     """E, Var or Cov. `args` are its `count` arguments, and then what it is conditioned on."""
 
@@ -180,7 +173,7 @@ class Moment(Expr):
         return self.args[self.count :]
 
 
-@_node
+@node_class
 class Matrix(Expr):
     """`args` are its entries or blocks, row by row."""
 
@@ -191,22 +184,20 @@ class Matrix(Expr):
         return [self.args[start : start + self.width] for start in range(0, len(self.args), self.width)]
 
 
-@_node
 class Entry(Expr):
     """Of an expression, as in (AB)_{ij}. A subscripted name is a `Variable`."""
 
     whole, indices = _arg(0), _args_from(1)
 
 
-@_node
 class Binder(Expr):
     """Its variable is bound everywhere in it but in the `outside` args."""
 
     variable, body = _arg(0), _arg(1)
-    outside = ()  # type: tuple[int, ...]
+    outside: ClassVar[tuple[int, ...]] = ()
 
 
-@_node
+@node_class
 class Sum(Binder):
     """Over one index; several nest. `conditions` are relations, such as j ≠ i and x ∈ S."""
 
@@ -215,7 +206,6 @@ class Sum(Binder):
     word: str = "sum"  # or "prod"
 
 
-@_node
 class Integral(Binder):
     """An integral over a set has that as `first`, and `last` unstated."""
 
@@ -223,7 +213,7 @@ class Integral(Binder):
     outside = (2, 3)
 
 
-@_node
+@node_class
 class Derivative(Binder):
     """`point` is where it is taken: the variable itself, except in forms such as f'(2x)."""
 
@@ -232,20 +222,20 @@ class Derivative(Binder):
     order: int = 1
 
 
-@_node
+@node_class
 class Limit(Binder):
     target = _arg(2)
     outside = (2,)
     side: str = ""
 
 
-@_node
+@node_class
 class Optimum(Binder):
     constraints = _args_from(2)
     word: str  # min, max, argmin, argmax, inf, sup
 
 
-@_node
+@node_class
 class Relation(Expr):
     """A statement, or an event inside brackets. `sign` is one of the language's relations, or "in"."""
 
@@ -253,19 +243,18 @@ class Relation(Expr):
     sign: str
 
 
-@_node
+@node_class
 class Distributed(Expr):
     subject, parameters = _arg(0), _args_from(1)
     law: str  # a name in `language.laws.LAWS`
     iid: bool = False  # the subject is a typical member, such as x_i
 
 
-@_node
 class Independent(Expr):
     """`args`, mutually. A lone member, such as x_i, stands for all the members of its family."""
 
 
-@_node
+@node_class
 class Property(Expr):
     subject = _arg(0)
     word: str  # a key of `properties.PROPERTY_RULES`, such as "symmetric"
@@ -281,6 +270,7 @@ class Declared(NamedTuple):
 
 Declarations = Mapping[Symbol, Declared]
 NOTHING_DECLARED: Declarations = MappingProxyType({})
+ARGUMENT = Variable((), Symbol("·"))  # the variable of f' in f'(2x)
 UNSTATED = Unstated(())
 
 

@@ -1,4 +1,4 @@
-"""What stands below a sum: its indices, and the limits and conditions on each."""
+"""What stands below a sum or an optimum: its variables, and the limits and conditions on each."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symrisk.reading.statements import index_span
-from symrisk.reading.syntax import Node, Tag, items, mentions, name_of, spanning
+from symrisk.reading.sets import index_span
+from symrisk.reading.syntax import Name, Node, Tag, items, mentions, name_of, spanning
 
 MOST_VARIABLES = 6
 
@@ -97,3 +97,28 @@ def bound_keys(binder: Node) -> set[str]:
         parts = clause.args if clause.kind in (Tag.LIST, Tag.ADJACENT) else [clause]
         found |= {name.key for part in parts if (name := name_of(part))}
     return found
+
+
+def chosen_variables(below: Node) -> list[Node]:
+    """The variables that the clauses below an optimum bring in."""
+    found: dict[Name, Node] = {}
+    for clause in below.args:
+        target = _constrained(clause) if clause.kind is Tag.CHAIN else clause
+        for node in clause.args[0].args if clause.kind is Tag.IN else [target]:
+            if name := name_of(node):
+                found.setdefault(name, node)
+            elif clause.kind is not Tag.CHAIN:
+                raise node.refused("the variable here must be a name")
+            elif not found:
+                raise clause.refused(r"name the variable before its constraint, as in \min_{b : Xb = y}")
+    return list(found.values())
+
+
+def _constrained(chain: Node) -> Node:
+    """The x of x > 0, 0 < x < 1 or ‖x‖ = 1."""
+    sides = [chain.args[0].args[0], *(link.args[1] for link in chain.args)]
+    target = sides[len(sides) == 3] if len(sides) <= 3 else chain
+    target = sides[1] if target.kind is Tag.NUMBER else target
+    while target.kind is Tag.BARS or (target.args and target.args[0].kind is Tag.BARS):
+        target = target.args[0]
+    return target

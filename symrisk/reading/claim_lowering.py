@@ -1,0 +1,78 @@
+"""From the resolved tree of a claim or a given to its term."""
+
+from __future__ import annotations
+
+from symrisk.language import Op, Term
+from symrisk.reading import binders, calls, references, superscripts
+from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Written
+from symrisk.reading.context import Names
+from symrisk.reading.resolver import tree
+from symrisk.reading.resolver.lowering import Lowering
+from symrisk.reading.resolver.tree import Expr
+from symrisk.reading.syntax import SCRIPTS, Node, Tag
+
+_NAMING = {
+    Tag.NAME: references.variable,
+    Tag.SUB: references.subscripted,
+    Tag.SUPER: superscripts.superscript,
+    Tag.PRIME: superscripts.prime,
+    Tag.DOTTED: references.dotted,
+    Tag.BUILT: Names.built,
+}
+
+
+class ClaimNames(Names):
+    def term(self, node: Node) -> Term:
+        return self.lowered(ClaimResolver(self).expr(node))
+
+    def lowered(self, expr: Expr) -> Term:
+        return _ClaimLowering(self).term(expr)
+
+
+class _ClaimLowering(Lowering):
+    def __init__(self, context: Names) -> None:
+        super().__init__(context.sizes)
+        self.context = context
+
+    def particular(self, expr: Expr) -> Term:
+        match expr:
+            case Written():
+                node = self._over(self.term(expr.args[0]), expr.at) if expr.args else expr.at
+                return _NAMING[node.kind](self.context, node)
+            case DeclaredCall():
+                return calls.call(self.context, expr)
+            case tree.Sum():
+                return binders.indexed_sum(self.context, expr)
+            case tree.Derivative() if expr.variable == tree.ARGUMENT:
+                return calls.derivative_of_table_function(self.context, expr)
+            case tree.Derivative():
+                return binders.derivative(self.context, expr)
+            case tree.Limit():
+                return binders.limit(self.context, expr)
+            case tree.Optimum():
+                return binders.optimum(self.context, expr)
+        raise expr.at.refused(f"{expr.at.written} is outside the language")
+
+    def _over(self, value: Term, scripted: Node) -> Node:
+        """Move the scripts of f(x)^2 from the bracket to the value of the call."""
+        if scripted.kind not in SCRIPTS:
+            return self.context.hold(value, scripted)
+        return scripted._replace(args=(self._over(value, scripted.args[0]), *scripted.args[1:]))
+
+    def given(self, moment: tree.Moment) -> tuple[list[Term], str | None]:
+        return calls.held_fixed(self.context, moment), moment.subscript or None
+
+    def product(self, expr: tree.Multiply) -> Term:
+        left, right, *_ = factors = self.terms(expr.args)
+        is_dotted = expr.at.kind is Tag.TIMES and expr.args[1].at.start >= expr.at.args[0].end
+        if is_dotted and left.is_column and not left.is_scalar and left.shape == right.shape:
+            raise expr.at.refused(r"a dot between vectors is not read: write u^T v or \langle u, v \rangle")
+        return self.sizes.product(factors)
+
+    def operation(self, expr: tree.Operation) -> Term:
+        for operand, node in zip(expr.args, expr.at.args, strict=True) if expr.word == "hadamard" else ():
+            if isinstance(operand, tree.Multiply) and node.kind in (Tag.ADJACENT, Tag.TIMES):
+                term = self.term(operand)
+                if term.op is Op.MULTIPLY and sum(not factor.is_scalar for factor in term.args) > 1:
+                    raise expr.at.refused("it is not clear which product comes first: add brackets")
+        return super().operation(expr)
