@@ -12,6 +12,7 @@ from symrisk.reading import sets, statements
 from symrisk.reading.claim_lowering import ClaimNames
 from symrisk.reading.context import FreeIndex, Names
 from symrisk.reading.givens import GivensReader, split
+from symrisk.reading.intent.array_defaults import with_general_shapes
 from symrisk.reading.intent.domains import variables_with_own_space
 from symrisk.reading.intent.meaning import as_meant
 from symrisk.reading.parser import is_clause, parse
@@ -60,8 +61,12 @@ class Scope:
         return as_meant(lambda more: scope.as_written(tree, more), variables_with_own_space(tree))
 
     def as_written(self, goal: str | Node, more: Sequence[Source] = ()) -> Problem:
-        """The problem by the plain rules alone: a letter that no given declares is a fixed scalar."""
-        return Scope((*self.givens, *more), self.readings)._read(self._goal_tree(goal))
+        """Shapes are settled. Randomness, dependences and ranges are only as the givens spell them."""
+
+        def read(givens: Sequence[Node | Given], tree: Node | None) -> Problem:
+            return Scope(tuple(givens), self.readings)._read(tree)
+
+        return with_general_shapes(read, Scope((*self.givens, *more))._trees(), self._goal_tree(goal))
 
     def _goal_tree(self, goal: str | Node) -> Node:
         tree = self.parse(goal) if isinstance(goal, str) else goal

@@ -54,6 +54,15 @@ VALUES = [
     ([], r"E[E[X \mid Y] Y]", "E[XY]", "E[X] E[Y]"),
     ([r"x \sim N(0, 1)", r"\operatorname{Cov}(x, y) = \rho"], "E[xy]", r"\rho", "0"),
     ([r"y, e \in \mathbb{R}", "y = xb + e", "E[e] = 0"], "E[y/x]", "b", "y/x"),
+    ([], "(AB)^T", "B^T A^T", "A^T B^T"),
+    ([], "(ab)^T", "b^T a^T", "a^T b^T"),
+    ([], r"\operatorname{tr}(AB)", r"\operatorname{tr}(BA)", r"\operatorname{tr}(A) \operatorname{tr}(B)"),
+    ([], r"\det(AB + AC)", r"\det(A) \det(B + C)", r"\det(AB) + \det(AC)"),
+    ([], r"\nabla_x x^T A x", "(A + A^T) x", "2Ax"),
+    ([], r"\operatorname{Var}(Ax)", r"A \operatorname{Var}(x) A^T", r"A^T \operatorname{Var}(x) A"),
+    ([r"A \in \mathbb{R}^{n \times n}"], "x^T A y", r"\operatorname{tr}(A y x^T)", "y^T A x"),
+    ([r"A, B \text{ are symmetric}"], "AB", "(BA)^T", "BA"),
+    (["Q^T Q = I", "P = Q Q^T"], "P^2", "P", "I"),
     (["x > 0"], r"\lim_{x \to 0} |x|/x", "1", "-1"),
 ]
 
@@ -116,6 +125,9 @@ def test_a_verdict_states_its_defaults():
     assert verdict.defaults == ["X is random", "a is a scalar", "a is fixed"]
     assert "Read as: X is random; a is a scalar; a is fixed." in str(verdict)
     assert verdict.repair.claim == r"\operatorname{Var}(aX) = a^2 \operatorname{Var}(X)"
+    assert symrisk.prove("(AB)^T = B^T A^T").defaults == ["A is n×p", "B is p×m"]
+    assert symrisk.prove("(AB)^T = A^T B^T", [r"A, B \in \mathbb{R}"]).status == "proved"
+    assert "give B" in symrisk.prove("A + B = B + A", [r"A \in \mathbb{R}^{n \times n}"]).reason
     assert symrisk.prove("AB = BA").defaults == ["A, B are scalars"]
     assert symrisk.prove(r"\operatorname{Var}(c) = 0", [r"c \text{ is fixed}"]).status == "proved"
 
@@ -138,6 +150,8 @@ def test_each_step_of_a_calculation_is_read_as_its_start():
     assert steps.eq(r"-2X^T(y - \hat y)").eq(r"2X^T \hat y - 2X^T y").sign == "="
     with pytest.raises(symrisk.StepError, match="Refuted"):
         symrisk.calculation("E[X^2] - E[X]^2").eq("0")
+    with pytest.raises(symrisk.StepError, match="Refuted"):
+        symrisk.calculation(r"\det(A + B)").eq(r"\det(B + A)").eq(r"\det(A) + \det(B)")
     with pytest.raises(symrisk.InputError, match="reads x otherwise"):
         symrisk.calculation("x - x", [r"x \in \mathbb{R}"]).eq("0").eq(r"\operatorname{Var}(x)")
 
