@@ -1,7 +1,8 @@
 """Time each feature beside the best way to do the same in SymPy: python tests/benchmark.py [WORD ...]
 
-Every figure is CPU time in a fresh process, the least of a few runs, with bytecode cached. A call through
-Python is timed after its imports; a command is timed whole. Words pick the rows whose titles contain them.
+Every figure is CPU time in a fresh process, the least of a few runs, with bytecode cached and one BLAS
+thread. A call through Python is timed after its imports; a command is timed whole.
+Words pick the rows whose titles contain them.
 """
 
 import importlib
@@ -77,6 +78,39 @@ def ridge_by_sympy(n, p, seed):
 
     data, lam = design(n, p, seed), sp.Symbol("lambda")
     return stationary_points
+
+
+def measured(n, p, is_general):
+    """A centred design, coefficients, and a second moment that is the identity or a full matrix."""
+    import numpy as np
+
+    draw = np.random.default_rng(0)
+    X = draw.standard_normal((n, p))
+    moment = np.cov(draw.standard_normal((p, p // 2))) if is_general else np.eye(p)
+    return X - X.mean(0), draw.standard_normal(p) / p**0.5, moment
+
+
+def measured_min_norm(*arguments):
+    from symrisk import LinearModel, MinNorm
+
+    X, beta, moment = measured(*arguments)
+    return lambda: LinearModel(X, beta, 1).risk(MinNorm(), second_moment=moment).total
+
+
+def measured_ridge(*arguments):
+    import sympy as sp
+
+    from symrisk import LinearModel, Ridge, minimize
+
+    (X, beta, moment), lam = measured(*arguments), sp.Symbol("lambda", positive=True)
+    return lambda: minimize(LinearModel(X, beta, 1).risk(Ridge(lam), second_moment=moment), lam).argmin
+
+
+def svd(n, p, is_full):
+    import numpy as np
+
+    X = measured(n, p, False)[0]
+    return lambda: np.linalg.svd(X, full_matrices=bool(is_full))
 
 
 def symbolic(n, p):
@@ -237,6 +271,11 @@ def rows(folder):
         other = call(ridge_by_sympy, 20, 40, seed)
         yield f"ridge risk and {outcome}, 20×40", call(ridge, 20, 40, seed), "`inv_den`, `intervals`", other
     yield "ridge risk and its minimiser, 60×120", call(ridge, 60, 120, 0, runs=1), "", None
+    for title, job in (("minimum-norm risk", measured_min_norm), ("best ridge penalty", measured_ridge)):
+        for is_general, moment in enumerate(("M = I", "full M")):
+            for is_full, other in enumerate(("thin SVD", "`np.linalg.svd`")):
+                ours, theirs = call(job, 500, 2000, is_general), call(svd, 500, 2000, is_full)
+                yield f"{title}, 500×2000 floats, {moment}", ours, other, theirs
     yield "risk in β and σ, 8×12", call(symbolic, 8, 12), "`stats.E`", call(symbolic_by_sympy, 8, 12)
     yield (
         "mean of 6 quadratic forms",
@@ -277,6 +316,7 @@ def main(words):
     print("| Job | symrisk, ms | Beside | Its ms | symrisk ÷ it |\n|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
         os.environ["PYTHONPYCACHEPREFIX"] = folder
         process(["-c", "import sympy, symrisk.cli; from symrisk import *"])
         for title, ours, name, theirs in rows(folder):

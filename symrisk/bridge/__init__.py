@@ -11,6 +11,7 @@ _NEEDING_SYMPY = {
     for module, names in {
         "sympy_givens": "given_from_sympy",
         "inward": "assumptions from_sympy",
+        "numerical": "numerical_from_sympy",
         "outward": "to_sympy",
         "symbols": "Symbols",
         "operators": "ArgMin Cov Define Distributed E Independent Inv Moments Norm "

@@ -11,6 +11,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy.printing.precedence import PRECEDENCE
 from sympy.tensor.array.array_derivatives import ArrayDerivative
@@ -18,15 +19,27 @@ from sympy.tensor.array.array_derivatives import ArrayDerivative
 from symrisk.bridge.explicit import Evaluator, NotExplicit
 from symrisk.bridge.numbers import exact
 from symrisk.bridge.sympy_names import latex_name, plain_name
+from symrisk.console import printable
 from symrisk.errors import ShapeError
-from symrisk.language import Op, Term, build, subterms, unfold
+from symrisk.evaluation.array_names import array_of, arrays_in
+from symrisk.evaluation.arrays import array_term, float_term, is_measured
+from symrisk.evaluation.floats import in_floats
+from symrisk.evaluation.spectral import reduced
+from symrisk.language import Op, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import is_integer
 from symrisk.language.term import VARIABLES
 from symrisk.printing.formula import Level, Printed, Printer
 from symrisk.printing.notation import Latex, Notation, Text
-from symrisk.printing.numpy_code import NumpyWriter, dimensions, identifier
+from symrisk.printing.numpy_code import (
+    HELPERS,
+    NumpyWriter,
+    array_code,
+    dimensions,
+    identifier,
+    single_valued,
+)
 
-_INVERSE = "__import__('importlib').import_module('symrisk.printing.inverse').inverse"
+_NUMPY = "__import__('numpy')"
 
 
 class Template(sp.Atom):
@@ -84,6 +97,8 @@ class Templated:
         if not all(isinstance(value, sp.MatrixBase) for value in matrices):
             return node
         try:
+            if any(map(_is_measured, values)):
+                return _in_floats(node)
             return Evaluator(node.values())(template.term)
         except NotExplicit:
             return node
@@ -170,34 +185,41 @@ class Templated:
         return self._printed(printer, Latex())
 
     def _sympystr(self, printer: Any) -> str:
-        return self._printed(printer, Text())
+        return printable(self._printed(printer, Text()))
 
     def _pretty(self, printer: Any) -> Any:
         return printer.emptyPrinter(self)
 
     def _numpycode(self, printer: Any) -> str:
-        """Code for lambdify. A vector may come flat or as a column, and a matrix result has two axes."""
-        names: dict[Term, str] = {}
-        arguments = []
-        arrays: list[int] = []
-        for parameter, value in self._slots().items():
-            sizes = {
-                size: axis for axis, size in enumerate(dimensions(parameter.shape)) if size.op is Op.SYMBOL
-            }
-            if any(parameter in other.shape for other in self._slots()):
-                continue
-            name = names[parameter] = identifier(parameter.name, [*names.values()])
-            names |= {size: f"{name}.shape[{axis}]" for size, axis in sizes.items()}
-            arguments.append((name, _as_array(printer, value, parameter)))
-            arrays += [] if parameter.is_scalar else [len(arguments) - 1]
-        body = NumpyWriter(names).code(self.term)
-        if not self.term.is_scalar and len(dimensions(self.term.shape)) == 1:
-            body = f"np.reshape({body}, {'(-1, 1)' if self.term.is_column else '(1, -1)'})"
-        function = f"(lambda {', '.join(name for name, _ in arguments)}: {body})"
-        if self.term.is_scalar and len(arrays) < len(arguments):  # a scalar may come as an array of values
-            function = f"(lambda *values: np.vectorize({function}, [float], excluded={arrays})(*values)[()])"
-        function = f"(lambda np, inverse: {function})(__import__('numpy'), {_INVERSE})"
-        return f"{function}({', '.join(code for _, code in arguments)})"
+        return lambdify_code(self.term, self._slots(), printer)
+
+
+def lambdify_code(term: Term, values: Mapping[Term, Any], printer: Any) -> str:
+    """A vector may come flat or as a column, and a matrix result has two axes."""
+    names: dict[Term, str] = {}
+    arguments = []
+    for parameter, value in values.items():
+        if any(parameter in other.shape for other in values):
+            continue
+        name = names[parameter] = identifier(parameter.name, [*names.values()])
+        axes = enumerate(dimensions(parameter.shape))
+        names |= {size: f"{name}.shape[{axis}]" for axis, size in axes if size.op is Op.SYMBOL}
+        arguments.append((parameter, _as_array(printer, value, parameter, parameter in single_valued(term))))
+    for array in arrays_in(term):
+        names[array] = identifier("C", [*names.values()])
+        arguments.append((array, array_code(array_of(array).entries, _NUMPY)))
+    writer = NumpyWriter(names)
+    body = writer.code(term)
+    if not term.is_scalar and len(dimensions(term.shape)) == 1:
+        body = f"np.reshape({body}, {'(-1, 1)' if term.is_column else '(1, -1)'})"
+    function = f"(lambda {', '.join(names[parameter] for parameter, _ in arguments)}: {body})"
+    if term.is_scalar and single_valued(term) & {parameter for parameter, _ in arguments}:
+        matrices = [at for at, (parameter, _) in enumerate(arguments) if not parameter.is_scalar]
+        function = f"(lambda *values: np.vectorize({function}, [float], excluded={matrices})(*values)[()])"
+    helpers = sorted(writer.helpers)
+    imports = [f"__import__('importlib').import_module('{HELPERS[name]}').{name}" for name in helpers]
+    function = f"(lambda {', '.join(['np', *helpers])}: {function})({', '.join([_NUMPY, *imports])})"
+    return f"{function}({', '.join(code for _, code in arguments)})"
 
 
 class Formula(Templated, sp.Expr):
@@ -234,17 +256,43 @@ def templated(term: Term, values: Mapping[Term, Any]) -> Any:
     return (Formula if term.is_scalar else MatrixFormula)(template, *map(values.get, template.parameters))
 
 
-def _as_array(printer: Any, value: Any, parameter: Term) -> str:
+def _as_array(printer: Any, value: Any, parameter: Term, is_single: bool) -> str:
+    """Machine integers overflow without a word, so all but a count that must be whole become floats."""
     code, axes = printer._print(value), len(dimensions(parameter.shape))
     if axes == 0:
-        code = f"{printer._module_format('numpy.squeeze')}({code})" if value.is_Matrix else code
-        return code if is_integer(parameter) else f"({code}) * 1.0"
-    array = f"{printer._module_format('numpy.asarray')}({code}, dtype=float)"
+        code = f"{_NUMPY}.squeeze({code})" if value.is_Matrix else code
+        return code if is_single and is_integer(parameter) else f"{_NUMPY}.asarray({code}, dtype=float)[()]"
+    array = f"{_NUMPY}.asarray({code}, dtype=float)"
     return f"{array}.ravel()" if axes == 1 else array
 
 
+def float_matrix(entries: np.ndarray) -> Any:
+    """As SymPy's Floats. A matrix that is 1×1 is a scalar."""
+    floats = [sp.Float(entry) if entry else sp.S.Zero for entry in entries.ravel().tolist()]
+    return floats[0] if len(floats) == 1 else sp.ImmutableMatrix(*entries.shape, floats)
+
+
+def _is_measured(value: Any) -> bool:
+    if not isinstance(value, sp.MatrixBase | sp.NDimArray) or value.free_symbols or len(value) < 2:
+        return False
+    return is_measured(np.array(list(value.atoms(sp.Float)), float))
+
+
+def _in_floats(node: Any) -> Any:
+    """The value at measured matrices. While a symbol is left, the node stays as it is."""
+    if node.free_symbols:
+        raise NotExplicit
+    terms = {
+        letter: array_term(np.array(value, float)) if value.is_Matrix else float_term(float(value))
+        for letter, value in node.values().items()
+    }
+    return float_matrix(in_floats(reduced(substitute(node.term, terms))))
+
+
 def _exact(value: Any) -> Any:
-    """A float is the decimal that it prints as. In floating point a singular matrix has an inverse."""
+    """A float is the decimal that it prints as, unless it is in a measured matrix."""
+    if _is_measured(value):
+        return value
     if isinstance(value, sp.NDimArray):
         return value.applyfunc(_exact)
     return value.xreplace({f: sp.Rational(exact(Decimal(str(f)))) for f in value.atoms(sp.Float)})

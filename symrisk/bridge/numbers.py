@@ -80,9 +80,16 @@ def _items(value: Any, place: str) -> list[Any] | None:
     if hasattr(value, "recordmask") and value.mask.any():
         raise InputError(f"{place} has masked entries; fill them in or leave them out")
     if hasattr(value, "__array__") and getattr(value, "ndim", 0) > 0:
-        value = list(value.__array__())  # not tolist(), which widens a float32 and changes how it prints
+        # Not tolist(), which widens a float32 and changes how it prints.
+        value = list(map(_indicator, value.__array__()))
     if not isinstance(value, list | tuple):
         return None
     if not value:
         raise ShapeError(f"{place} is empty")
     return list(value)
+
+
+def _indicator(item: Any) -> Any:
+    """In an array, True and False are 1 and 0."""
+    is_boolean = isinstance(item, bool) or (getattr(item, "ndim", None) == 0 and item.dtype == bool)
+    return int(item) if is_boolean else item

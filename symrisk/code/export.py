@@ -5,15 +5,24 @@ from __future__ import annotations
 import inspect
 import linecache
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 from zlib import crc32
 
 from symrisk import bridge
 from symrisk.errors import InputError
+from symrisk.evaluation.array_names import array_of, is_array
 from symrisk.language import Op, Term, subterms
 from symrisk.language.conditions import is_integer
 from symrisk.language.term import BINDERS, VARIABLES
-from symrisk.printing.numpy_code import NumpyWriter, dimensions, identifier, single_valued
+from symrisk.printing.numpy_code import (
+    HELPERS,
+    NumpyWriter,
+    array_code,
+    dimensions,
+    identifier,
+    single_valued,
+)
 
 
 def to_numpy(
@@ -27,7 +36,7 @@ def to_numpy(
     for part in ("total", "result"):
         if hasattr(type(result), part):
             raise InputError(f"a {type(result).__name__} is not one formula; pass its .{part}")
-    term = result if isinstance(result, Term) else bridge.from_sympy(result)
+    term = result if isinstance(result, Term) else bridge.numerical_from_sympy(result)
     name = identifier(name)
     source = _source(term, name, arguments)
     filename = f"<symrisk {name} {crc32(source.encode()):08x}>"
@@ -43,9 +52,13 @@ def to_numpy(
 def _source(term: Term, name: str, arguments: Sequence[str] | None) -> str:
     parts = list(subterms(term))
     variables = [t for t in subterms(term, *(s for part in parts for s in part.shape)) if t in term.free]
+    arrays, variables = [v for v in variables if is_array(v)], [v for v in variables if not is_array(v)]
     names: dict[Term, str] = {}
     for variable in variables:
         names[variable] = identifier(variable.name, [name, *names.values()])
+    for at, array in enumerate(arrays, 1):
+        names[array] = identifier(f"C_{at}", [name, *names.values()])
+    constants = "".join(f"{names[array]} = {array_code(array_of(array).entries)}\n" for array in arrays)
     measured = _measured_sizes(variables, names)
     passed = _ordered({names[v]: v for v in variables if v not in measured}, arguments)
     used = {
@@ -53,7 +66,9 @@ def _source(term: Term, name: str, arguments: Sequence[str] | None) -> str:
     }
     used = {*subterms(*used), *(arg for part in parts if part.op not in VARIABLES for arg in part.args)}
     single = single_valued(term)
-    lines = [
+    swept = [word for word, variable in passed.items() if variable in single and term.is_scalar]
+    lines = _for_each_value(name, list(passed), swept) if swept else []
+    lines += [
         f"{word} = {_converted(word, variable, variable in single)}" for word, variable in passed.items()
     ]
     lines += [f"{names[size]} = {code}" for size, code in measured.items() if size in used]
@@ -65,7 +80,17 @@ def _source(term: Term, name: str, arguments: Sequence[str] | None) -> str:
     shapes = [f"{word}: {_axes(variable, names)}" for word, variable in passed.items() if _lengths(variable)]
     summary = [f'"""Shapes: {"; ".join(shapes)}."""'] if shapes else []
     body = "".join(f"    {line}\n" for line in (*summary, *lines, f"return {writer.code(term)}"))
-    return f"import numpy as np\n\n\n{_helpers(body)}def {name}({', '.join(passed)}):\n{body}"
+    head = f"import numpy as np\n\n{constants}\n" + "\n" * bool(arrays)
+    return f"{head}{_sources(writer.helpers)}def {name}({', '.join(passed)}):\n{body}"
+
+
+def _for_each_value(name: str, passed: list[str], swept: list[str]) -> list[str]:
+    """A scalar inside a matrix, an index or a sum does not broadcast, so its values take turns."""
+    scalars = ", ".join(swept)
+    return [
+        f"if {' or '.join(f'np.ndim({word})' for word in swept)}:",
+        f"    return np.vectorize(lambda {scalars}: {name}({', '.join(passed)}), [float])({scalars})",
+    ]
 
 
 def _converted(word: str, variable: Term, is_single: bool) -> str:
@@ -75,10 +100,13 @@ def _converted(word: str, variable: Term, is_single: bool) -> str:
     return f"np.asarray({word}, dtype=float){'.item()' * is_single}"
 
 
-def _helpers(body: str) -> str:
-    from symrisk.printing.inverse import inverse  # it imports NumPy
-
-    return f"{inspect.getsource(inverse)}\n\n" if "inverse(" in body else ""
+def _sources(called: set[str]) -> str:
+    """The text of these helpers, and of those that they call. Their modules import NumPy, so load late."""
+    functions = {name: getattr(import_module(module), name) for name, module in HELPERS.items()}
+    needed = called.union(*(functions[name].__code__.co_names for name in called))
+    return "".join(
+        f"{inspect.getsource(function)}\n\n" for name, function in functions.items() if name in needed
+    )
 
 
 def _lengths(variable: Term) -> list[Term]:

@@ -235,7 +235,7 @@ def _check_work(square: Matrix, order: int) -> None:
     if size**order * max(bits, size) > MOST_BIT_OPERATIONS:
         raise LimitError(
             f"inverting a {size}×{size} matrix exactly would take more than {MOST_BIT_OPERATIONS:.0e} bit "
-            "operations; use a MatrixSymbol, and lambdify the result"
+            "operations; for a numerical result, pass X as an array of floats"
         )
 
 
@@ -249,7 +249,7 @@ def _check_growth(base: Matrix, exponent: int) -> None:
     if bits > MOST_BITS_IN_A_POWER or height * exponent > MOST_BITS_IN_AN_ENTRY:
         raise LimitError(
             f"the exact power {exponent} of a {base.rows}×{base.rows} matrix is too large; "
-            "leave the exponent as a symbol, and use lambdify"
+            "leave the exponent as a symbol, or pass X as an array of floats"
         )
 
 

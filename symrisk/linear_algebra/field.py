@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from math import lcm, prod
+from math import lcm
 from operator import add, mul
 from typing import Any
 
 import sympy as sp
 from flint import fmpq_mpoly_ctx, fmpz_mat, fmpz_mpoly_ctx
 
+from symrisk.bridge.rational_functions import without_overflow
 from symrisk.linear_algebra.polynomial_matrices import Matrix, Poly
 from symrisk.linear_algebra.zero_test import vanishes
 
 MOST_DEGREE = 1000
 _MOST_TERMS_TO_FACTOR = 12
-_LARGE = 2**20  # with such a coefficient, a polynomial soon overflows a machine integer
-_WIDE_BITS = 64
 
 
 class Field:
@@ -67,31 +66,14 @@ class Field:
         return [self._expanded(factor) for factor, _ in _factor(poly, is_complete=True)[1]]
 
     def _quotient(self, numerator: Poly, denominator: Poly) -> Any:
-        is_large = any(abs(c) >= _LARGE for poly in (numerator, denominator) for c in poly.coeffs())
-        (above, upper), (below, lower) = (self._factored(poly, is_large) for poly in (numerator, denominator))
-        return sp.Mul(sp.Rational(above, below), *upper, *(1 / factor for factor in lower))
+        (above, upper), (below, lower) = map(self._factored, (numerator, denominator))
+        return without_overflow(sp.Mul(sp.Rational(above, below), *upper, *(1 / factor for factor in lower)))
 
-    def _factored(self, poly: Poly, is_large: bool) -> tuple[int, list[Any]]:
+    def _factored(self, poly: Poly) -> tuple[int, list[Any]]:
         if self._has_relations(poly) and any(generator.is_number for generator in self.generators):
             return 1, [self._expanded(poly)]  # so that √2·√2 is 2 before anything is factored
         content, factors = _factor(poly, len(poly) <= _MOST_TERMS_TO_FACTOR)
-        if not is_large:
-            return content, [self._expanded(factor) ** power for factor, power in factors]
-        scaled = [(factor, _scale(factor), power) for factor, power in factors]
-        content *= prod(scale**power for _, scale, power in scaled)
-        return content, [self._halved(factor, scale) ** power for factor, scale, power in scaled]
-
-    def _halved(self, poly: Poly, scale: int) -> Any:
-        """poly/scale as A + gᵏB, which halves the highest power. SymPy's diff stalls on deeper nesting."""
-        degrees = list(map(int, poly.degrees()))
-        main = degrees.index(max(degrees))
-        stride = max(3, degrees[main] // 2 + 1)
-        halves: tuple[list[Any], list[Any]] = [], []
-        for monomial, number in poly.terms():
-            powers = list(map(int, monomial))
-            half, powers[main] = divmod(powers[main], stride)
-            halves[half].append(sp.Mul(sp.Rational(int(number), scale), *self._powers(powers)))
-        return sp.Add(*halves[0], self.generators[main] ** stride * sp.Add(*halves[1]))
+        return content, [self._expanded(factor) ** power for factor, power in factors]
 
     def _expanded(self, poly: Poly) -> Any:
         return sp.Add(*(sp.Mul(int(number), *self._powers(monomial)) for monomial, number in poly.terms()))
@@ -111,15 +93,6 @@ def _factor(poly: Poly, is_complete: bool) -> tuple[int, list[tuple[Poly, int]]]
     rational = fmpq_mpoly_ctx.get(ring.names(), "lex").from_dict(poly.to_dict())
     content, factors = rational.factor() if is_complete else rational.factor_squarefree()
     return int(content), [(ring.from_dict({m: c.p for m, c in f.terms()}), int(k)) for f, k in factors]
-
-
-def _scale(poly: Poly) -> int:
-    """A divisor that leaves fractions, so that code for the polynomial runs in floats of moderate size."""
-    sizes = [abs(int(coefficient)) for coefficient in poly.coeffs()]
-    longest, shortest = max(sizes).bit_length(), min(sizes).bit_length()
-    if longest - shortest > _WIDE_BITS:
-        return 2 ** ((longest + shortest) // 2)
-    return sizes[0] if sizes[0] > 1 else max(sizes)
 
 
 def _is_whole_power(value: Any) -> bool:

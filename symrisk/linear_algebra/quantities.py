@@ -1,8 +1,7 @@
-"""What a user hands to a model: numbers, lists, arrays and SymPy objects, read exactly and checked."""
+"""What a user hands to a model: numbers, lists, arrays and SymPy objects, read and checked."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -10,40 +9,65 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from flint import fmpq_mat
 
-from symrisk.bridge.inward import from_sympy, variables
-from symrisk.bridge.numbers import MOST_ENTRIES
+from symrisk.bridge.inward import variables
+from symrisk.bridge.numbers import MOST_ENTRIES, exact
+from symrisk.bridge.numerical import Numerical, numerical_from_sympy
 from symrisk.bridge.outward import to_sympy
 from symrisk.bridge.symbols import Symbols
-from symrisk.errors import InputError, ShapeError
-from symrisk.language import Op, build, subterms
+from symrisk.errors import InputError, LimitError, ShapeError
+from symrisk.evaluation.arrays import EPSILON, array_term
+from symrisk.kernel import rational_matrices
+from symrisk.language import Op, Term, build, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.numeric_input import (
+    MOST_EXACT_FLOATS,
+    Table,
+    are_rounded_floats,
+    asymmetry,
+    is_nearly_semidefinite,
+    nearby_fractions,
+    read_table,
+)
 from symrisk.linear_algebra.zero_test import as_real
 
 _MARGIN = 1e-9  # of the largest eigenvalue: far above the error of LAPACK's eigenvalues
+_MOST_CHECKED_EXACTLY = 250 * 250
 
 
-@dataclass(frozen=True, eq=False)
 class Quantity:
     """A scalar, a column or a matrix. Errors call it `name`."""
 
-    name: str
-    shape: tuple[Any, Any]
-    entries: (
-        list[Any] | None
-    )  # row by row: int, Fraction or SymPy. None for a matrix expression or a symbolic size.
-    expression: Any = None  # None if every entry is rational
+    is_measured = False  # whether it is an array of floats that have rounding error
+    epsilon: float | None = None  # the precision of its floats, if it came as an array of them
 
-    @classmethod
-    def read(cls, value: Any, name: str) -> Quantity:
+    def __init__(
+        self, name: str, shape: tuple[Any, Any], entries: list[Any] | None, expression: Any = None
+    ) -> None:
+        self.name, self.shape, self._entries = name, shape, entries
+        self.expression = expression  # None if every entry is rational
+
+    @property
+    def entries(self) -> list[Any] | None:
+        """Row by row: int, Fraction or SymPy. None for a matrix expression or a symbolic size."""
+        return self._entries
+
+    @staticmethod
+    def read(value: Any, name: str) -> Quantity:
         if isinstance(value, Quantity):
             return value
         if found := _integers(value):
-            return cls(name, *found)
+            return Quantity(name, *found)
+        if table := read_table(value, name):
+            return ArrayQuantity(name, table)
+        if isinstance(value, sp.Basic) and value.has(Numerical):
+            return _symbolic(value, name)
+        value = np.asarray(value) if hasattr(value, "to_numpy") else value
         symbols = Symbols(value)
         try:
-            term = from_sympy(value, symbols, name)
+            term = numerical_from_sympy(value, symbols, name)
         except InputError as error:
             raise (error if error.cause.startswith(name) else type(error)(f"{name}: {error.cause}")) from None
         if term.op in STATEMENTS or build.INFINITY in subterms(term):
@@ -51,20 +75,19 @@ class Quantity:
         cells = term.args if term.op is Op.MATRIX else (term,)
         if all(cell.op is Op.NUMBER for cell in cells):
             rows, columns = (int(size.data) for size in term.shape)
-            return cls(name, (rows, columns), [cell.data for cell in cells])
+            return Quantity(name, (rows, columns), [cell.data for cell in cells])
         is_kept = isinstance(value, sp.MatrixExpr) and (
             value.has(sp.MatrixSymbol) or not all(map(_is_number, value.shape))
         )
-        return cls._symbolic(value if is_kept else to_sympy(term, symbols), name)
+        return _symbolic(value if is_kept else to_sympy(term, symbols), name)
 
-    @classmethod
-    def _symbolic(cls, value: Any, name: str) -> Quantity:
-        if value.is_Matrix and not isinstance(value, sp.MatrixBase):
-            return cls(name, value.shape, None, value)
-        entries = list(value) if value.is_Matrix else [value]
-        if bad := [entry for entry in entries if entry.is_extended_real is False or entry.has(sp.nan)]:
-            raise InputError(f"{name} must be real, but it has {bad[0]}")
-        return cls(name, value.shape if value.is_Matrix else (1, 1), entries, value)
+    @staticmethod
+    def design(value: Any) -> Quantity:
+        """X. A large array of floats counts as measured, since exact arithmetic would be too slow."""
+        quantity = Quantity.read(value, "X")
+        if isinstance(quantity, ArrayQuantity) and quantity.epsilon and quantity.count > MOST_EXACT_FLOATS:
+            return ArrayQuantity("X", quantity.table._replace(is_measured=True))
+        return quantity
 
     @cached_property
     def value(self) -> Any:
@@ -73,6 +96,35 @@ class Quantity:
             return self.expression
         entries = [sp.Rational(entry.numerator, entry.denominator) for entry in self.entries]
         return entries[0] if len(entries) == 1 else sp.ImmutableMatrix(*self.shape, entries)
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether every entry is a number, such as 1/2 or √2."""
+        return self.expression is None or (self.entries is not None and not self.expression.free_symbols)
+
+    @property
+    def is_rounded(self) -> bool:
+        """Whether it is measured, or is one number with the digits of a rounded float."""
+        if self.shape != (1, 1) or self.expression is not None:
+            return self.is_measured
+        return are_rounded_floats(self.entries or ())
+
+    @property
+    def count(self) -> int:
+        """How many entries it was given by."""
+        return len(self.entries or ())
+
+    @cached_property
+    def floats(self) -> np.ndarray:
+        """With two axes, if it `is_numeric`."""
+        try:
+            return np.array(self.entries, float).reshape(tuple(map(int, self.shape)))
+        except OverflowError:
+            raise LimitError(f"{self.name} has a number that is too large for floating point") from None
+
+    @cached_property
+    def array_term(self) -> Term:
+        return array_term(self.floats, self.epsilon if self.is_measured and self.epsilon else EPSILON)
 
     @property
     def symbols(self) -> list[Any]:
@@ -90,6 +142,53 @@ class Quantity:
             )
         return self
 
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class ArrayQuantity(Quantity):
+    """An array of numbers. Its exact entries are made only if they are needed."""
+
+    def __init__(self, name: str, table: Table) -> None:
+        rows, columns = table.numbers.shape
+        super().__init__(name, (rows, columns), None)
+        self.table, self.epsilon, self.is_measured = table, table.epsilon, table.is_measured
+
+    @cached_property
+    def entries(self) -> list[Any]:
+        numbers, epsilon, is_measured = self.table
+        if numbers.size > MOST_ENTRIES:
+            raise LimitError(
+                f"{self.name} has more than {MOST_ENTRIES} entries, which is too many for exact arithmetic; "
+                "for a numerical result, pass X as an array of floats"
+            )
+        if epsilon is None:
+            return numbers.ravel().tolist()
+        return nearby_fractions(self.floats, epsilon) if is_measured else list(map(exact, numbers.flat))
+
+    @property
+    def count(self) -> int:
+        return self.table.numbers.size
+
+    @cached_property
+    def floats(self) -> np.ndarray:
+        """A short decimal in float32 means that decimal."""
+        numbers = self.table.numbers
+        is_narrow = numbers.dtype.kind == "f" and numbers.dtype.itemsize < 8 and (numbers % 1).any()
+        return np.asarray(numbers.astype(str) if is_narrow else numbers, float)
+
+    def __str__(self) -> str:
+        return str(self.floats.squeeze()) if self.is_measured else super().__str__()
+
+
+def _symbolic(value: Any, name: str) -> Quantity:
+    if value.is_Matrix and not isinstance(value, sp.MatrixBase):
+        return Quantity(name, value.shape, None, value)
+    entries = list(value) if value.is_Matrix else [value]
+    if bad := [entry for entry in entries if entry.is_extended_real is False or entry.has(sp.nan)]:
+        raise InputError(f"{name} must be real, but it has {bad[0]}")
+    return Quantity(name, value.shape if value.is_Matrix else (1, 1), entries, value)
+
 
 def _is_number(size: Any) -> bool:
     return isinstance(size, int | sp.Integer)
@@ -103,8 +202,6 @@ def _described(rows: Any, columns: Any) -> str:
 
 def _integers(value: Any) -> tuple[tuple[int, int], list[int]] | None:
     """A table of plain integers needs no reading, entry by entry."""
-    if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.size <= MOST_ENTRIES:
-        value = value.tolist()
     if not isinstance(value, list) or set(map(type, value)) != {list} or len(set(map(len, value))) != 1:
         return None
     if len(value) * len(value[0]) > MOST_ENTRIES:
@@ -129,9 +226,13 @@ def _is_negative(value: Any) -> bool:
 def semidefinite(value: Any, name: str) -> Quantity:
     """Refuses a matrix that is seen not to be symmetric positive semidefinite."""
     quantity = Quantity.read(value, name)
-    size, entries = quantity.shape[0], quantity.entries or []
+    size = quantity.shape[0]
     if size != quantity.shape[1]:
         raise ShapeError(f"{name} is {_described(*quantity.shape)}, but it must be a square matrix")
+    if _is_judged_in_floats(quantity):
+        _require_nearly_semidefinite(quantity, name)
+        return quantity
+    entries = quantity.entries or []
     for i in range(size) if entries else ():
         row, column = entries[i * size : (i + 1) * size], entries[i::size]
         for j in range(i) if row != column else ():
@@ -145,8 +246,29 @@ def semidefinite(value: Any, name: str) -> Quantity:
     return quantity
 
 
+def _is_judged_in_floats(square: Quantity) -> bool:
+    return isinstance(square, ArrayQuantity) and (square.is_measured or square.count > _MOST_CHECKED_EXACTLY)
+
+
+def _require_nearly_semidefinite(square: Quantity, name: str) -> None:
+    floats, epsilon = square.floats, square.epsilon or EPSILON
+    if np.count_nonzero(floats) == np.count_nonzero(floats.diagonal() > 0):
+        return
+    if place := asymmetry(floats, epsilon):
+        i, j = place
+        places = f"{name}[{i}][{j}] is {floats[i, j]} and {name}[{j}][{i}] is {floats[j, i]}"
+        raise InputError(f"{name} must be symmetric, but {places}")
+    if not is_nearly_semidefinite(floats, epsilon):
+        least = np.linalg.eigvalsh(floats)[0]
+        raise InputError(
+            f"{name} must be positive semidefinite, but it has a negative eigenvalue, {least:.3g}"
+        )
+
+
 def is_semidefinite(symmetric: Quantity) -> bool | None:
     """None if that depends on the symbols, or is not seen."""
+    if _is_judged_in_floats(symmetric):
+        return is_nearly_semidefinite(symmetric.floats, symmetric.epsilon or EPSILON)
     if symmetric.entries is None:
         scale, rest = symmetric.value.as_coeff_mmul()
         return as_real(scale).is_nonnegative if isinstance(rest.doit(), sp.Identity) else None
@@ -165,5 +287,4 @@ def _has_no_negative_eigenvalue(size: int, entries: list[Any]) -> bool:
     )
     if abs(values[0]) > _MARGIN * max(abs(values)):
         return bool(values[0] > 0)
-    integers: Any = Field(()).matrix(size, size, entries).integers
-    return all(coefficient >= 0 for coefficient in (-integers).charpoly().coeffs())
+    return rational_matrices.is_semidefinite(fmpq_mat(Field(()).matrix(size, size, entries).integers))

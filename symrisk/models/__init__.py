@@ -1,8 +1,8 @@
 """Linear regression on a fixed design: state the model, and the engine derives the risk."""
 
+from symrisk.models.affine_maps import Estimator
 from symrisk.models.estimators import (
     Ensemble,
-    Estimator,
     GradientDescent,
     LeastSquares,
     Linear,

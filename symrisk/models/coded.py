@@ -14,7 +14,7 @@ from symrisk.kernel import root_goal
 from symrisk.language import ONE, Given, Op, Problem, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import conditions
 from symrisk.linear_algebra.quantities import Quantity
-from symrisk.models.estimators import AffineMap, Estimator
+from symrisk.models.affine_maps import AffineMap, Estimator
 from symrisk.models.letters import Letters
 from symrisk.models.linearity import slope
 from symrisk.printing import text

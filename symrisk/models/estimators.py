@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from symrisk.errors import InputError
@@ -22,61 +22,13 @@ from symrisk.language.build import (
     subtract,
     transpose,
 )
-from symrisk.linear_algebra.quantities import Quantity, nonnegative, semidefinite
+from symrisk.linear_algebra.numeric_input import tolerance
+from symrisk.linear_algebra.quantities import ArrayQuantity, Quantity, nonnegative, semidefinite
 from symrisk.linear_algebra.zero_test import as_real
+from symrisk.models.affine_maps import AffineMap, Estimator, combined
+from symrisk.models.coded import Coded
 from symrisk.models.letters import Letters
 from symrisk.printing import text
-
-
-class AffineMap(NamedTuple):
-    """The estimate `matrix`·y + `offset`. An ensemble also has its members, each with its weight."""
-
-    matrix: Term
-    offset: Term | None = None
-    members: tuple[tuple[Term, AffineMap], ...] = ()
-
-    def applied(self, responses: Term) -> Term:
-        linear = multiply(self.matrix, responses)
-        return linear if self.offset is None else add(linear, self.offset)
-
-    def scaled(self, factor: Term) -> AffineMap:
-        members = tuple((weight, rule.scaled(factor)) for weight, rule in self.members)
-        return AffineMap(
-            multiply(factor, self.matrix), self.offset and multiply(factor, self.offset), members
-        )
-
-
-def combined(weighted: Sequence[tuple[Term, AffineMap]]) -> AffineMap:
-    rules = [rule.scaled(weight) for weight, rule in weighted]
-    offsets = [rule.offset for rule in rules if rule.offset]
-    return AffineMap(add(*(rule.matrix for rule in rules)), add(*offsets) if offsets else None)
-
-
-class Estimator:
-    """An estimate of β that is linear in the responses, up to a constant."""
-
-    is_written_out = True  # otherwise its derivation calls its matrix A
-
-    def rule(self, letters: Letters, design: Term) -> AffineMap:
-        raise NotImplementedError
-
-    def quantities(self) -> Iterator[Quantity]:
-        for held in vars(self).values():
-            for part in held if isinstance(held, list) else [held]:
-                if isinstance(part, Estimator):
-                    yield from part.quantities()
-                elif isinstance(part, Quantity):
-                    yield part
-
-    def __repr__(self) -> str:
-        shown = (f"{name}={_shown(held)}" for name, held in vars(self).items() if held not in (None, False))
-        return f"{type(self).__name__}({', '.join(shown)})"
-
-
-def _shown(held: Any) -> str:
-    if isinstance(held, list):
-        return f"[{', '.join(map(_shown, held))}]"
-    return str(held.value if isinstance(held, Quantity) else held)
 
 
 def as_estimator(estimator: Any, name: str = "the estimator") -> Estimator:
@@ -85,8 +37,6 @@ def as_estimator(estimator: Any, name: str = "the estimator") -> Estimator:
     if isinstance(estimator, type) and issubclass(estimator, Estimator):
         raise InputError(f"{name} is the class {estimator.__name__}; call it, as in {estimator.__name__}()")
     if callable(estimator) and not isinstance(estimator, sp.Basic | type):
-        from symrisk.models.coded import Coded  # which is an Estimator
-
         return Coded(estimator)
     raise InputError(f"{name} must be an estimator such as MinNorm(), not a {type(estimator).__name__}")
 
@@ -164,6 +114,11 @@ class LeastSquares(Estimator):
 
 def _as_square(weights: Any) -> Quantity:
     quantity = Quantity.read(weights, "weights")
+    if isinstance(quantity, ArrayQuantity) and quantity.shape[1] == 1:
+        weights = quantity.table.numbers.ravel()
+        for at in np.flatnonzero(weights < 0).tolist():
+            nonnegative(weights[at], f"weights[{at}]")
+        return ArrayQuantity("weights", quantity.table._replace(numbers=np.diag(weights)))
     if quantity.shape[1] != 1 or quantity.entries is None:
         return quantity
     for at, weight in enumerate(quantity.entries):
@@ -237,8 +192,7 @@ class OnFeatures(Estimator):
             return self.features.expect(width, self.features.shape[1], f"the design has {width} columns")
         if not isinstance(width, Integral) or max(self.features) >= width:
             raise InputError(f"features has column {max(self.features)}, but the design has {width} columns")
-        picks = [[int(feature == column) for feature in self.features] for column in range(width)]
-        return Quantity.read(picks, "features")
+        return Quantity.read(np.equal.outer(np.arange(int(width)), self.features), "features")
 
     def rule(self, letters: Letters, design: Term) -> AffineMap:
         picks = self.selection(letters.length(design.shape.columns))
@@ -259,11 +213,16 @@ def _column_numbers(features: Any) -> list[Any]:
     return listed
 
 
-def require_unit_sum(weights: Sequence[Any]) -> None:
-    if (total := sp.simplify(sp.Add(*weights))) != 1:
-        hint = "; a float is read as the decimal that it prints as, so use fractions, such as Fraction(1, 3)"
-        is_near = total.is_Rational and abs(total - 1) < 1e-9
-        raise InputError(f"weights must sum to 1, but they sum to {total}{hint if is_near else ''}")
+def with_unit_sum(weights: Quantity) -> list[Any]:
+    """The entries, which must sum to 1. Measured ones may miss by rounding error, and are scaled to fit."""
+    entries = weights.entries or []
+    total = sp.simplify(sp.Add(*entries))
+    if weights.is_measured and weights.epsilon and abs(total - 1) <= tolerance(weights.epsilon):
+        return [entry / sum(entries) for entry in entries]
+    if total != 1:
+        shown = float(total) if weights.is_measured else total
+        raise InputError(f"weights must sum to 1, but they sum to {shown}")
+    return entries
 
 
 class Ensemble(Estimator):
@@ -279,9 +238,8 @@ class Ensemble(Estimator):
         count = len(listed)
         given = Quantity.read([Fraction(1, count)] * count if weights is None else weights, "weights")
         given.expect(count, 1, f"there are {count} members")
-        entries = given.entries or list(given.value.as_explicit())
-        self.weights = [Quantity.read(weight, "weights") for weight in entries]
-        require_unit_sum(entries)
+        explicit = given if given.entries else Quantity.read(given.value.as_explicit(), "weights")
+        self.weights = [Quantity.read(weight, "weights") for weight in with_unit_sum(explicit)]
 
     def rule(self, letters: Letters, design: Term) -> AffineMap:
         members = []

@@ -11,11 +11,14 @@ from typing import Any
 import sympy as sp
 
 from symrisk.bridge.explicit import NotExplicit
-from symrisk.bridge.inward import assumptions, from_sympy
+from symrisk.bridge.inward import assumptions
+from symrisk.bridge.numerical import numerical_from_sympy, numerical_to_sympy
 from symrisk.bridge.outward import to_sympy
 from symrisk.bridge.symbols import Symbols
 from symrisk.bridge.sympy_names import latex_name
-from symrisk.errors import IllFormed, InputError
+from symrisk.errors import IllFormed, InputError, LimitError
+from symrisk.evaluation.array_names import is_known
+from symrisk.evaluation.spectral import reduced
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
 from symrisk.language.conditions import conditions
 from symrisk.linear_algebra import symbolic_powers
@@ -31,8 +34,15 @@ _MOST_TERMS_IN_A_CONDITION = 6
 class Letters:
     """A user's own symbol keeps its name. Anything else gets the usual letter, at a symbolic size."""
 
-    def __init__(self, quantities: Iterable[Quantity]) -> None:
+    def __init__(self, quantities: Iterable[Quantity], design: Quantity | None = None) -> None:
+        """Values are numerical if a quantity is measured, unless the design or a size has a symbol."""
         self._quantities = list(quantities)
+        has_sizes = all(sp.sympify(size).is_Integer for q in self._quantities for size in q.shape)
+        self._may_round = has_sizes and (design is None or design.is_numeric)
+        self.is_numerical = self._may_round and any(quantity.is_measured for quantity in self._quantities)
+        self._has_floats = bool(design and design.epsilon) or any(q.is_rounded for q in self._quantities)
+        self.numerical_ranks: dict[Term, int] = {}
+        self._bound: dict[tuple[Term, bool], Term] = {}  # which also keeps each SVD at hand
         self.values: dict[Term, Quantity] = {}
         self.hypotheses: list[Term] = []
         self.definitions: list[Term] = []
@@ -115,12 +125,22 @@ class Letters:
         self.definitions.append(build.named(self.name(usual), value))
         return self.definitions[-1]
 
-    def rank(self, matrix: Term) -> int | None:
+    def rank(self, matrix: Term, is_assumed: bool = True) -> int | None:
         """The rank of an explicit matrix. With symbols it is the generic rank, and so brings a condition."""
+        if self.is_numerical:
+            found = self.reduced(build.rank(matrix))
+            return self.numerical_ranks.setdefault(matrix, int(found.data)) if found.op is Op.NUMBER else None
         with suppress(NotExplicit):
-            self._ranks[matrix] = self.evaluate.rank(matrix)
-            return self._ranks[matrix].rank
+            rank = self.evaluate.rank(matrix)
+            self._ranks |= {matrix: rank} if is_assumed else {}
+            return rank.rank
         return None
+
+    def ranks_used(self, design: Term) -> dict[Term, Term]:
+        """The design, and each other matrix with a name whose rank was taken, with the array for it."""
+        named = (matrix for matrix in self.numerical_ranks if matrix.op in (Op.SYMBOL, Op.NAMED))
+        bound = {matrix: self.bound(matrix) for matrix in (design, *named)}
+        return {matrix: value for matrix, value in bound.items() if is_known(value)}
 
     def may_have_rank(self, matrix: Term, size: Term) -> bool:
         """Whether the rank can be that size. If so, it is assumed from now on."""
@@ -140,9 +160,8 @@ class Letters:
         """Independent columns."""
         if not self.may_have_rank(matrix, matrix.shape.columns):
             rank, (rows, columns) = self.rank(matrix), map(self.length, matrix.shape)
-            raise IllFormed(
-                f"{text(matrix)} is {rows}×{columns}{f' of rank {rank}' * (rank is not None)}: {otherwise}"
-            )
+            ranked = "" if rank is None else f" of {'numerical ' if self.is_numerical else ''}rank {rank}"
+            raise IllFormed(f"{text(matrix)} is {rows}×{columns}{ranked}: {otherwise}")
 
     @property
     def conditions(self) -> list[Term]:
@@ -173,14 +192,32 @@ class Letters:
 
     def term(self, value: Any) -> Term:
         """A SymPy object over the user's symbols, as a term."""
-        return from_sympy(value, self.symbols)
+        return numerical_from_sympy(value, self.symbols)
 
     def explicit(self, term: Term) -> Any | None:
-        """The value as an ordinary SymPy expression or matrix, if every letter in it is explicit."""
+        """The value in SymPy, if it is numerical or every letter in it is explicit.
+
+        Floats that exact arithmetic has to refuse, as in a million steps of descent, count as measured.
+        """
+        if self.is_numerical:
+            return numerical_to_sympy(self.reduced(term), self.symbols)
+        try:
+            return self.exact(term)
+        except LimitError:
+            if not (self._may_round and self._has_floats):
+                raise
+        self.is_numerical = True
+        return self.explicit(term)
+
+    def exact(self, term: Term) -> Any | None:
         with suppress(NotExplicit):
             evaluate = self._with_powers(term)
             return evaluate.field.to_sympy(evaluate(term))
         return None
+
+    def reduced(self, term: Term) -> Term:
+        """Worked out in floating point, as far as the user's symbols allow."""
+        return reduced(self.bound(term))
 
     def _with_powers(self, term: Term) -> Evaluation:
         """A power with a symbolic exponent brings new generators, such as (1 - η)ᵗ."""
@@ -204,8 +241,18 @@ class Letters:
 
     def bound(self, term: Term) -> Term:
         """The term with the user's values in place of the letters."""
-        term = unfold(term)
-        squares = {t: build.symbol(f"{t!r}") for t in subterms(term) if t in self.values and t.op is Op.POWER}
-        term = transform(term, lambda part: squares.get(part, part))
-        used = {squares.get(letter, letter): value for letter, value in self.values.items()}
-        return substitute(term, {t: self.term(value.value) for t, value in used.items() if t in term.free})
+        key = term, self.is_numerical
+        if key not in self._bound:
+            term = unfold(term)
+            powers = (t for t in subterms(term) if t in self.values and t.op is Op.POWER)
+            squares = {power: build.symbol(f"{power!r}") for power in powers}
+            term = transform(term, lambda part: squares.get(part, part))
+            used = {squares.get(letter, letter): value for letter, value in self.values.items()}
+            self._bound[key] = substitute(
+                term, {t: self._as_term(q) for t, q in used.items() if t in term.free}
+            )
+        return self._bound[key]
+
+    def _as_term(self, quantity: Quantity) -> Term:
+        is_array = self.is_numerical and quantity.is_numeric and quantity.shape != (1, 1)
+        return quantity.array_term if is_array else self.term(quantity.value)

@@ -5,12 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy as sp
 
 from symrisk.console import printable
 from symrisk.errors import IllFormed, InputError, Undecided
+from symrisk.evaluation.array_names import is_array
+from symrisk.evaluation.arrays import EPSILON
+from symrisk.evaluation.floats import in_floats, scalars
 from symrisk.language import Given, Problem, Term, build
+from symrisk.language.conditions import is_integer
 from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.numeric_input import tolerance
 from symrisk.linear_algebra.quantities import Quantity, nonnegative, semidefinite
 from symrisk.models.estimators import Linear, LinearPredictor, MinNorm, as_estimator
 from symrisk.models.letters import Letters
@@ -19,14 +25,26 @@ from symrisk.models.risk import Risk
 from symrisk.printing import text
 from symrisk.verdicts import decide
 
+_MOST_PARAMETERS = 100
 
-class Estimate(NamedTuple):
-    """β̂ = `matrix`·y, plus a constant if the estimator has a start. The moments are over the noise."""
 
+class _Moments(NamedTuple):
     matrix: Any
     mean: Any
     bias: Any
     covariance: Any
+
+
+class Estimate(_Moments):
+    """β̂ = `matrix`·y, plus a constant if the estimator has a start. The moments are over the noise."""
+
+    is_numerical = False
+    rank: int | None = None  # of X
+
+    def __repr__(self) -> str:
+        return super().__repr__() + (
+            f"  # numerical, with X of rank {self.rank}" if self.is_numerical else ""
+        )
 
 
 class LinearModel:
@@ -49,7 +67,7 @@ class LinearModel:
             raise InputError(f"give beta or prior_second_moment={', not both' * (beta is not None)}")
         if noise_variance is None and noise_covariance is None:
             raise InputError("give noise_variance= or noise_covariance=")
-        self._design = Quantity.read(X, "X")
+        self._design = Quantity.design(X)
         self._inputs = Inputs(
             self._design,
             self._vector(beta, "beta"),
@@ -59,7 +77,19 @@ class LinearModel:
         )
 
     def __repr__(self) -> str:
-        return printable(f"LinearModel(y = Xβ + ε, {self._because})")
+        kind = f", of numerical rank {self.rank}" if self.is_numerical else ""
+        return printable(f"LinearModel(y = Xβ + ε, {self._because}{kind})")
+
+    @property
+    def is_numerical(self) -> bool:
+        """Whether the model has measured data, so that its results are worked out in floating point."""
+        return self._inputs.letters()[0].is_numerical
+
+    @property
+    def rank(self) -> int | None:
+        """The rank of X, or None for a matrix symbol."""
+        letters, design = self._inputs.letters()
+        return letters.rank(design)
 
     @property
     def _because(self) -> str:
@@ -117,11 +147,17 @@ class LinearModel:
         self._fixed_beta()
         setting = ModelSetting(self._inputs, as_estimator(estimator), noiseless=True)
         estimate = setting.general.value.args[1]
-        moments = (estimate, build.subtract(estimate, setting.beta))
-        mean, bias = (setting.moment(build.expectation(term)) for term in moments)
-        return Estimate(
-            setting.letters.value(setting.rule.matrix), mean, bias, setting.moment(build.variance(estimate))
+        found = Estimate(
+            setting.letters.value(setting.rule.matrix),
+            setting.moment(build.expectation(estimate)),
+            setting.moment(
+                build.expectation(build.subtract(estimate, setting.beta)), None, setting.estimate_bias
+            ),
+            setting.moment(build.variance(estimate)),
         )
+        found.is_numerical = setting.letters.is_numerical
+        found.rank = setting.letters.rank(setting.design, is_assumed=False)
+        return found
 
     def interpolates(self, estimator: Any) -> bool:
         """Whether the fitted values are the responses, for every response and all values of the symbols."""
@@ -132,16 +168,26 @@ class LinearModel:
         rule = estimator.rule(letters, design)
         gaps = [build.subtract(build.multiply(design, rule.matrix), build.identity(design.shape.rows))]
         gaps += [build.multiply(design, rule.offset)] if rule.offset else []
+        if letters.is_numerical:
+            # The design's singular vectors cancel exactly, so only other matrices leave rounding error.
+            precisions = (q.epsilon or EPSILON for q in estimator.quantities() if q.shape != (1, 1))
+            return all(
+                _nearly_vanishes(letters, gap, max(map(tolerance, precisions), default=0)) for gap in gaps
+            )
         return all(_vanishes(letters, gap) for gap in gaps) and _keeps_its_ranks(letters, design)
 
     def _weights_interpolate(self, predictor: LinearPredictor) -> bool:
-        if isinstance(predictor.h, Quantity) or self._design.entries is None:
+        if isinstance(predictor.h, Quantity) or not self._design.count:
             raise InputError("this needs h at each row of X: give h as a function, and X by its entries")
-        design = sp.Matrix(*self._design.shape, self._design.entries)
-        for at in range(design.rows):
-            weights = predictor.weights(Quantity.read(design[at, :].T, "x"))
-            weights.expect(design.rows, 1, self._because)
-            if not _is_zero(sp.Matrix([weights.value]) - sp.eye(design.rows)[:, at]):
+        design, count = self._design, self._design.shape[0]
+        rows = design.floats if design.is_measured else sp.Matrix(*design.shape, design.entries).tolist()
+        for at, row in enumerate(rows):
+            weights = predictor.weights(Quantity.read(row, "x")).expect(count, 1, self._because)
+            if weights.is_numeric and (weights.is_measured or design.is_measured):
+                error = np.abs(weights.floats.ravel() - (np.arange(count) == at)).max()
+                if error > tolerance(weights.epsilon or EPSILON):
+                    return False
+            elif not _is_zero(sp.Matrix([weights.value]) - sp.eye(count)[:, at]):
                 return False
         return True
 
@@ -180,14 +226,14 @@ class LinearModel:
             )
         least = MinNorm().matrix(letters, design)
         rows, columns = self._design.shape
-        if self._design.expression is None:
+        if self._design.expression is None and not letters.is_numerical:
             null = sp.Matrix(rows, columns, self._design.entries).to_DM().to_field().nullspace().to_Matrix().T
             free = null * _parameters(name, columns - rows, rows)
             return Linear(sp.Matrix(columns, rows, [*sp.Matrix([letters.value(least)])]) + free)
         rest = letters.value(
             build.subtract(build.identity(design.shape.columns), build.multiply(least, design))
         )
-        is_explicit = self._design.entries is not None
+        is_explicit = 0 < self._design.count <= (_MOST_PARAMETERS if letters.is_numerical else np.inf)
         free = _parameters(name, columns, rows) if is_explicit else sp.MatrixSymbol(name, columns, rows)
         return Linear(letters.value(least) + rest * free)
 
@@ -215,6 +261,22 @@ def _keeps_its_ranks(letters: Letters, design: Term) -> bool:
             return False
         if verdict.status != "proved":
             raise Undecided(f"the rule interpolates where {text(condition)}; elsewhere that was not decided")
+    return True
+
+
+def _nearly_vanishes(letters: Letters, gap: Term, allowed: float) -> bool:
+    """Any symbols are tried at a few values."""
+    term, draw = letters.reduced(gap), np.random.default_rng(0)
+    unknowns = sorted((symbol for symbol in term.free if not is_array(symbol)), key=repr)
+    for trial in range(1, 4):
+        point = {
+            symbol: scalars(trial)
+            if is_integer(symbol)
+            else draw.uniform(0.5, 1.5, [int(s.data) for s in symbol.shape])
+            for symbol in unknowns
+        }
+        if not (np.abs(in_floats(term, point)) <= allowed).all():
+            return False
     return True
 
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sympy as sp
+
 from symrisk.errors import InputError
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute
 from symrisk.linear_algebra.quantities import Quantity
 from symrisk.models import theory
-from symrisk.models.estimators import AffineMap, Estimator, LinearPredictor, fitting
+from symrisk.models.affine_maps import AffineMap, Estimator
+from symrisk.models.estimators import LinearPredictor, fitting
 from symrisk.models.letters import Letters
 from symrisk.models.theory import Prediction
 
@@ -30,7 +33,7 @@ class Inputs:
 
     def letters(self, *more: Quantity) -> tuple[Letters, Term]:
         """Letters that are ready for these quantities and some more, and the one for the design."""
-        letters = Letters([*filter(None, vars(self).values()), *more])
+        letters = Letters([*filter(None, vars(self).values()), *more], self.design)
         rows, columns = map(letters.size, "np", self.design.shape)
         return letters, letters.letter("X", self.design, rows, columns)
 
@@ -166,8 +169,49 @@ class ModelSetting:
     def specialised(self, formula: Term, rule: AffineMap | None = None) -> Term:
         return substitute(formula, self.meanings(rule))
 
-    def moment(self, moment: Term, rule: AffineMap | None = None) -> Any:
-        """A mean or a covariance in the general prediction, worked out and then evaluated."""
+    @property
+    def estimate_bias(self) -> Term:
+        """The mean of β̂ − β over the noise, with the difference taken in the matrices."""
+        matrix, offset, _ = self._letters_of_rule
+        gap = build.subtract(build.multiply(matrix, self.design), build.identity(self.design.shape.columns))
+        return AffineMap(gap, offset).applied(self.beta)
+
+    @property
+    def mean_error(self) -> Term:
+        """The mean of the error over the noise, in the same form."""
+        if isinstance(self.estimator, Estimator):
+            return build.multiply(build.transpose(self.point), self.estimate_bias)
+        gap = build.subtract(build.multiply(build.transpose(self.design), self.rule.matrix), self.point)
+        return build.multiply(build.transpose(gap), self.beta)
+
+    def parts(self, rule: AffineMap | None = None, for_floats: bool = False) -> list[Term]:
+        """The proved closed forms of the squared bias, the variance and the noise.
+
+        Multiplied out, the squared bias is a difference of large terms, and floats would lose a small one.
+        """
+        parts = list(theory.split(self.general).parts)
+        if for_floats or self.letters.is_numerical:
+            square = theory.mean_square(self.mean_error)
+            parts[0] = theory.without_expanding(self.general, self.general.parts[0], square)
+        return [self.specialised(part, rule) for part in parts]
+
+    def values(self, rule: AffineMap | None = None) -> list[Any]:
+        """Of the three parts. One that stays a formula is None."""
+        was_numerical = self.letters.is_numerical
+        found = list(map(self.letters.explicit, self.parts(rule)))
+        if self.letters.is_numerical != was_numerical:
+            return self.values(rule)
+        # Each is a mean square, and only rounding error can make it negative.
+        return [sp.S.Zero if isinstance(part, sp.Float) and part < 0 else part for part in found]
+
+    def moment(self, moment: Term, rule: AffineMap | None = None, equal_to: Term | None = None) -> Any:
+        """A mean or a covariance in the general prediction, worked out and then evaluated.
+
+        `equal_to` is a form of it that suits floats, and is used if the kernel confirms it.
+        """
+        if equal_to is not None and self.letters.is_numerical:
+            formula = theory.without_expanding(self.general, moment, equal_to)
+            return self.letters.explicit(self.specialised(formula, rule))
         found = self.letters.explicit(self.specialised(theory.closed_form(self.general, moment)[0], rule))
         if found is not None:
             return found

@@ -10,12 +10,14 @@ from typing import Any, Self
 
 import sympy as sp
 
+from symrisk.bridge.numerical import Numerical
 from symrisk.bridge.sympy_names import latex_name
 from symrisk.deriving import Derivation
 from symrisk.deriving.derivation import chain, holds_where
 from symrisk.deriving.reasons import named
 from symrisk.deriving.rewrites import added
 from symrisk.language import SCALAR, ZERO, Domain, Op, Term, build, subterms
+from symrisk.linear_algebra.numerical_note import numerical_note
 from symrisk.models import theory
 from symrisk.models.letters import Letters
 from symrisk.models.model_setting import ModelSetting
@@ -72,7 +74,9 @@ def presented(setting: ModelSetting, values: Sequence[Any], are_explicit: bool) 
     letters, total = setting.letters, sp.Add(*values)
     steps, parts = theory.worked(setting.shown)
     shown = [value for value, part in zip(values, parts, strict=True) if part is not ZERO]
-    is_short = are_explicit and all(map(_is_short, shown))
+    is_short = are_explicit and not letters.is_numerical and all(map(_is_short, shown))
+    rounded = _rounded(values) if not is_short and total.is_number else ()
+    numerical = _numerical_note(setting)
     proved: dict[str, Any] = {field.name: getattr(steps, field.name) for field in fields(steps)}
     proved["convert"] = partial(_always, total)
     return RiskDerivation(
@@ -82,7 +86,7 @@ def presented(setting: ModelSetting, values: Sequence[Any], are_explicit: bool) 
         values=tuple(_equations(letters, of_sizes=False)),
         evaluated=_evaluated(letters, shown) if is_short else (),
         assumed=tuple(letters.conditions),
-        remark=_rounded(values) if not is_short and total.is_number else (),
+        remark=(*rounded, *[" "] * bool(rounded and numerical), *numerical),
     )
 
 
@@ -103,7 +107,7 @@ def _definitions(setting: ModelSetting, terms: Sequence[Term]) -> tuple[Term, ..
 def _equations(letters: Letters, of_sizes: bool) -> Iterator[Term]:
     for letter, quantity in letters.values.items():
         is_size = letter.op is Op.SYMBOL and letter.domain is Domain.SIZE
-        if is_size == of_sizes and len(quantity.entries or ()) <= _MOST_ENTRIES_SHOWN:
+        if is_size == of_sizes and quantity.count <= _MOST_ENTRIES_SHOWN and not quantity.is_measured:
             value = letters.term(quantity.value)
             if text(value) != text(letter) and width(latex(value)) <= _WIDEST_VALUE:
                 yield build.equation(
@@ -141,7 +145,13 @@ def summary(setting: ModelSetting, values: Mapping[str, Any], are_explicit: bool
         meanings = [build.equation(name, name.args[0]) for name in _definitions(setting, formulas)]
         meanings += _equations(letters, of_sizes=False)
         notes = [("Here ", *named(meanings), "."), *notes] if meanings else notes
-    return [*table(list(rows.items()), form), *(prose(note, form) for note in notes)]
+    notes.append(_numerical_note(setting))
+    return [*table(list(rows.items()), form), *(prose(note, form) for note in notes if note)]
+
+
+def _numerical_note(setting: ModelSetting) -> Prose:
+    letters = setting.letters
+    return numerical_note(letters.ranks_used(setting.design)) if letters.is_numerical else ()
 
 
 def table(rows: Sequence[tuple[str, Any]], form: str) -> list[str]:
@@ -170,7 +180,9 @@ def written(value: Any, form: str, is_long: bool = False) -> str:
     symbols = sorted(value.atoms(sp.Symbol, sp.MatrixSymbol), key=str)
     # SymPy would copy a name into LaTeX as it stands.
     show = str if form == "text" else partial(sp.latex, symbol_names={s: latex_name(s.name) for s in symbols})
-    if not is_long and _is_short(value):
-        return show(value)
-    words, shown = ("a long expression in ", symbols) if symbols else ("about ", [value.evalf(_DIGITS)])
+    is_numerical = value.has(Numerical)
+    if not (is_long or is_numerical) and _is_short(value):
+        return show(value.xreplace({number: sp.Float(number, _DIGITS) for number in value.atoms(sp.Float)}))
+    kind = "a numerical function of " if is_numerical else "a long expression in "
+    words, shown = (kind, symbols) if symbols else ("about ", [value.evalf(_DIGITS)])
     return (words if form == "text" else rf"\text{{{words}}} ") + ", ".join(map(show, shown))

@@ -11,12 +11,14 @@ import sympy as sp
 
 from symrisk import printing
 from symrisk.bridge.explicit import NotExplicit
+from symrisk.bridge.numerical import Numerical
+from symrisk.bridge.rational_functions import without_overflow
 from symrisk.deriving.derivation import Typeset
 from symrisk.errors import InputError
 from symrisk.kernel import Theorem
-from symrisk.language import ONE, Op, Term, build
+from symrisk.language import ONE, Op, build
 from symrisk.models import theory
-from symrisk.models.estimators import combined
+from symrisk.models.affine_maps import combined
 from symrisk.models.model_setting import ModelSetting
 from symrisk.models.presentation import RiskDerivation, presented, summary
 
@@ -46,12 +48,19 @@ class Risk(Typeset):
         return Risk, (self.setting,)
 
     @cached_property
-    def _formulas(self) -> list[Term]:
-        return [self.setting.specialised(part) for part in theory.split(self.setting.general).parts]
-
-    @cached_property
     def _explicit(self) -> list[Any]:
-        return list(map(self.setting.letters.explicit, self._formulas))
+        return self.setting.values()
+
+    @property
+    def is_numerical(self) -> bool:
+        """Whether the proved formula was evaluated in floating point, as it is for measured data."""
+        letters = self.setting.letters
+        return letters.is_numerical or (None not in self._explicit and letters.is_numerical)
+
+    @property
+    def rank(self) -> int | None:
+        """The rank of X that was used, or None for a matrix symbol."""
+        return self.setting.letters.rank(self.setting.design, is_assumed=False)
 
     def _part(self, at: int) -> Any:
         """A part that stays a formula is written as the derivation leaves it."""
@@ -77,13 +86,18 @@ class Risk(Typeset):
 
     @cached_property
     def total(self) -> Any:
-        return self.squared_bias + self.variance + self.noise
+        total = self.squared_bias + self.variance + self.noise
+        if total.has(Numerical):  # as one function
+            return self.setting.letters.explicit(build.add(*self.setting.parts()))
+        return without_overflow(total)
 
     def quotient(self) -> Quotient:
         """The total as one rational function, without a trip through SymPy. It needs explicit matrices."""
         letters = self.setting.letters
+        if letters.is_numerical:
+            raise InputError("this risk is numerical, so it has no exact quotient")
         try:
-            total = reduce(add, map(letters.evaluate, self._formulas))
+            total = reduce(add, map(letters.evaluate, self.setting.parts()))
         except NotExplicit:
             raise InputError(
                 "this risk is no rational function: a matrix or an exponent is a symbol"
@@ -107,12 +121,14 @@ class Risk(Typeset):
             raise InputError("the error is normal only at a fixed test point and a fixed β")
         moments = (build.expectation(general.error), build.variance(general.error))
         normal = [
-            build.node(h.op, *h.args, data="normal") if h.op is Op.LAW else h for h in general.hypotheses
+            build.node(h.op, *h.args, data="normal") if h.op is Op.LAW and h.data == "any" else h
+            for h in general.hypotheses
         ]
         mean, variance = (theory.closed_form(general, moment)[0] for moment in moments)
         law = build.law(general.error, mean, variance, "normal")
         theory.certified(replace(general, hypotheses=tuple(normal)), law)
-        return ErrorLaw(*map(self.setting.moment, moments))
+        setting = self.setting
+        return ErrorLaw(setting.moment(moments[0], equal_to=setting.mean_error), setting.moment(moments[1]))
 
     @cached_property
     def diversity(self) -> Any:
@@ -125,7 +141,10 @@ class Risk(Typeset):
     @cached_property
     def member_risks(self) -> list[Any]:
         """For an ensemble, the total risk of each member."""
-        return [self.setting.moment(self.setting.general.risk, rule) for _, rule in self._members]
+        setting = self.setting
+        if self.is_numerical:
+            return [sp.Add(*setting.values(rule)) for _, rule in self._members]
+        return [setting.moment(setting.general.risk, rule) for _, rule in self._members]
 
     @property
     def _members(self) -> Any:

@@ -11,7 +11,9 @@ from symrisk.deriving.rewrites import added
 from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains
 from symrisk.errors import Undecided
 from symrisk.kernel import Theorem, root_goal
-from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build
+from symrisk.kernel.normal_form.assumptions import is_random
+from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build, substitute, subterms
+from symrisk.language.traverse import rebuild
 from symrisk.printing import Line, summands, text
 from symrisk.prover.express import express
 from symrisk.prover.theorems import theorem
@@ -82,6 +84,21 @@ def closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     if contains(found, *MOMENTS):
         raise Undecided(f"the model does not settle {text(moment)}: it comes to {text(found)}")
     return found, certified(prediction, build.equation(moment, found))
+
+
+@across_calls
+def without_expanding(prediction: Premises, moment: Term, equal_to: Term) -> Term:
+    """A closed form of the moment, found from another form of it whose sums of constants are kept whole."""
+    sums = (part for part in subterms(equal_to) if part.op is Op.ADD and not is_random(part))
+    letters = {part: build.symbol(rf"G_{{\text{{sum {at}}}}}", *part.shape) for at, part in enumerate(sums)}
+
+    def hidden(term: Term) -> Term:
+        return letters.get(term) or rebuild(term, list(map(hidden, term.args)))
+
+    found = closed_form(prediction, hidden(equal_to))[0]
+    formula = substitute(found, {letter: part for part, letter in letters.items()})
+    certified(prediction, build.equation(moment, formula))
+    return formula
 
 
 @across_calls

@@ -13,13 +13,15 @@ from symrisk.api import require_meaning
 from symrisk.deriving import Derivation, Explanation, shortest
 from symrisk.deriving.derivation import Typeset
 from symrisk.deriving.line_proofs import certify
+from symrisk.deriving.reasons import listed
 from symrisk.errors import Undecided
-from symrisk.kernel import Goal, Theorem, root_goal
-from symrisk.kernel.goals import negation
+from symrisk.kernel import Goal, Theorem, negation, root_goal
 from symrisk.kernel.normal_form.rational_functions import factorise
 from symrisk.language import ONE, ZERO, Term, build
-from symrisk.optima.extrema import WORK, formula_of, within
-from symrisk.optima.study import Study, read_study
+from symrisk.optima.description import rounded
+from symrisk.optima.extrema import WORK, formula_of
+from symrisk.optima.measured import Interval, is_clearly_lower, prepared, where_lower
+from symrisk.optima.study import Study, read_study, within
 from symrisk.printing import Line, Prose, prose
 from symrisk.prover.closed_forms.roots import coefficients
 from symrisk.prover.closed_forms.support import context_for, reduced, sign_of, written
@@ -37,11 +39,16 @@ class Advantage(Typeset):
     statement: Term | bool
     theorems: tuple[Theorem, ...]
 
+    @property
+    def is_numerical(self) -> bool:
+        """Whether it rests on measured data, and so on floating point."""
+        return self.study.is_numerical
+
     @cached_property
     def condition(self) -> Any:
         """A SymPy relation, or true or false. It includes those of `conditions` that compare scalars."""
         is_constant = isinstance(self.statement, bool)
-        found = sp.S(self.statement) if is_constant else self.study.posed.to_sympy(self.statement)  # type: ignore[arg-type]
+        found = sp.S(self.statement) if is_constant else self.study.to_sympy(self.statement)  # type: ignore[arg-type]
         return sp.And(found, *(c for c in self.conditions if isinstance(c, sp.Rel)))
 
     @cached_property
@@ -52,7 +59,7 @@ class Advantage(Typeset):
     @cached_property
     def difference(self) -> Any:
         """The second risk less the first."""
-        return self.study.posed.to_sympy(self.steps.term)
+        return self.study.to_sympy(self.steps.term)
 
     @property
     def derivation(self) -> Explanation:
@@ -68,6 +75,39 @@ class Advantage(Typeset):
         return [prose(words, form) for words in (self._conclusion(), *self.study.caveats)]
 
 
+@dataclass(frozen=True, repr=False)
+class NumericalAdvantage(Advantage):
+    """The first is lower on these intervals, by a search in floating point. Nothing is proved."""
+
+    intervals: tuple[Interval, ...] = ()
+
+    @classmethod
+    def of(cls, study: Study, intervals: list[Interval]) -> NumericalAdvantage:
+        lower, higher = (curve.pieces[0].value for curve in study.curves)
+        problem = study.problem(build.subtract(higher, lower))
+        return cls(study, Derivation(problem, problem.goal, (), ()), bool(intervals), (), tuple(intervals))
+
+    @cached_property
+    def condition(self) -> Any:
+        found = sp.Or(*(sp.And(*map(self.study.to_sympy, interval)) for interval in self.intervals))
+        return sp.And(found, *(c for c in self.conditions if isinstance(c, sp.Rel)))
+
+    @property
+    def derivation(self) -> Explanation:
+        return Explanation((self._conclusion(), *self.study.caveats))
+
+    def _conclusion(self) -> Prose:
+        if not any(self.intervals):
+            return super()._conclusion()
+        ways = [listed(map(_roughly, interval), ", ", " and ") for interval in self.intervals]
+        return ("The first is lower where ", *listed(ways, ", or ", ", or "), ".")
+
+
+def _roughly(comparison: Term) -> Prose:
+    variable, edge = comparison.args
+    return (variable, f" is {'above' if comparison.data == '>' else 'below'} {rounded(edge.data)}")
+
+
 def beats(
     first: Any,
     second: Any,
@@ -81,11 +121,21 @@ def beats(
 
     The condition is solved for `variable` if it is linear in it, with a coefficient whose sign is known.
     """
-    formulas = {"first": formula_of(first), "second": formula_of(second)}
+    formulas = {"first": formula_of(first, values), "second": formula_of(second, values)}
     study = read_study(formulas, [] if variable is None else [variable], given, (), values, [first, second])
     study = study.within_piece(0).within_piece(1)
     if any(piece.where for curve in study.curves for piece in curve.pieces):
         raise Undecided("a Piecewise cannot be compared; compare one piece at a time, under its condition")
+    if study.is_numerical:
+        if not study.variables and len(study.parameters) == 1:
+            return beats(first, second, study.parameters[0].name, given, values=values, work=work)
+        study, is_for_grid = prepared(study)
+        if is_for_grid:
+            return NumericalAdvantage.of(study, where_lower(study))
+        if not any(curve.pieces[0].value.free for curve in study.curves):
+            return NumericalAdvantage.of(
+                study, [()] * is_clearly_lower(*(c.pieces[0].value for c in study.curves))
+            )
     lower, higher = (curve.pieces[0].value for curve in study.curves)
     problem = study.problem(build.subtract(higher, lower)).assuming(*study.constraints)
     require_meaning(problem)

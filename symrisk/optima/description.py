@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Context
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from symrisk.budget import budget
 from symrisk.deriving import Derivation, derivation, length, shortest
@@ -22,15 +21,13 @@ from symrisk.kernel.limits import INFINITIES
 from symrisk.kernel.univariate import exact, fraction
 from symrisk.language import Op, Problem, Term, build, substitute, subterms
 from symrisk.language.traverse import fresh
+from symrisk.optima.outcome import CaseResult
 from symrisk.optima.study import Study
 from symrisk.printing import Line, Prose
 from symrisk.prover.closed_forms import Root
 from symrisk.prover.closed_forms.stationary_points import curvature_part
 from symrisk.prover.closed_forms.support import context_for, holds, reduced, written
 from symrisk.prover.tactics import new_prover
-
-if TYPE_CHECKING:
-    from symrisk.optima.optimum import Outcome
 
 _DIGITS, _LONGEST_NUMBER, _HIGHEST_DEGREE_SHOWN = 6, 40, 6  # the longest in bits
 _LONGEST_EXCESS = 600
@@ -39,15 +36,16 @@ _METHODS = {
     "arithmetic rule out all steps but a few, including every late one, and those few are compared exactly.",
     "counts": "The objective is monotone between the zeros of its slope, its denominators and its "
     "conditions. The whole numbers beside those zeros, and the limits at the ends, are compared exactly.",
+    "grid": "The objective was evaluated on a grid over every power of 10, and the lowest dips were "
+    "refined. This is a search, and no proof.",
     "root": "The objective is a rational function. By Descartes' rule of signs, it does worse everywhere "
     "outside a short interval than at a point inside, and its derivative has just one zero in that interval.",
 }
 
 
 def rounded(number: Fraction) -> str:
-    return f"{Context(prec=_DIGITS).divide(number.numerator, number.denominator).normalize():f}".replace(
-        "-", "−"
-    )
+    decimal = Context(prec=_DIGITS).divide(number.numerator, number.denominator).normalize()
+    return format(decimal, "f" if abs(decimal.adjusted()) <= 2 * _DIGITS else "e").replace("-", "−")
 
 
 def _is_long(term: Term) -> bool:
@@ -69,7 +67,7 @@ def _amount(term: Term, root: Root | None) -> Prose:
 
 
 def _place(variable: Term, point: Term, root: Root | None) -> Prose:
-    number = near(point, root)
+    number = point.data if point.op is Op.NUMBER and _is_long(point) else near(point, root)
     return (build.equation(variable, point),) if number is None else (variable, f" ≈ {rounded(number)}")
 
 
@@ -80,7 +78,7 @@ def _polynomial(root: Root, variable: Term) -> Prose:
     return (", a root of ", root.polynomial(variable))
 
 
-def summary(outcome: Outcome) -> Prose:
+def summary(outcome: CaseResult) -> Prose:
     case, is_least = outcome.case, outcome.kind == "min"
     lead: Prose = (
         ("If ", *listed(map(in_words, case.conditions), ", ", " and "), ", the ")
@@ -112,7 +110,7 @@ def summary(outcome: Outcome) -> Prose:
     root = _polynomial(case.root, variables[0]) if case.root and len(variables) == 1 else ()
     edges = list(_boundaries(outcome))
     edge = (", on the boundary of ", *named(edges)) if edges else ()
-    others = "." if case.is_complete else ". Other points may attain it too."
+    others = "." if case.is_complete or outcome.study.is_numerical else ". Other points may attain it too."
     return (
         *lead,
         f"{outcome.kind}imum is ",
@@ -125,7 +123,7 @@ def summary(outcome: Outcome) -> Prose:
     )
 
 
-def _boundaries(outcome: Outcome) -> Iterator[Term]:
+def _boundaries(outcome: CaseResult) -> Iterator[Term]:
     """The inequalities that hold with equality at the only best point."""
     study, case = outcome.study, outcome.case
     goal = root_goal(study.problem(build.number(0)).assuming(*case.conditions))
@@ -141,12 +139,12 @@ def _boundaries(outcome: Outcome) -> Iterator[Term]:
 def opening(study: Study) -> Iterator[Part]:
     """The steps to a closed form, if the objective is a mean or a variance."""
     objective = study.curves[-1].pieces[0].value
-    if contains(objective, *MOMENTS):
+    if contains(objective, *MOMENTS) and not study.is_numerical:
         with suppress(*FAILURES, BudgetSpent), budget():
             yield derivation(study.problem(objective).assuming(*study.constraints))
 
 
-def reasons(outcome: Outcome, method: str) -> Iterator[Part]:
+def reasons(outcome: CaseResult, method: str) -> Iterator[Part]:
     case = outcome.case
     if method != "search" or case.root:
         yield (_METHODS["root" if case.root else method],)
@@ -158,7 +156,7 @@ def reasons(outcome: Outcome, method: str) -> Iterator[Part]:
         yield ("Along a path in its domain the objective tends to ", outcome.value_term, f"{bound}.")
 
 
-def _excess(outcome: Outcome) -> Iterator[Part]:
+def _excess(outcome: CaseResult) -> Iterator[Part]:
     """By how much any other point does worse. The kernel has proved its sign, and checks this form of it."""
     study, taken = outcome.study, [*outcome.study.variables, *outcome.study.parameters]
     objective, name = study.curves[-1].pieces[0].value, fresh(build.symbol("f"), taken).name
@@ -194,7 +192,7 @@ def _excess(outcome: Outcome) -> Iterator[Part]:
     yield (f"It is proved that no other point does {'as well' if outcome.is_unique else 'better'}.",)
 
 
-def _forms(outcome: Outcome, problem: Problem, step: Term) -> Iterator[Term]:
+def _forms(outcome: CaseResult, problem: Problem, step: Term) -> Iterator[Term]:
     """Guesses for the excess: the curvature of a quadratic along the step, and the difference in factors."""
     goal, variable = root_goal(problem), outcome.study.variables[-1]
     objective = outcome.study.curves[-1].pieces[0].value

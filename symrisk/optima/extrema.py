@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
 from symrisk.api import require_meaning
-from symrisk.budget import DEFAULT_WORK, budget
-from symrisk.errors import BudgetSpent, InputError, Undecided
+from symrisk.budget import DEFAULT_WORK
+from symrisk.errors import InputError, Undecided
 from symrisk.kernel import Rejected, root_goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, subterms
+from symrisk.linear_algebra.numeric_input import read_table
 from symrisk.models import Risk
+from symrisk.optima.curve import UNDEFINED, Piece
 from symrisk.optima.floats import is_whole
+from symrisk.optima.measured import numerical_optimum, prepared
 from symrisk.optima.optimum import Optimum
 from symrisk.optima.stopping_time import best_step
-from symrisk.optima.study import UNDEFINED, Piece, Study, formulas_of, read_study, total_of
+from symrisk.optima.study import Study, read_study, total_of, within
 from symrisk.optima.whole_numbers import best_count
 from symrisk.printing import text
 from symrisk.prover.closed_forms import Case, optimise
@@ -63,25 +66,31 @@ def maximize(
     return optimum_of(objective_study(objective, variable, given, subject_to, values), "max", work)
 
 
-def objective_study(objective: Any, variable: Any, given: Any, subject_to: Any, values: Any) -> Study:
+def objective_study(
+    objective: Any, variable: Any, given: Any, subject_to: Any, values: Any, has_spare_values: bool = False
+) -> Study:
     variables = list(variable) if isinstance(variable, list | tuple | sp.MatrixBase) else [variable]
     if not 0 < len(variables) <= MOST_VARIABLES:
         raise InputError(
             f"give from 1 to {MOST_VARIABLES} variables, or a MatrixSymbol; {len(variables)} were given"
         )
-    return read_study({"": formula_of(objective)}, variables, given, subject_to, values, [objective])
+    formulas = {"": formula_of(objective, values)}
+    return read_study(formulas, variables, given, subject_to, values, [objective], True, has_spare_values)
 
 
-def formula_of(objective: Any) -> Any:
+def formula_of(objective: Any, values: Mapping[Any, Any] | None) -> Any:
     """The total of a risk, by the shortest way to a term."""
     if not isinstance(objective, Risk):
         return total_of(objective)
-    letters = objective.setting.letters
+    setting, letters = objective.setting, objective.setting.letters
+    tables = (read_table(value, str(name)) for name, value in (values or {}).items())
+    if letters.is_numerical or any(table and table.is_measured for table in tables):
+        return letters.bound(build.add(*setting.parts(for_floats=True)))
     try:
         *polys, generators = objective.quotient()
     except InputError:
         has_matrix_symbols = any(value.entries is None for value in letters.values.values())
-        return objective.total if has_matrix_symbols else formulas_of(objective)["total"]
+        return objective.total if has_matrix_symbols else letters.bound(build.add(*setting.parts()))
     if len(generators) != 1 or len(polys[0]) <= 3:
         return objective.total
     symbol = letters.term(generators[0])
@@ -92,6 +101,10 @@ def formula_of(objective: Any) -> Any:
 
 def optimum_of(study: Study, kind: str, work: int = WORK) -> Optimum:
     study = study.within_piece(-1)
+    if study.is_numerical:
+        study, is_for_grid = prepared(study)
+        if is_for_grid:
+            return Optimum(study, kind, (numerical_optimum(study, kind),), "grid")
     for constraint in study.constraints:
         if is_random(constraint):
             raise Undecided(f"the variable is part of the law {text(constraint)}; derive a closed form first")
@@ -110,15 +123,6 @@ def optimum_of(study: Study, kind: str, work: int = WORK) -> Optimum:
         _require_domain(study)
         raise Undecided(f"no point or bound could be proved to be the global {kind}imum")
     return Optimum(study, kind, tuple(cases), method)
-
-
-@contextmanager
-def within(work: int, wanted: str) -> Iterator[None]:
-    try:
-        with budget(work):
-            yield
-    except BudgetSpent as error:
-        raise Undecided(f"no {wanted} was proved: {error.cause}") from error
 
 
 def _require_domain(study: Study) -> None:

@@ -2,55 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from symrisk.bridge import Posed, from_sympy
 from symrisk.bridge.mixed_problems import listed
+from symrisk.bridge.numerical import Numerical, numerical_from_sympy, numerical_to_sympy, rounded
 from symrisk.bridge.operators import Statement
 from symrisk.bridge.sympy_names import latex_name
-from symrisk.budget import budget
+from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.code import problem_from
 from symrisk.code.functions import is_function
-from symrisk.deriving import reasons
+from symrisk.deriving import derivation, reasons
 from symrisk.deriving.derivation import in_words
-from symrisk.errors import BudgetSpent, InputError, ShapeError
+from symrisk.deriving.shortest_form import contains
+from symrisk.errors import BudgetSpent, InputError, ShapeError, Undecided
+from symrisk.evaluation.array_names import arrays_in, is_array
+from symrisk.evaluation.arrays import array_term
 from symrisk.kernel import root_goal
-from symrisk.language import ZERO, Given, Op, Problem, Term, build, substitute, subterms
+from symrisk.language import ZERO, Domain, Given, Op, Problem, Term, build, substitute, subterms, transform
 from symrisk.language.problem import conjuncts
 from symrisk.language.shapes import describe
 from symrisk.language.term import STATEMENTS
-from symrisk.models import Risk, theory
+from symrisk.linear_algebra.numeric_input import MOST_EXACT_FLOATS, are_rounded_floats, read_table
+from symrisk.linear_algebra.numerical_note import numerical_note
+from symrisk.linear_algebra.quantities import ArrayQuantity
+from symrisk.models import Risk
+from symrisk.optima.curve import UNDEFINED, Curve, Piece
+from symrisk.optima.dependence import with_ties
 from symrisk.optima.study_conditions import conditions_of, in_scalars, is_count, require_kept, require_whole
 from symrisk.printing import Prose, text
 from symrisk.prover.closed_forms.support import holds
 from symrisk.prover.tactics import new_prover
 
 _WORK_FOR_A_CONDITION = 50_000
-UNDEFINED = build.divide(ZERO, ZERO)  # the value of a piece that SymPy gives as NaN
+_TO_DERIVE = (Op.EXPECTATION, Op.COVARIANCE, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
 PARTS = {"squared bias": "squared_bias", "variance": "variance", "noise": "noise", "total": "total"}
-
-
-class Piece(NamedTuple):
-    value: Term
-    where: tuple[Term, ...] = ()
-
-
-class Curve(NamedTuple):
-    """The first piece whose relations all hold gives the value."""
-
-    label: str
-    pieces: tuple[Piece, ...]
-
-    @property
-    def terms(self) -> list[Term]:
-        return [term for piece in self.pieces for term in (piece.value, *piece.where)]
 
 
 @dataclass(frozen=True)
@@ -64,6 +58,39 @@ class Study:
     posed: Posed
     values: Mapping[Term, Term]  # already put in
     inherited: tuple[Term, ...] = ()  # the constraints and hypotheses that the subject brought
+    is_numerical: bool = False  # whether it has measured data
+    measured: Mapping[Term, Term] = field(default_factory=dict)  # the matrices whose ranks are reported
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*(term for curve in self.curves for term in curve.terms), *self.constraints, *self.hypotheses]
+
+    def changed(self, change: Callable[[Term], Term]) -> Study:
+        constraints, hypotheses, inherited = (
+            tuple(map(change, terms)) for terms in (self.constraints, self.hypotheses, self.inherited)
+        )
+        curves = tuple(curve.changed(change) for curve in self.curves)
+        return replace(
+            self, curves=curves, constraints=constraints, hypotheses=hypotheses, inherited=inherited
+        )
+
+    def in_closed_form(self) -> Study:
+        """With the moments, derivatives and the like in the curves worked out."""
+
+        def closed(term: Term) -> Term:
+            if term.op in STATEMENTS or not contains(term, *_TO_DERIVE):
+                return term
+            with within(DEFAULT_WORK, "closed form"):
+                return derivation(self.problem(term).assuming(*self.constraints)).term
+
+        return replace(self, curves=tuple(curve.changed(closed) for curve in self.curves))
+
+    def to_sympy(self, term: Term) -> Any:
+        """For measured data, a number that is not short is a Float."""
+        if arrays_in(term):
+            return numerical_to_sympy(term, self.posed.symbols)
+        value = self.posed.to_sympy(term)
+        return rounded(value) if self.is_numerical else value
 
     def inheriting(self, conditions: Sequence[Term]) -> Study:
         new = [c for c in dict.fromkeys(conditions) if c not in (*self.constraints, *self.hypotheses)]
@@ -96,9 +123,13 @@ class Study:
 
     @property
     def caveats(self) -> list[Prose]:
-        """One sentence, or none if there are no conditions."""
+        """A sentence each, as needed, on the conditions, the reading of the givens, and measured data."""
         where = reasons.listed(map(in_words, self.conditions), ", ", " and ") if self.conditions else ()
-        return [("This holds where ", *where, "; other values were not considered.")] if where else []
+        found: list[Prose] = (
+            [("This holds where ", *where, "; other values were not considered.")] if where else []
+        )
+        found += filter(None, [self.posed.problem.notable_reading])
+        return [*found, numerical_note(self.measured)] if self.is_numerical else found
 
     @property
     def parameters(self) -> list[Term]:
@@ -117,9 +148,18 @@ class Study:
         return term
 
 
+@contextmanager
+def within(work: int, wanted: str) -> Iterator[None]:
+    try:
+        with budget(work):
+            yield
+    except BudgetSpent as error:
+        raise Undecided(f"no {wanted} was proved: {error.cause}") from error
+
+
 def free_symbols(*roots: Term) -> list[Term]:
     """In order of use, with sizes last."""
-    free = {symbol for root in roots for symbol in root.free}
+    free = {symbol for root in roots for symbol in root.free if not is_array(symbol)}
     parts = list(subterms(*roots))
     return [
         term for term in subterms(*roots, *(size for part in parts for size in part.shape)) if term in free
@@ -131,10 +171,9 @@ def is_risk(subject: Any) -> bool:
 
 
 def formulas_of(subject: Any) -> dict[str, Any]:
-    """Each curve's formula by its label, with the objective last."""
+    """Each curve's formula by its label, with the objective last. That of a Risk suits floating point."""
     if isinstance(subject, Risk):
-        setting = subject.setting
-        parts = [setting.letters.bound(setting.specialised(p)) for p in theory.split(setting.general).parts]
+        parts = list(map(subject.setting.letters.bound, subject.setting.parts(for_floats=True)))
         return dict(zip(PARTS, [*parts, build.add(*parts)], strict=True))
     if is_risk(subject):
         return {label: getattr(subject, name) for label, name in PARTS.items() if hasattr(subject, name)}
@@ -142,7 +181,10 @@ def formulas_of(subject: Any) -> dict[str, Any]:
         return {"objective": subject}
     if not subject:
         raise InputError("there are no curves: the dictionary is empty")
-    return {str(label): total_of(formula) for label, formula in subject.items()}
+    return {
+        str(label): formulas_of(formula)["total"] if isinstance(formula, Risk) else total_of(formula)
+        for label, formula in subject.items()
+    }
 
 
 def total_of(subject: Any) -> Any:
@@ -157,10 +199,12 @@ def read_study(
     values: Mapping[Any, Any] | None = None,
     sources: Sequence[Any] = (),
     is_shared: bool = True,
+    has_spare_values: bool = False,
 ) -> Study:
     """`sources` are what the formulas came from, and bring their symbols and conditions.
 
     Unless those are shared, each formula has its own source, and only the last one's bind the whole study.
+    Spare values are for symbols that do not occur.
     """
     risks = [source.setting.letters for source in sources if isinstance(source, Risk)]
     own = [symbol for letters in risks for value in letters.values.values() for symbol in value.symbols]
@@ -175,7 +219,18 @@ def read_study(
     symbols = [*own, *(variable for variable in variables if not isinstance(variable, str))]
     posed, terms = _read([item for group in groups for item in group], symbols, listed(given))
     known = {symbol.name: symbol for symbol in free_symbols(*terms, *posed.problem.hypotheses)}
-    fixed, flat = _assignment(values or {}, known), iter(terms)
+    if unsaid := _random_by_default(variables, known, posed.problem):
+        given = [*listed(given), *(rf"{name} \text{{ is fixed}}" for name in unsaid)]
+        return read_study(
+            formulas, variables, given, subject_to, values, sources, is_shared, has_spare_values
+        )
+    values = {name: v for name, v in (values or {}).items() if not has_spare_values or _find(name, known)}
+    fixed = _assignment(values, known)
+    chosen = _variables(variables, known, fixed)
+    if variables:
+        problem, terms = with_ties(posed.problem, terms, [lookup(name, known) for name in variables], fixed)
+        posed = posed._replace(problem=problem)
+    flat = iter(terms)
     *read, asked, whole = ([next(flat) for _ in group] for group in groups)
     for count in whole:
         require_whole(count, fixed, posed)
@@ -196,10 +251,38 @@ def read_study(
         for (label, branch), extra in zip(branches.items(), chain(private, repeat([])), strict=False)
     )
     stated = list(dict.fromkeys(settled([*posed.problem.hypotheses, *_statements(asked)])))
-    chosen = _variables(variables, known, fixed)
     constraints = tuple(statement for statement in stated if not statement.free.isdisjoint(chosen))
     study = Study(curves, chosen, constraints, tuple(s for s in stated if s not in constraints), posed, fixed)
-    return study.inheriting([condition for group in inherited[len(private) :] for condition in group])
+    study = study.inheriting([c for group in inherited[len(private) :] for c in group])
+    return _with_measured_data(study, sources)
+
+
+def _random_by_default(variables: Sequence[Any], known: Mapping[str, Term], problem: Problem) -> list[str]:
+    """In E[(x − a)²] with no givens both letters are read as random, but the one to choose is not."""
+    names = (
+        symbol.name for name in variables if (symbol := _find(name, known)) and symbol.domain is Domain.RANDOM
+    )
+    return [name for name in names if any(name in rival for rival in problem.rivals)]
+
+
+def _with_measured_data(study: Study, sources: Sequence[Any]) -> Study:
+    """Matrices of measured floats that were written into a formula become arrays too."""
+    study = study.changed(lambda term: transform(term, _as_array_if_measured))
+    settings = [s.setting for s in sources if isinstance(s, Risk) and s.setting.letters.is_numerical]
+    measured = {
+        name: m for setting in settings for name, m in setting.letters.ranks_used(setting.design).items()
+    }
+    measured |= {s: value for s, value in study.values.items() if is_array(value) and not value.is_column}
+    return replace(study, is_numerical=bool(settings or arrays_in(*study.terms)), measured=measured)
+
+
+def _as_array_if_measured(term: Term) -> Term:
+    if term.op is not Op.MATRIX or any(cell.op is not Op.NUMBER for cell in term.args):
+        return term
+    numbers = [cell.data for cell in term.args]
+    return (
+        array_term(np.array(numbers, float).reshape(-1, term.data)) if are_rounded_floats(numbers) else term
+    )
 
 
 def _piece(row: Sequence[Term], conditions: Sequence[Term]) -> Piece:
@@ -238,6 +321,9 @@ def _is_relation(item: Any) -> bool:
 
 def _read(items: Sequence[Any], symbols: Sequence[Any], givens: list[Any]) -> tuple[Posed, list[Term]]:
     """The items as parts of one problem, in which a name is one symbol throughout."""
+    numerical = [item for item in items if isinstance(item, sp.Basic) and item.has(Numerical)]
+    symbols = [*symbols, *(symbol for item in numerical for symbol in sorted(item.free_symbols, key=str))]
+    items = [numerical_from_sympy(item) if any(item is own for own in numerical) else item for item in items]
     sides = [side for item in items for side in _sides(item)]
     objects = [part for part in (*sides, *symbols) if isinstance(part, sp.Basic)]
     if objects:
@@ -248,13 +334,17 @@ def _read(items: Sequence[Any], symbols: Sequence[Any], givens: list[Any]) -> tu
         posed = problem_from("0", givens)
     else:
         posed = problem_from(items[0], givens)
-    terms = [item if isinstance(item, Term) else problem_from(item, givens).problem.goal for item in items]
+    defined = {
+        name.name: name for name in posed.problem.definitions if name.op is Op.NAMED and not name.args[1:]
+    }
+    read = (item if isinstance(item, Term) else problem_from(item, givens).problem.goal for item in items)
+    terms = [substitute(term, {s: defined[s.name] for s in term.free if s.name in defined}) for term in read]
     first: dict[str, Term] = {}
     for symbol in free_symbols(*posed.problem.hypotheses, posed.problem.goal, *terms):
         first.setdefault(symbol.name, symbol)
     return posed, [
         substitute(term, {s: first[s.name] for s in term.free if s.is_scalar and first[s.name].is_scalar})
-        if any(first[s.name] is not s for s in term.free)
+        if any(first.get(s.name, s) is not s for s in term.free)
         else term
         for term in terms
     ]
@@ -278,14 +368,27 @@ def _statements(terms: Sequence[Term]) -> tuple[Term, ...]:
 
 def lookup(name: Any, known: Mapping[str, Term]) -> Term:
     """The symbol that a SymPy symbol, or a name in LaTeX or plain letters, stands for."""
+    found = _find(name, known)
+    if found is None:
+        choices = ", ".join(map(text, known.values())) or "none"
+        raise InputError(f"there is no symbol {str(name).strip()} here; the symbols are: {choices}")
+    return found
+
+
+def _find(name: Any, known: Mapping[str, Term]) -> Term | None:
     if not isinstance(name, str | sp.Symbol | sp.MatrixSymbol):
         raise InputError(f"a symbol or its name is needed, not {name!r}")
     word = name.strip() if isinstance(name, str) else name.name
-    found = known.get(word) or known.get(latex_name(word))
-    if found is None:
-        choices = ", ".join(map(text, known.values())) or "none"
-        raise InputError(f"there is no symbol {word} here; the symbols are: {choices}")
-    return found
+    return known.get(word) or known.get(latex_name(word))
+
+
+def _value_term(value: Any, name: str) -> Term:
+    if isinstance(value, str):
+        return problem_from(value).problem.goal
+    table = read_table(value, name)
+    if table and (table.is_measured or table.numbers.size > MOST_EXACT_FLOATS):
+        return ArrayQuantity(name, table).array_term
+    return from_sympy(np.asarray(value) if hasattr(value, "to_numpy") else value, name=name)
 
 
 def _assignment(values: Mapping[Any, Any], known: Mapping[str, Term]) -> dict[Term, Term]:
@@ -293,9 +396,7 @@ def _assignment(values: Mapping[Any, Any], known: Mapping[str, Term]) -> dict[Te
     found: dict[Term, Term] = {}
     for name, value in values.items():
         symbol = lookup(name, known)
-        term = (
-            problem_from(value).problem.goal if isinstance(value, str) else from_sympy(value, name=str(name))
-        )
+        term = _value_term(value, str(name))
         for part, number in ((symbol, term), *zip(symbol.shape, term.shape, strict=True)):
             if (found.setdefault(part, number) if part.op is Op.SYMBOL else part) is not number:
                 raise ShapeError(f"the value of {text(symbol)} is {describe(term.shape)}, which does not fit")

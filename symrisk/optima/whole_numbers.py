@@ -18,9 +18,9 @@ from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
 from symrisk.kernel.univariate import isolated_roots, slope_of
 from symrisk.language import Term, build
 from symrisk.language.conditions import conditions
+from symrisk.optima.curve import UNDEFINED, Piece
 from symrisk.optima.floats import COMPARISONS, is_comparison
 from symrisk.optima.stopping_time import as_number
-from symrisk.optima.study import UNDEFINED, Piece
 from symrisk.prover.closed_forms import Case
 
 

@@ -1,4 +1,4 @@
-// Evaluates the steps that program.py writes. A scalar is a number, and a matrix is an array of rows.
+// Evaluates the steps that step_table.py writes. A scalar is a number, and a matrix is an array of rows.
 
 const isMatrix = Array.isArray;
 const settled = (a) => (a.length === 1 && a[0].length === 1 ? a[0][0] : a);
@@ -18,8 +18,15 @@ const inner = (a, b) => dot([a].flat(2), [b].flat(2));
 function times(a, b) {
   if (!isMatrix(a)) return entrywise(b, (x) => a * x);
   if (!isMatrix(b)) return times(b, a);
-  const columns = transposed(b);
-  return settled(a.map((row) => columns.map((column) => dot(row, column))));
+  return settled(a.map((row) => combination(row, b)));
+}
+
+function combination(weights, rows) {
+  const sum = rows[0].map(() => 0);
+  rows.forEach((row, k) => {
+    for (let j = 0; j < sum.length; j++) sum[j] += weights[k] * row[j];
+  });
+  return sum;
 }
 
 // Gauss-Jordan elimination with partial pivoting.
@@ -57,6 +64,8 @@ const COMPARISONS = {
   ">=": (a, b) => a >= b,
 };
 
+const unlessPole = (x) => (x === -Infinity ? NaN : x);
+
 const OPERATIONS = {
   value: (_, datum) => datum,
   infinity: () => Infinity,
@@ -72,7 +81,8 @@ const OPERATIONS = {
   inner: ([a, b]) => inner(a, b),
   entry: ([a, i, j]) => (isMatrix(a) ? (a[i - 1]?.[j - 1] ?? NaN) : a),
   matrix: (cells, width) => cells.flatMap((_, at) => (at % width ? [] : [cells.slice(at, at + width)])),
-  function: (scalars, name) => (name === "log" && scalars[0] === 0 ? NaN : Math[name](...scalars)),
+  "diagonal matrix": ([a]) => (isMatrix(a) ? a.map(([x], i) => a.map((_, j) => (i === j ? x : 0))) : a),
+  function: (scalars, name) => unlessPole(Math[name](...scalars)),
   relation: ([a, b], sign) => COMPARISONS[sign](a, b),
 };
 
@@ -82,11 +92,23 @@ const MOST_SUMMANDS = 100000;
 function evaluator(steps, inputs) {
   const known = new Map();
 
+  // The value of a step, with some more inputs, given by their steps, set.
+  function at(bound, step) {
+    const more = [...inputs];
+    for (const [input, number] of bound) more[steps[input][1]] = number;
+    return evaluator(steps, more)(step);
+  }
+
+  function table([i, j, body, rows, columns]) {
+    const counting = (size, each) => Array.from({ length: value(size) }, (_, k) => each(k + 1));
+    return settled(counting(rows, (row) => counting(columns, (column) => at([[i, row], [j, column]], body))));
+  }
+
   function indexed(join, empty, [index, body, first, last]) {
     if (!(value(last) - value(first) < MOST_SUMMANDS)) return NaN;
     let total;
     for (let i = value(first); i <= value(last); i++) {
-      const part = evaluator(steps, Object.assign([...inputs], { [steps[index][1]]: i }))(body);
+      const part = at([[index, i]], body);
       total = total === undefined ? part : join(total, part);
     }
     return total ?? entrywise(value(body), () => empty);
@@ -94,14 +116,15 @@ function evaluator(steps, inputs) {
 
   function computed([operation, datum, ...earlier]) {
     if (operation === "input") return inputs[datum];
+    if (operation === "entrywise") return table(earlier);
     if (operation === "sum") return indexed(plus, 0, earlier);
     if (operation === "product") return indexed(times, 1, earlier);
     return OPERATIONS[operation](earlier.map(value), datum);
   }
 
-  function value(at) {
-    if (!known.has(at)) known.set(at, computed(steps[at]));
-    return known.get(at);
+  function value(step) {
+    if (!known.has(step)) known.set(step, computed(steps[step]));
+    return known.get(step);
   }
 
   return value;

@@ -11,14 +11,12 @@ import numpy as np
 
 from symrisk.bridge import exact
 from symrisk.errors import InputError
-from symrisk.kernel.normal_form.assumptions import upward
-from symrisk.language import Domain, Term, build
-from symrisk.optima.floats import Numerics, is_comparison, is_whole
+from symrisk.language import Term, build
+from symrisk.optima.floats import Bounds, Numerics, is_whole
 from symrisk.optima.study import Study
 from symrisk.printing import text
 
 SAMPLES = 241
-_LEAST = {Domain.NATURAL: 0, Domain.SIZE: 1}
 _DECADES = 2  # on each side of the optimum
 
 
@@ -31,30 +29,6 @@ class Axis(NamedTuple):
     def samples(self, count: int = SAMPLES) -> list[Any]:
         spaced = (np.geomspace if self.is_log else np.linspace)(self.low, self.high, count)
         return sorted({round(x) for x in spaced}) if self.is_whole else [float(x) for x in spaced]
-
-
-class Bounds(NamedTuple):
-    low: float
-    high: float
-    is_positive: bool
-
-
-def bounds(symbol: Term, statements: Sequence[Term], point: dict[Term, Any] | None = None) -> Bounds:
-    """What the comparisons of the bare symbol with numbers say."""
-    low, high, is_positive, numerics = _LEAST.get(symbol.domain, -math.inf), math.inf, False, Numerics()
-    for larger, sign, smaller in map(upward, filter(is_comparison, statements)):
-        other = smaller if larger is symbol else larger
-        if (
-            sign in (">", ">=")
-            and symbol in (larger, smaller)
-            and all(s in (point or ()) for s in other.free)
-        ):
-            edge = float(numerics.value(other, point or {}))
-            if is_whole(symbol) and sign == ">":
-                edge = math.floor(edge) + 1 if larger is symbol else math.ceil(edge) - 1
-            low, high = (max(low, edge), high) if larger is symbol else (low, min(high, edge))
-            is_positive |= larger is symbol and sign == ">" and edge == 0
-    return Bounds(low, high, is_positive)
 
 
 def interval(ends: Any, symbol: Term, counts: Sequence[int] = (2,)) -> list[float]:

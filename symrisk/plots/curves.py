@@ -8,16 +8,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symrisk.budget import DEFAULT_WORK
-from symrisk.deriving import derivation
-from symrisk.deriving.shortest_form import contains
 from symrisk.errors import InputError, LimitError, Undecided
+from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import Domain, Op, Term, build, subterms
 from symrisk.models import Risk
 from symrisk.optima.description import near
-from symrisk.optima.extrema import objective_study, optimum_of, within
+from symrisk.optima.extrema import objective_study, optimum_of
 from symrisk.optima.floats import Numerics, is_comparison
 from symrisk.optima.optimum import Optimum, Outcome
-from symrisk.optima.study import Curve, Piece, Study, formulas_of, read_study
+from symrisk.optima.study import Study, formulas_of, free_symbols, read_study
+from symrisk.optima.study_conditions import in_scalars
 from symrisk.printing import text
 
 
@@ -49,9 +49,15 @@ def curves_study(subject: Any, variable: Any, given: Any, values: Mapping[Any, A
         raise LimitError(f"a picture may have {len(_OTHERS) + 1} curves, and this one has {len(formulas)}")
     sources = list(subject.values()) if isinstance(subject, Mapping) else [subject]
     study = read_study(formulas, [variable], given, (), values, sources, is_shared=False)
-    curves = tuple(Curve(c.label, tuple(_closed(study, piece) for piece in c.pieces)) for c in study.curves)
-    stated = [tuple(filter(_is_plain, part)) for part in (study.constraints, study.hypotheses)]
-    study = replace(study, curves=curves, constraints=stated[0], hypotheses=stated[1]).within_piece(-1)
+    study = study.in_closed_form()
+    constraints = [part for constraint in study.constraints for part in in_scalars(constraint, study.posed)]
+    for constraint in constraints:
+        if not (_is_plain(constraint) or is_random(constraint) or constraint in study.inherited):
+            raise InputError(
+                f"a picture can keep only to comparisons of scalars, and not to {text(constraint)}"
+            )
+    stated = [tuple(filter(_is_plain, part)) for part in (constraints, study.hypotheses)]
+    study = replace(study, constraints=stated[0], hypotheses=stated[1]).within_piece(-1)
     for symbol in (*study.variables, *study.parameters):
         if symbol.domain is Domain.RANDOM:
             raise InputError(f"{text(symbol)} is random, so there is no curve to draw; take a mean")
@@ -64,19 +70,8 @@ def curves_study(subject: Any, variable: Any, given: Any, values: Mapping[Any, A
 
 def _is_plain(statement: Term) -> bool:
     return is_comparison(statement) and all(
-        s.is_scalar and s.domain is not Domain.RANDOM for s in statement.free
+        s.is_scalar and s.domain is not Domain.RANDOM for s in free_symbols(statement)
     )
-
-
-def _closed(study: Study, piece: Piece) -> Piece:
-    if not _needs_deriving(piece.value):
-        return piece
-    with within(DEFAULT_WORK, "closed form"):
-        return piece._replace(value=derivation(study.problem(piece.value).assuming(*study.constraints)).term)
-
-
-def _needs_deriving(term: Term) -> bool:
-    return contains(term, Op.EXPECTATION, Op.COVARIANCE, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
 
 
 def proved_minimum(subject: Any, variable: Any, given: Any, values: Any, study: Study) -> Optimum | None:
@@ -85,9 +80,12 @@ def proved_minimum(subject: Any, variable: Any, given: Any, values: Any, study: 
     )
     if study.parameters and any(exponent.free for exponent in exponents):
         return None  # a best number of steps has no formula
+    if study.variables[0] not in free_symbols(*study.curves[-1].terms):
+        return None
     with suppress(Undecided, LimitError):
-        if isinstance(subject, Risk):
-            return optimum_of(objective_study(subject, variable, given, (), values), "min", DEFAULT_WORK)
+        last = list(subject.values())[-1] if isinstance(subject, Mapping) else subject
+        if isinstance(last, Risk):  # its curve is written for floating point, and not for the prover
+            return optimum_of(objective_study(last, variable, given, (), values, True), "min", DEFAULT_WORK)
         # A picture leaves out the conditions that it cannot compute, but its optimum must keep them.
         whole = replace(study, inherited=()).inheriting(study.inherited)
         return optimum_of(replace(whole, inherited=study.inherited), "min", DEFAULT_WORK)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,15 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symrisk.errors import InputError
+from symrisk.evaluation.spectral import spectrum
 from symrisk.files import PICTURE, check_target, write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.models import Risk
-from symrisk.optima.floats import Numerics
+from symrisk.optima.floats import Numerics, bounds
 from symrisk.optima.optimum import Optimum
 from symrisk.optima.study import Study, is_risk
-from symrisk.plots.axes import Axis, axis_of, bounds, heights_shown, rising, thresholds
+from symrisk.plots.axes import Axis, axis_of, heights_shown, rising, thresholds
 from symrisk.plots.curves import best_places, curves_study, drawable, proved_minimum, styles
-from symrisk.plots.simulation import STANDARD_ERRORS, ModelTrial, SimulatedRisk, Trial, simulated
+from symrisk.plots.simulation import STANDARD_ERRORS, ModelTrials, SimulatedRisk, Trial, simulated
 from symrisk.printing import text
 
 if TYPE_CHECKING:
@@ -93,7 +93,11 @@ def plot(
 def _conditions_entry(axes: Any, study: Study) -> list[tuple[Any, str]]:
     words = ", ".join(map(text, study.conditions))
     label = f"where {words}" if len(words) <= _LONGEST_CONDITIONS else "where the risk's conditions hold"
-    return [(axes.fill([], [], visible=False)[0], label)] if words else []
+    ranks = "".join(
+        f", {text(name)} of rank {len(spectrum(m))}" for name, m in list(study.measured.items())[:1]
+    )
+    labels = [*[label] * bool(words), *[f"numerical{ranks}"] * study.is_numerical]
+    return [(axes.fill([], [], visible=False)[0], label) for label in labels]
 
 
 def _places(axis: Axis, joints: Sequence[float]) -> list[Any]:
@@ -118,13 +122,8 @@ def _require_values(study: Study, numerics: Numerics) -> None:
             raise InputError(f"the values break an assumption, which comes to {text(hypothesis)}")
 
 
-def _heights(study: Study, numerics: Numerics, places: Sequence[Any]) -> list[list[float]]:
-    points = [{study.variables[0]: place} for place in places]
-    allowed = [numerics.holds(study.constraints, point) for point in points]
-    return [
-        [numerics.height(curve, point) if ok else math.nan for point, ok in zip(points, allowed, strict=True)]
-        for curve in study.curves
-    ]
+def _heights(study: Study, numerics: Numerics, places: Sequence[Any]) -> list[Any]:
+    return [numerics.heights(curve, study.constraints, study.variables[0], places) for curve in study.curves]
 
 
 def _frame(axes: Any, axis: Axis, heights: Sequence[float]) -> None:
@@ -161,14 +160,14 @@ def _draw_curves(axes: Any, study: Study, places: Any, heights: Any, is_whole: b
     return handles
 
 
-def _trial(simulate: bool | Trial, subject: Any, study: Study) -> Trial:
+def _trial(simulate: bool | Trial, subject: Any, study: Study) -> Trial | ModelTrials:
     if callable(simulate):
         return simulate
     if not isinstance(subject, Risk):
         raise InputError(
             "simulate=True needs the risk of a LinearModel; or pass a function that returns one loss"
         )
-    return ModelTrial(subject, study.variables[0], study.values)
+    return ModelTrials(subject, study.variables[0], study.values)
 
 
 def _spread(places: Sequence[Any]) -> list[Any]:
@@ -185,7 +184,7 @@ def _draw_estimates(axes: Any, estimates: Sequence[SimulatedRisk]) -> tuple[Any,
 def _draw_optimum(
     axes: Any, study: Study, optimum: Optimum | None, marks: list[float], places: Any, heights: Any
 ) -> list[tuple[Any, str]]:
-    """A star is a proved global minimum. A hollow diamond is only the lowest point that was drawn."""
+    """A star is the global minimum. A hollow diamond is only the lowest point that was drawn."""
     name, outcome = text(study.variables[0]), optimum and optimum.cases[0]
     level, (bottom, top) = None, axes.get_ylim()
     if outcome and outcome.case.value and outcome.case.value not in INFINITIES:
@@ -195,7 +194,8 @@ def _draw_optimum(
         axes.vlines(marks, bottom, level, color=_GREY, linewidth=0.6)
         look = {"color": "black", "markerfacecolor": "#f0e442", "markersize": 12, "markeredgewidth": 0.8}
         (star,) = axes.plot(marks, [level] * len(marks), "*", zorder=4, clip_on=is_outside, **look)
-        return [(star, f"minimum {_short(level)} at {name} = {', '.join(map(_short, marks))}")]
+        kind = "numerical minimum" if study.is_numerical else "minimum"
+        return [(star, f"{kind} {_short(level)} at {name} = {', '.join(map(_short, marks))}")]
     if outcome and level is not None and not outcome.case.points:
         return [(axes.axhline(level, color=_GREY, linewidth=0.6), f"infimum {_short(level)}")]
     if not np.isfinite(heights).any() or not bottom <= np.nanmin(heights) <= top:

@@ -107,7 +107,8 @@ function best(places, row, value) {
   if (found && Number.isFinite(value(found.value))) {
     const [level, points] = [value(found.value), found.points.map(value)];
     const where = points.length ? `at ${axis.name} = ${points.map(short).join(", ")}` : "is not attained";
-    return { level, points, mark: STAR, words: `${points.length ? "★ Minimum" : "The infimum"} ${short(level)} ${where}.` };
+    const name = data.is_numerical ? "★ Numerical minimum" : "★ Minimum";
+    return { level, points, mark: STAR, words: `${points.length ? name : "The infimum"} ${short(level)} ${where}.` };
   }
   const level = Math.min(...row.filter(Number.isFinite));
   if (level === Infinity) return { points: [], words: "The curve has no value in this range." };

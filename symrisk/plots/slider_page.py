@@ -15,16 +15,19 @@ from symrisk.deriving import length
 from symrisk.deriving.chain import has_explicit_matrix
 from symrisk.deriving.reasons import named
 from symrisk.errors import InputError
+from symrisk.evaluation.array_names import arrays_in, is_array
 from symrisk.files import PAGE, check_target, write_whole
 from symrisk.kernel.limits import INFINITIES
 from symrisk.kernel.normal_form.assumptions import is_random
-from symrisk.language import Term, build
+from symrisk.language import Term, build, substitute
+from symrisk.linear_algebra.numerical_note import numerical_note
 from symrisk.models import Risk, theory
 from symrisk.optima import description
-from symrisk.optima.floats import Numerics, is_whole
+from symrisk.optima.curve import UNDEFINED, Curve, Piece
+from symrisk.optima.floats import Numerics, bounds, is_whole
 from symrisk.optima.optimum import Optimum
-from symrisk.optima.study import PARTS, UNDEFINED, Curve, Piece, Study
-from symrisk.plots.axes import axis_of, bounds, thresholds
+from symrisk.optima.study import PARTS, Study, free_symbols
+from symrisk.plots.axes import axis_of, thresholds
 from symrisk.plots.curves import best_places, curves_study, drawable, proved_minimum, styles
 from symrisk.plots.sliders import Slider, sliders_for
 from symrisk.plots.step_table import Program
@@ -68,16 +71,21 @@ def explore(
             for curve, style in zip(study.curves, styles(study), strict=True)
         ],
         "domain": list(map(program.add, study.constraints)),
-        "assumptions": [[program.add(h), text(h)] for h in study.hypotheses if h.free <= set(knobs)],
+        "assumptions": [
+            [program.add(h), text(h)] for h in study.hypotheses if set(free_symbols(h)) <= set(knobs)
+        ],
         "cases": _cases(optimum, program),
+        "is_numerical": study.is_numerical,
         "steps": program.steps,
     }
+    notes = [numerical_note(study.measured)] if study.is_numerical else []
     fields = {
         "title": html.escape(title or f"Exploring {text(symbol)}"),
         "formulas": "\n".join(_formulas(subject, study)),
         "sliders": "\n".join(_slider(at, *pair) for at, pair in enumerate(knobs.items())),
         "optimum": "\n".join(
-            f"<p>{_running(description.summary(o))}</p>" for o in (optimum.cases if optimum else ())
+            f"<p>{_running(words)}</p>"
+            for words in [*map(description.summary, optimum.cases if optimum else ()), *notes]
         ),
         "data": json.dumps(data, allow_nan=False).replace("<", "\\u003c"),  # so that no label ends the script
         "script": _asset("arithmetic.js") + _asset("page.js"),
@@ -120,6 +128,8 @@ def _running(parts: Prose) -> str:
 def _typeset(term: Term) -> str:
     if term is UNDEFINED:
         return "undefined"
+    if arrays_in(term):
+        return "(a formula in measured data)"
     return mathml(latex(term)) if length(term) <= _LONGEST_FORMULA else "(a long formula)"
 
 
@@ -134,8 +144,10 @@ def _slider(at: int, symbol: Term, slider: Slider) -> str:
 
 def _formulas(subject: Any, study: Study) -> Iterator[str]:
     curves, notes = _of_risk(subject) if isinstance(subject, Risk) else (study.curves, [])
+    names = {value: symbol for symbol, value in study.values.items() if is_array(value)}
+    names = {array: build.symbol(names[array].name, *array.shape) for array in names}
     for curve in curves:
-        for at, piece in enumerate(curve.pieces):
+        for at, piece in enumerate(curve.changed(lambda term: substitute(term, names)).pieces):
             where = ("if ", *named(piece.where)) if piece.where else ("otherwise",) * (at > 0)
             label, formula = html.escape(curve.label) * (at == 0), _typeset(piece.value)
             yield f"<tr><th>{label}</th><td>{formula} <span>{_running(where)}</span></td></tr>"
@@ -143,7 +155,7 @@ def _formulas(subject: Any, study: Study) -> Iterator[str]:
     stated = [
         t
         for t in (*notes, *fixed, *dict.fromkeys([*study.constraints, *study.hypotheses, *study.inherited]))
-        if t.free and length(t) <= _LONGEST_FORMULA
+        if t.free and not arrays_in(t) and length(t) <= _LONGEST_FORMULA
     ]
     if stated:
         yield f"<tr><th>where</th><td>{_running(named(stated))}</td></tr>"
@@ -151,9 +163,8 @@ def _formulas(subject: Any, study: Study) -> Iterator[str]:
 
 def _of_risk(risk: Risk) -> tuple[list[Curve], list[Term]]:
     """The parts with the values put in if those are short, and otherwise over letters that are explained."""
-    is_small = all(
-        len(value.entries or ()) <= _MOST_ENTRIES for value in risk.setting.letters.values.values()
-    )
+    letters = risk.setting.letters
+    is_small = not letters.is_numerical and all(q.count <= _MOST_ENTRIES for q in letters.values.values())
     parts = [risk.setting.letters.term(getattr(risk, name)) for name in list(PARTS.values())[:-1] if is_small]
     notes: list[Term] = []
     if not parts or any(length(part) > _LONGEST_FORMULA // 2 or has_explicit_matrix(part) for part in parts):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from symrisk.errors import InputError, LimitError
 from symrisk.language import Term
-from symrisk.optima.floats import Numerics, is_whole
+from symrisk.optima.floats import Bounds, Numerics, bounds, is_whole
 from symrisk.optima.study import Study, lookup
-from symrisk.plots.axes import Bounds, bounds, interval
+from symrisk.plots.axes import interval
 from symrisk.printing import text
 
 MOST_SLIDERS = 12

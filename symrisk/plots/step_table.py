@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from symrisk.errors import InputError
-from symrisk.language import Op, Term
+from symrisk.evaluation.array_names import is_known
+from symrisk.evaluation.floats import in_floats
+from symrisk.language import Op, Term, build
+from symrisk.language.functions import FUNCTIONS
 from symrisk.optima.floats import Numerics
 from symrisk.printing import text
 
-_CONSTANTS = {"e": math.e, "pi": math.pi}
-_WITH_DATA = (Op.FUNCTION, Op.RELATION, Op.MATRIX)
+_VALUES = (Op.NUMBER, Op.CONSTANT, Op.SYMBOL, Op.IDENTITY, Op.ZEROS, Op.ONES)
+_WITH_DATA = (Op.RELATION, Op.MATRIX)
 _OPERATIONS = (
     *_WITH_DATA,
     *(Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER, Op.TRANSPOSE, Op.TRACE, Op.DETERMINANT),
-    *(Op.NORM, Op.INNER, Op.ENTRY, Op.SUM, Op.PRODUCT),
+    *(Op.NORM, Op.INNER, Op.ENTRY, Op.SUM, Op.PRODUCT, Op.ENTRYWISE, Op.DIAGONAL_MATRIX),
 )
 
 
@@ -32,7 +32,7 @@ class Program:
 
     def add(self, term: Term) -> int:
         """The number of the step that gives this term."""
-        return self._place(self._numerics.folded(term))
+        return self._place(self._numerics.prepared(term))
 
     def _place(self, term: Term) -> int:
         if term not in self._places:
@@ -42,14 +42,15 @@ class Program:
         return self._places[term]
 
     def _step(self, term: Term) -> list[Any]:
-        if term in self._numerics.constants:
-            shape = [int(size.data) for size in term.shape]
-            value = np.reshape(self._numerics.constants[term], shape).astype(float)
+        if term is build.INFINITY:
+            return ["infinity", None]
+        if term.op in _VALUES and is_known(term):
+            value = in_floats(term)
             return ["value", value.item() if term.is_scalar else value.tolist()]
-        if term.op is Op.NUMBER:
-            return ["value", float(term.data)]
-        if term.op is Op.CONSTANT:
-            return ["value", _CONSTANTS[term.data]] if term.data in _CONSTANTS else ["infinity", None]
+        if term.op is Op.NAMED:
+            return self._step(term.args[0])
+        if term.op is Op.FUNCTION and (name := FUNCTIONS[term.data].javascript):
+            return [str(term.op), name, *map(self._place, term.args)]
         if term.op is Op.SYMBOL:
             self._symbols += [term] * (term not in self._symbols)  # the index of a sum
             return ["input", self._symbols.index(term)]

@@ -7,18 +7,31 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from enum import IntEnum
-from fractions import Fraction
 from itertools import pairwise
-from math import prod
+from typing import TYPE_CHECKING
 
 from symrisk.budget import spend
 from symrisk.errors import InputError, LimitError
 from symrisk.language import ONE, SCALAR, Op, Shape, Term, build, subterms
+from symrisk.language.functions import called
 from symrisk.language.shapes import product_shape
 from symrisk.printing.formula import MOST_CHARACTERS, text
+from symrisk.printing.numerical_forms import as_gram, is_entry_by_entry, quotient_variables
 from symrisk.printing.structure import factors, is_negative, summands
 
-_TAKEN = frozenset({"np", "numpy", "sum", "range", "len", "float", "int", "abs", "max", "min", "inverse"})
+if TYPE_CHECKING:
+    import numpy as np
+
+# The functions that generated code may call, each with its module.
+HELPERS = {
+    **dict.fromkeys(
+        ("inverse", "truncated_svd", "pseudoinverse", "least_squares", "gram_inverse"),
+        "symrisk.printing.inverse",
+    ),
+    "wide_range": "symrisk.printing.wide_range",
+}
+_TAKEN = frozenset({"np", "numpy", "sum", "range", "len", "float", "int", "abs", "max", "min", *HELPERS})
+_MOST_ENTRIES_LISTED = 400
 _LARGEST_EXACT, _LARGEST_FLOAT = 2**53, 1e300
 _RESPELT = {"lambda": "lam", "varepsilon": "eps", "*": "star", "'": "prime"}
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|text|operatorname)")
@@ -52,15 +65,24 @@ def dimensions(shape: Shape) -> list[Term]:
 
 def single_valued(term: Term) -> set[Term]:
     """The scalars for which an array of values would not broadcast: those in a matrix, an index or a sum."""
-    rigid = (Op.SUM, Op.PRODUCT, Op.ENTRY, Op.MEMBER)
+    rigid = (Op.SUM, Op.PRODUCT, Op.ENTRY, Op.MEMBER, Op.ENTRYWISE)
     inside = {symbol for t in subterms(term) if not t.is_scalar or t.op in rigid for symbol in t.free}
     return {symbol for symbol in inside if symbol.op is Op.SYMBOL and symbol.is_scalar}
 
 
+def array_code(entries: np.ndarray, numpy: str = "np") -> str:
+    """Code for a matrix of floats. A large one is given by its bytes, which Python reads much faster."""
+    entries = entries.squeeze()
+    if entries.size <= _MOST_ENTRIES_LISTED:
+        return f"{numpy}.array({entries.tolist()})"
+    return f"{numpy}.frombuffer({entries.astype('<f8').tobytes()!r}, '<f8').reshape({entries.shape})"
+
+
 class NumpyWriter:
-    def __init__(self, names: Mapping[Term, str]) -> None:
+    def __init__(self, names: Mapping[Term, str], helpers: set[str] | None = None) -> None:
         """`names` holds the code for each free variable, and for any subterm that is already computed."""
         self.names = dict(names)
+        self.helpers = set() if helpers is None else helpers  # those that the code so far calls
 
     def code(self, term: Term, least: _Level = _Level.SUM) -> str:
         if term in self.names:
@@ -77,8 +99,22 @@ class NumpyWriter:
         listed = ", ".join(part if isinstance(part, str) else self.code(part) for part in arguments)
         return f"np.{function}({listed})", _Level.ATOM
 
+    def _helper(self, helper: str, *arguments: str) -> Code:
+        self.helpers.add(helper)
+        return f"{helper}({', '.join(arguments)})", _Level.ATOM
+
+    def _function(self, term: Term) -> Code:
+        row, arguments = called(term) or (None, ())
+        if row and row.numpy:
+            return self._call(row.numpy, *arguments)
+        if term.op is Op.NAMED:
+            return self.code(term.args[0], _Level.ATOM), _Level.ATOM
+        raise InputError(f"{text(term)} has no NumPy form")
+
     def _binding(self, *variables: Term) -> NumpyWriter:
-        inner = NumpyWriter({t: name for t, name in self.names.items() if t.free.isdisjoint(variables)})
+        inner = NumpyWriter(
+            {t: n for t, n in self.names.items() if t.free.isdisjoint(variables)}, self.helpers
+        )
         for variable in variables:
             inner.names[variable] = identifier(variable.name, [*self.names.values(), *inner.names.values()])
         return inner
@@ -115,7 +151,7 @@ class NumpyWriter:
         return " ".join(parts), _Level.SUM
 
     def _product(self, term: Term) -> Code:
-        first, *rest = factors(term)
+        first, *rest = self._solved(factors(term))
         written, shape = self.code(first, _Level.PRODUCT), first.shape
         for factor in rest:
             if SCALAR in (shape, factor.shape):
@@ -127,16 +163,37 @@ class NumpyWriter:
             shape = product_shape(shape, factor.shape)
         return written, _Level.PRODUCT
 
+    def _solved(self, parts: list[Term]) -> list[Term]:
+        """The factors, with (XᵀX + cI)⁻¹Xᵀ and its transpose made one, which keeps their digits."""
+        for at, part in enumerate(parts):
+            if part.op is Op.POWER and part.args[1] is build.MINUS_ONE and (gram := as_gram(part.args[0])):
+                design = gram[0]
+                flipped = design.args[0] if design.op is Op.TRANSPOSE else build.transpose(design)
+                for start, pair, ending in ((at, [part, flipped], ""), (at - 1, [design, part], ".T")):
+                    if start >= 0 and parts[start : start + 2] == pair:
+                        whole = build.multiply(*pair)
+                        code = self._of_gram("least_squares", *gram)[0] + ending
+                        self.names[whole] = self._flattened((code, _Level.ATOM), whole.shape)[0]
+                        return self._solved([*parts[:start], whole, *parts[start + 2 :]])
+        return parts
+
+    def _of_gram(self, helper: str, design: Term, shift: Term | None) -> Code:
+        return self._helper(helper, self._two_dimensional(design), *([self.code(shift)] if shift else []))
+
     def _quotient(self, term: Term) -> Code:
-        """Long numbers are divided first, since each alone may be too large for a float."""
-        sides = [factors(side) for side in term.args]
-        top, bottom = (prod((f.data for f in side if f.op is Op.NUMBER), start=Fraction(1)) for side in sides)
-        if not bottom or max(abs(top), abs(bottom)) <= _LARGEST_EXACT:
-            above, below = self.code(term.args[0], _Level.PRODUCT), self.code(term.args[1], _Level.POWER)
-            return f"{above} / {below}", _Level.PRODUCT
-        upper, lower = ([f for f in side if f.op is not Op.NUMBER] for side in sides)
-        written = self.code(build.multiply(build.number(top / bottom), *upper), _Level.PRODUCT)
-        return written + "".join(f" / {self.code(f, _Level.POWER)}" for f in lower), _Level.PRODUCT
+        variables = quotient_variables(term)
+        if not variables:
+            return self._plain_quotient(term)
+        inner = _PolynomialWriter({})
+        for variable in variables:
+            usual = variable.name if variable.op is Op.SYMBOL else "u"
+            inner.names[variable] = identifier(usual, inner.names.values())
+        quotient = f"lambda {', '.join(inner.names.values())}: {inner.code(term)}"
+        return self._helper("wide_range", quotient, *map(self.code, variables))
+
+    def _plain_quotient(self, term: Term) -> Code:
+        above, below = self.code(term.args[0], _Level.PRODUCT), self.code(term.args[1], _Level.POWER)
+        return f"{above} / {below}", _Level.PRODUCT
 
     def _power(self, term: Term) -> Code:
         base, exponent = term.args
@@ -145,7 +202,8 @@ class NumpyWriter:
         if base.is_scalar:
             return f"{self.code(base, _Level.ATOM)} ** {self.code(exponent, _Level.ATOM)}", _Level.POWER
         if exponent is build.MINUS_ONE:
-            return f"inverse({self.code(base)})", _Level.ATOM
+            gram = as_gram(base)
+            return self._of_gram("gram_inverse", *gram) if gram else self._helper("inverse", self.code(base))
         if is_negative(exponent):
             size = exponent.args[0] if exponent.op is Op.NEGATE else build.number(-exponent.data)
             return self._call("linalg.matrix_power", build.inverse(base), size)
@@ -190,6 +248,16 @@ class NumpyWriter:
             return self._call("sum", f"[{each}]")
         return self._call("sum", f"[{self.code(build.zeros(term.shape))}, *({each})]", "axis=0")
 
+    def _entrywise(self, term: Term) -> Code:
+        i, j, body, rows, columns = term.args
+        inner = self._binding(i, j)
+        if columns is ONE and is_entry_by_entry(body, i, j):
+            indices = f"np.arange(1, {self.code(rows)} + 1)"
+            return f"(lambda {inner.code(i)}: {inner.code(body)})({indices})", _Level.ATOM
+        row = f"[{inner.code(body)} for {inner.code(j)} in {self._range(ONE, columns)}]"
+        table = f"[{row} for {inner.code(i)} in {self._range(ONE, rows)}]"
+        return self._flattened(self._call("array", table, "dtype=float"), term.shape)
+
     def _of_square(self, function: str, term: Term) -> Code:
         (square,) = term.args
         return (
@@ -199,16 +267,23 @@ class NumpyWriter:
         )
 
 
-_FUNCTIONS = {"max": "maximum", "min": "minimum"}
+class _PolynomialWriter(NumpyWriter):
+    """For the inside of a quotient that `wide_range` already evaluates."""
+
+    def _quotient(self, term: Term) -> Code:
+        return self._plain_quotient(term)
+
+
 _RULES: dict[Op, Callable[[NumpyWriter, Term], Code]] = {
     Op.NUMBER: NumpyWriter._number,
     Op.CONSTANT: lambda w, t: (f"np.{t.data.replace('infinity', 'inf')}", _Level.ATOM),
-    Op.NAMED: lambda w, t: (w.code(t.args[0], _Level.ATOM), _Level.ATOM),
+    Op.NAMED: NumpyWriter._function,
     Op.MEMBER: lambda w, t: (f"{w.code(t.args[0])}[{w._from_zero(t.args[1])}]", _Level.ATOM),
     Op.IDENTITY: lambda w, t: w._call("eye", t.shape.rows),
     Op.ZEROS: lambda w, t: w._call("zeros", w._extent(t.shape)),
     Op.ONES: lambda w, t: w._call("ones", w._extent(t.shape)),
     Op.MATRIX: NumpyWriter._matrix,
+    Op.ENTRYWISE: NumpyWriter._entrywise,
     Op.ENTRY: lambda w, t: w._picked(*t.args),
     Op.ROW: lambda w, t: w._picked(*t.args, None),
     Op.COLUMN: lambda w, t: w._picked(t.args[0], None, t.args[1]),
@@ -217,18 +292,18 @@ _RULES: dict[Op, Callable[[NumpyWriter, Term], Code]] = {
     Op.ADD: NumpyWriter._sum,
     Op.NEGATE: lambda w, t: (f"-{w.code(t.args[0], _Level.PRODUCT)}", _Level.SUM),
     Op.MULTIPLY: NumpyWriter._product,
-    Op.DIVIDE: NumpyWriter._quotient,
+    Op.DIVIDE: lambda w, t: w._quotient(t),
     Op.POWER: NumpyWriter._power,
     Op.TRANSPOSE: NumpyWriter._transpose,
     Op.PSEUDOINVERSE: lambda w, t: w._flattened(
-        w._call("linalg.pinv", w._two_dimensional(t.args[0])), t.shape
+        w._helper("pseudoinverse", w._two_dimensional(t.args[0])), t.shape
     ),
     Op.TRACE: lambda w, t: w._of_square("trace", t),
     Op.DETERMINANT: lambda w, t: w._of_square("linalg.det", t),
     Op.RANK: lambda w, t: w._call("linalg.matrix_rank", *t.args),
     Op.NORM: lambda w, t: w._call("linalg.norm", *t.args),
     Op.INNER: lambda w, t: w._call("vdot", *t.args),
-    Op.FUNCTION: lambda w, t: w._call(_FUNCTIONS.get(t.data, t.data), *t.args),
+    Op.FUNCTION: NumpyWriter._function,
     Op.SUM: NumpyWriter._indexed,
     Op.PRODUCT: NumpyWriter._indexed,
 }

@@ -96,4 +96,4 @@ def sampled_bias_variance(predictions: Any, responses: Any) -> BiasVariance:
     """At one test input: a prediction from each of some training sets, against each of some responses."""
     value = _SAMPLES.at({"f": column(predictions, "predictions"), "y": column(responses, "responses")})
     parts = (value.closed_form(name) for name in "BVST")
-    return BiasVariance(*parts, theorems=(_SAMPLES.proved("T = B + V + S"),))
+    return BiasVariance(*parts, theorems=(_SAMPLES.proved("T = B + V + S"),), note=value.note)

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import sympy as sp
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from symrisk.console import printable
 from symrisk.errors import IllFormed, InputError, LimitError, Undecided
+from symrisk.evaluation import spectral
 from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
 from symrisk.linear_algebra.zero_test import vanishes
 from symrisk.precision import precision
@@ -26,28 +26,29 @@ _MOST_STEPS, _MOST_EXACT_STEPS = 1_000_000, 1000
 def gradient_descent(X: Any, y: Any, step: Any, steps: int, start: Any = None) -> Any:
     """Run `steps` steps of size `step` on ½‖y − Xb‖², from `start` or else from 0.
 
-    The result is an exact SymPy column if X, y or the start is in SymPy, or if there are symbols.
+    The result is a SymPy column if X, y or the start is in SymPy, or if there are symbols.
     Otherwise it is a flat NumPy array of floats.
     """
     design, size, times = Quantity.read(X, "X"), positive(step, "step"), count(steps, "steps", least=0).value
     (rows, columns), because = design.shape, "X is {}×{}".format(*design.shape)
     responses = Quantity.read(y, "y").expect(rows, 1, because)
-    if not times.is_Integer or design.entries is None or responses.entries is None:
+    if not times.is_Integer or not design.count or not responses.count:
         raise InputError("the loop needs explicit X, y and steps; Overparameterised.iterate takes symbols")
     first = Quantity.read([0] * columns if start is None else start, "start").expect(columns, 1, because)
-    if first.entries is None:
+    if not first.count:
         raise InputError("the loop needs an explicit start; Overparameterised.iterate takes a matrix symbol")
     parts = (design, responses, first)
-    is_exact = any(isinstance(value, sp.MatrixBase) for value in (X, y, start)) or any(
-        part.symbols for part in (*parts, size)
-    )
+    is_in_sympy = any(isinstance(value, sp.MatrixBase) for value in (X, y, start))
+    has_symbols = any(part.symbols for part in (*parts, size))
+    is_exact = has_symbols or (is_in_sympy and not any(part.is_measured for part in parts))
     if times > (most := _MOST_EXACT_STEPS if is_exact else _MOST_STEPS):
         raise LimitError(f"the loop runs at most {most} steps; Overparameterised.iterate has a closed form")
     if is_exact:
         X, y, start = (sp.Matrix(*part.shape, part.entries) for part in parts)
         return loop.gradient_descent(X, y, size.value, int(times), start)
-    X, y, start = (np.array(part.entries, float) for part in parts)
-    return loop.gradient_descent(X.reshape(rows, columns), y, float(size.value), int(times), start)
+    y, start = responses.floats.ravel(), first.floats.flatten()
+    end = loop.gradient_descent(design.floats, y, float(size.value), int(times), start)
+    return sp.Matrix(end) if is_in_sympy else end
 
 
 _SYSTEM = Theory(
@@ -90,12 +91,14 @@ class Overparameterised:
     """
 
     def __init__(self, X: Any, y: Any, *, spectrum: Any = None) -> None:
-        self._design = Quantity.read(X, "X")
+        self._design = Quantity.design(X)
         self._because = "X is {}×{}".format(*self._design.shape)
         self._responses = Quantity.read(y, "y").expect(self._design.shape[0], 1, self._because)
         value, design = self._at(), _SYSTEM.term("X")
         if not value.letters.may_have_rank(design, design.shape.rows):
-            raise IllFormed(f"{self._because}, and its rows are dependent, so XXᵀ is not invertible")
+            found = f" (its numerical rank is {value.letters.rank(design)})" * value.letters.is_numerical
+            raise IllFormed(f"{self._because}, and its rows are dependent{found}, so XXᵀ is not invertible")
+        self.is_numerical = value.letters.is_numerical
         self.conditions = in_words(conditions_on(value.letters))
         self._is_numeric = self._design.expression is None
         if spectrum is not None and self._is_numeric:
@@ -105,7 +108,8 @@ class Overparameterised:
             self.conditions += ("the eigenvalues of XXᵀ run from {} to {}".format(*self._stated),)
 
     def __repr__(self) -> str:
-        return printable(f"Overparameterised(Xb = y, {self._because})")
+        kind = f", of numerical rank {self._design.shape[0]}" if self.is_numerical else ""
+        return printable(f"Overparameterised(Xb = y, {self._because}{kind})")
 
     def _at(self, start: Any = None, **more: Quantity) -> Values:
         if start is not None:
@@ -137,7 +141,7 @@ class Overparameterised:
     def converges(self, step: Any) -> Any:
         """Whether descent converges from every start: True, False, or a condition on the symbols."""
         size = positive(step, "step").value
-        if self._is_numeric and size.is_Rational:
+        if self._is_numeric and not self._design.is_measured and size.is_Rational:
             # The eigenvalues are real, so all lie below z if p(z + x) has positive coefficients only.
             bound = fmpq(2 * size.q, size.p)
             return all(c > 0 for c in self._polynomial(fmpq_poly([bound, 1])).coeffs())
@@ -198,7 +202,12 @@ class Overparameterised:
     def _spectrum(self) -> dict[str, Any]:
         if not (self._stated or self._is_numeric):
             raise InputError("X has symbols, so this needs spectrum=(least, greatest eigenvalue of XXᵀ)")
-        least, greatest = self._stated or _extreme_roots(self._polynomial)
+        if self._design.is_measured:
+            least, greatest = (
+                sp.Float(value**2) for value in spectral.spectrum(self._design.array_term)[[-1, 0]]
+            )
+        else:
+            least, greatest = self._stated or _extreme_roots(self._polynomial)
         return {r"\mu": least, "L": greatest}
 
 

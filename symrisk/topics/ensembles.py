@@ -11,7 +11,7 @@ import sympy as sp
 from symrisk.errors import InputError
 from symrisk.language import build
 from symrisk.linear_algebra.quantities import Quantity, is_semidefinite, nonnegative, semidefinite
-from symrisk.models.estimators import require_unit_sum
+from symrisk.models.estimators import with_unit_sum
 from symrisk.printing import text
 from symrisk.topics.open_conditions import Condition, at_least, conditions_from, counting, only_where
 from symrisk.topics.topic_setting import Summary, Theory, Values, column, count, derived, is_seen, scalar
@@ -56,7 +56,8 @@ class _Weights:
             return cls((r"w_i := \frac1m",), {})
         quantity = Quantity.read(weights, "weights").expect(members, 1, f"there are {members} members")
         if quantity.entries is not None:
-            require_unit_sum(quantity.entries)
+            entries = with_unit_sum(quantity)
+            quantity = Quantity("weights", quantity.shape, entries) if quantity.is_measured else quantity
         return cls((r"w \in \mathbb{R}^m", r"\sum_{i=1}^m w_i = 1"), {"w": quantity})
 
     def assumed(self, value: Values) -> tuple[Condition, ...]:
@@ -82,6 +83,7 @@ def ambiguity(predictions: Any, target: Any, weights: Any = None) -> Ambiguity:
         *map(value.closed_form, (r"\bar f", average, _SPREAD, loss)),
         theorems=(stated.proved(f"{loss} = {average} - {_SPREAD}"),),
         assumed=weighting.assumed(value),
+        note=value.note,
     )
 
 
@@ -125,6 +127,7 @@ def ensemble_risk(
         *map(value.closed_form, _PARTS),
         theorems=tuple(stated.proved(split.format(*_PARTS)) for split in _SPLITS),
         assumed=assumed,
+        note=value.note,
     )
 
 

@@ -11,9 +11,11 @@ from sympy.core.function import AppliedUndef
 from symrisk.api import prove
 from symrisk.caches import across_calls
 from symrisk.errors import IllFormed, InputError
+from symrisk.linear_algebra.numerical_note import numerical_note
 from symrisk.linear_algebra.quantities import Quantity, nonnegative
 from symrisk.models import LeastSquares, LinearModel, OnFeatures
 from symrisk.models.estimators import as_estimator
+from symrisk.printing import Prose
 from symrisk.topics.open_conditions import Condition, at_least, conditions_from, conditions_on
 from symrisk.topics.topic_setting import Summary, Theory, is_seen, scalar
 from symrisk.verdicts import Verdict
@@ -30,6 +32,7 @@ class ExcessRisk(Summary):
     over_bayes: Any
 
 
+_TIE = 1e-13
 _MODELS = {"fitted": "f", "minimiser": "f_{erm}", "best": "f^*", "bayes": "y^*"}
 _UNKNOWN_RISK = Theory(
     (
@@ -79,14 +82,21 @@ def excess_risk(*, fitted: Any, minimiser: Any, best: Any, bayes: Any) -> Excess
     return _split(risks, conditions_from(*(at_least(risks[high], risks[low]) for low, high in _ORDER)))
 
 
-def _split(risks: dict[str, Any], assumed: tuple[Condition, ...]) -> ExcessRisk:
+def _split(risks: dict[str, Any], assumed: tuple[Condition, ...], note: Prose = ()) -> ExcessRisk:
     gap = {term: f"({_between('-', pair)})" for term, pair in _TERMS.items()}
     claims = ("{over_best} = {optimisation} + {estimation}", "{over_bayes} = {over_best} + {approximation}")
     return ExcessRisk(
-        *(risks[high] - risks[low] for high, low in _TERMS.values()),
+        *(_difference(risks[high], risks[low]) for high, low in _TERMS.values()),
         theorems=tuple(_UNKNOWN_RISK.proved(claim.format(**gap)) for claim in claims),
         assumed=assumed,
+        note=note,
     )
+
+
+def _difference(high: Any, low: Any) -> Any:
+    """Two risks in floating point that differ by rounding error alone are equal."""
+    gap = high - low
+    return sp.S.Zero if gap.is_Float and high.is_number and abs(gap) < _TIE * abs(high) else gap
 
 
 _LINEAR = Theory(
@@ -114,10 +124,11 @@ def subset_excess_risk(
     Least squares is the empirical minimiser, and `fitted` is the estimator that is used in its place.
     Each risk is averaged over the training noise.
     """
-    model = LinearModel(X, beta, noise_variance)
+    design = Quantity.design(X)
+    model = LinearModel(design, beta, noise_variance)
     exact = OnFeatures(LeastSquares(), features)
     used = exact if fitted is None else OnFeatures(as_estimator(fitted, "fitted"), features)
-    basis = exact.selection(Quantity.read(X, "X").shape[1])
+    basis = exact.selection(design.shape[1])
     estimators = {"minimiser": exact, "fitted": used}
     risks = {name: model.risk(rule, second_moment=second_moment) for name, rule in estimators.items()}
     moments = {"M": Quantity.read(second_moment, "second_moment"), "v": nonnegative(noise_variance, "noise")}
@@ -131,4 +142,7 @@ def subset_excess_risk(
     }
     alphabets = [*(risk.setting.letters for risk in risks.values()), value.letters]
     assumed = tuple(condition for letters in alphabets for condition in conditions_on(letters))
-    return _split({**{name: risk.total for name, risk in risks.items()}, **optima}, assumed)
+    setting = risks["minimiser"].setting
+    is_numerical = design.is_numeric and any(risk.is_numerical for risk in risks.values())
+    note = numerical_note(setting.letters.ranks_used(setting.design)) if is_numerical else ()
+    return _split({**{name: risk.total for name, risk in risks.items()}, **optima}, assumed, note)

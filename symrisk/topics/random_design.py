@@ -64,7 +64,8 @@ def _prediction(bias: str, regime: tuple[str, ...]) -> theory.Prediction:
         raise InputError(f"bias is {' or '.join(map(repr, _HELD))}, not {bias!r}")
     stated = _MODEL.also(*regime)
     value, signal, target = map(stated.term, ("f", "g", r"g + \varepsilon_*"))
-    held = tuple(map(stated.term, ("x", "z", *_HELD[bias])))
+    # A square X has an inverse with no mean, so X is averaged last. The mean before that does not involve X.
+    held = tuple(map(stated.term, ("x", "z", *(_HELD[bias] or ("X",) * (regime is _SQUARE)))))
     return theory.Prediction(stated.premises.hypotheses, (), value, signal, target, held)
 
 
@@ -166,13 +167,8 @@ class GaussianDesign:
         value, branches, theorems = _SCALARS.at(self._values), [], []
         for regime, condition in cases:
             if condition is not sp.false:
-                # With noise a square design has no mean predictor; without, the design is of no account.
-                has_no_mean = regime is _SQUARE and bias == "mean predictor"
-                formulas = _formulas("given design" if has_no_mean else bias, regime)
+                formulas = _formulas(bias, regime)
                 parts = [self._value(value, formula) for formula in formulas]
-                if has_no_mean:
-                    is_noisy = self._sources(formulas[-1]) > 0
-                    parts[:2] = [sp.Piecewise((sp.nan, is_noisy), (part, True)) for part in parts[:2]]
                 branches.append([(part, condition) for part in parts])
                 theorems += [theorem for formula in formulas for theorem in formula.theorems]
             if condition is sp.true:

@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 
 from symrisk.bridge.explicit import Evaluator, NotExplicit
+from symrisk.bridge.numerical import rounded
 from symrisk.caches import across_calls
 from symrisk.deriving import derivation
 from symrisk.deriving.derivation import Typeset
@@ -20,7 +21,7 @@ from symrisk.language import Op, Term, build
 from symrisk.linear_algebra.quantities import Quantity, as_real
 from symrisk.models import theory
 from symrisk.models.letters import Letters
-from symrisk.printing import prose, text
+from symrisk.printing import Prose, prose, text
 from symrisk.prover.closed_forms import closed_form
 from symrisk.prover.tactics import new_prover
 from symrisk.reading import read_problem
@@ -69,7 +70,7 @@ class Theory:
             for size, length in zip(term.shape, quantity.shape, strict=True)
             if size.op is Op.SYMBOL
         }
-        return Values(self, {**sizes, **terms})
+        return Values(self, {**sizes, **terms}, values.get("X"))
 
 
 @across_calls
@@ -103,8 +104,8 @@ def derived(premises: theory.Premises, term: Term) -> Term:
 class Values:
     """A theory's letters, with a value for each. Results are SymPy."""
 
-    def __init__(self, stated: Theory, values: Mapping[Term, Quantity]) -> None:
-        self._stated, self.letters = stated, Letters(values.values())
+    def __init__(self, stated: Theory, values: Mapping[Term, Quantity], design: Quantity | None) -> None:
+        self._stated, self.letters = stated, Letters(values.values(), design)
         self.letters.values.update(values)
 
     def __call__(self, term: Term) -> Any:
@@ -118,10 +119,17 @@ class Values:
         return self.letters.value(term)
 
     def closed_form(self, formula: str) -> Any:
-        """Of a sum or a moment, multiplied out."""
+        """Of a sum or a moment, multiplied out. That cancels badly in floats, so rounding comes last."""
         expanded = theory.closed_form(*_read(self._stated, formula))[0]
-        found = self.letters.explicit(expanded)
-        return sp.expand(self.as_written(expanded)) if found is None else found
+        found = self.letters.exact(expanded)
+        found = sp.expand(self.as_written(expanded)) if found is None else found
+        return rounded(found) if self.letters.is_numerical else found
+
+    @property
+    def note(self) -> Prose:
+        return (
+            "This is numerical: the data is measured, and the result is rounded.",
+        ) * self.letters.is_numerical
 
     @cached_property
     def _by_entries(self) -> Evaluator:
@@ -134,6 +142,11 @@ class Summary(Typeset):
 
     theorems: tuple[Theorem, ...] = field(compare=False)
     assumed: tuple[Condition, ...] = ()
+    note: Prose = ()  # says that it is numerical, if it is
+
+    @property
+    def is_numerical(self) -> bool:
+        return bool(self.note)
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -143,12 +156,14 @@ class Summary(Typeset):
         names = [own.name for own in fields(self) if not own.kw_only]
         notes = [("This holds where ", " and ".join(self.conditions), ".")] if self.conditions else []
         rows = {name.replace("_", " "): _readable(getattr(self, name)) for name in names}
-        return [_table(rows, form), *(prose(note, form) for note in notes)]
+        return [_table(rows, form), *(prose(note, form) for note in (*notes, self.note) if note)]
 
 
 def _readable(value: Any) -> Any:
     """An exact number can run to pages, so a long one is shown rounded."""
-    is_long = value.is_Rational and max(abs(value.p), value.q).bit_length() > _MOST_BITS_SHOWN
+    is_long = value.is_Float or (
+        value.is_Rational and max(abs(value.p), value.q).bit_length() > _MOST_BITS_SHOWN
+    )
     return value.evalf(6) if is_long else value
 
 

@@ -63,7 +63,6 @@ def test_lists_and_arrays():
         ([], "X is empty"),
         (["a + 1"], "not the str"),
         ([True], "not the bool"),
-        (np.array([True]), "not the bool"),
         ([1j], "not the complex"),
         ([1, sp.I], r"X\[1\]: a value is complex"),
         ([a > 0], r"X\[0\] must be a scalar"),

@@ -97,8 +97,10 @@ def test_without_shapes_a_small_letter_is_a_column():
 def test_an_array_never_broadcasts_into_a_matrix():
     shrunk = to_numpy(problem_from(r"\det(A + c I)", r"A \in \mathbb{R}^{n \times n}").problem.goal)
     assert shrunk(np.eye(2), 2) == pytest.approx(9)
+    assert shrunk(np.eye(2), np.array([1, 2])) == pytest.approx([4, 9])
+    shifted = to_numpy(problem_from("A + c I", r"A \in \mathbb{R}^{n \times n}").problem.goal)
     with pytest.raises(ValueError, match="size 1"):
-        shrunk(np.eye(2), np.array([1, 2]))
+        shifted(np.eye(2), np.array([1, 2]))
 
 
 def test_a_negative_index_in_sympy_counts_from_the_end():

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -49,18 +50,31 @@ def test_small_integer_types_do_not_wrap():
         [[100000, 0], [0, 1]],
         [[1.23456, 0], [0, 2.34567]],
         [[1.234567, 2.345678]],
-        np.random.default_rng(0).normal(size=(5, 8)),
+        [[1, 0, 1], [0, 2, 1]],
         np.random.default_rng(0).integers(-9, 10, size=(30, 60)),
     ],
 )
-def test_a_ridge_total_with_large_coefficients_evaluates(design):
-    total, penalties = ridge(design).total, [1, 100, 10**6]
-    exact = [ridge(design, penalty).total for penalty in penalties]
-    assert total.subs(lam, 100) == exact[1]
-    for function in (sp.lambdify(lam, total), to_numpy(total)):
-        assert list(map(function, map(float, penalties))) == pytest.approx(list(map(float, exact)))
-    for function in (to_numpy(total), *[sp.lambdify(lam, total)] * (len(design) <= 2)):
-        assert function(np.array(penalties)) == pytest.approx(list(map(float, exact)))
+def test_an_exact_ridge_risk_evaluates_at_any_penalty(design):
+    risk, whole, extreme = ridge(design), [1, 10**5, 10**12], [1e-300, 1e-12, 1e300]
+    assert risk.total.subs(lam, 100) == ridge(design, 100).total
+    slopes = [((2 * risk.total - 1).diff(lam), 1e-15)] if len(design) <= 2 else []
+    for formula, slack in ((risk.total, 0), (risk.variance, 1e-299), *slopes):
+        with mpmath.workdps(60):
+            precise = sp.lambdify(lam, formula, "mpmath", docstring_limit=0)
+            exact = {at: float(precise(mpmath.mpf(at))) for at in (*whole, *extreme)}
+        for function in (sp.lambdify(lam, formula, "math", docstring_limit=0), to_numpy(formula)):
+            assert function(10**5) == pytest.approx(exact[10**5], rel=1e-9, abs=slack)
+            for penalties in (whole, extreme):
+                expected = [exact[at] for at in penalties]
+                assert function(np.array(penalties)) == pytest.approx(expected, rel=1e-9, abs=slack)
+
+
+def test_a_formula_that_does_not_overflow_is_ordinary_sympy():
+    variance, plain = ridge([[1]]).variance, 1 / (lam + 1) ** 2
+    assert variance == plain and plain == variance and hash(variance) == hash(plain)
+    assert (variance.func, sp.srepr(variance), sp.factor(variance - plain)) == (sp.Pow, sp.srepr(plain), 0)
+    for same in (pickle.loads(pickle.dumps(variance)), (a * variance).subs(a, 1)):
+        assert sp.lambdify(lam, same)(np.array([10**12])) == pytest.approx([1e-24], rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(

@@ -177,3 +177,17 @@ def test_no_source_file_is_replaced(tmp_path):
         with pytest.raises(InputError, match="source file"):
             write(x**2, x, path=path)
     assert notes.read_text() == "my work"
+
+
+@needs_chromium
+def test_measured_data(tmp_path):
+    X = np.random.default_rng(0).standard_normal((6, 12))
+    model = LinearModel(X - X.mean(0), np.ones(12), sigma**2)
+    risk = model.risk(Ridge(lam), second_moment=X.T @ X)
+    path = symrisk.explore(risk, lam, path=tmp_path / "page.html")
+    (report,) = driven(path, [{"slider0": 2}], [1e-12, 1, 1e12])
+    assert_heights(report, [parts(risk, {lam: at, sigma: 2}) for at in (1e-12, 1, 1e12)])
+    assert "of rank 5" in path.read_text("utf-8")
+    (report,) = driven(symrisk.explore(risk, lam, values={sigma: 2}, path=path), [{}], [1])
+    best = symrisk.minimize(risk, lam, values={sigma: 2})
+    assert report["status"] == f"★ Numerical minimum {float(best.value):.4g} at λ = {float(best.argmin):.4g}."

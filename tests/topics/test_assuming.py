@@ -54,7 +54,7 @@ def test_the_loop_takes_lists_and_columns(y):
         (lambda: gradient_descent(X, Y, 0.1, -3), "steps must be a whole number"),
         (lambda: gradient_descent(X, [1], 0.1, 3), "y is a scalar"),
         (lambda: gradient_descent(X, Y, 0.1, 10**9), "at most"),
-        (lambda: ambiguity([1, 2, 3], 1, [1 / 3] * 3), "use fractions"),
+        (lambda: ambiguity([1, 2, 3], 1, [0.333] * 3), "they sum to 999/1000"),
     ],
 )
 def test_bad_input(call, message):

@@ -39,8 +39,7 @@ def test_each_part_agrees_with_a_simulation(bias, rows, fitted, every):
 @pytest.mark.parametrize("bias", BIASES)
 @pytest.mark.parametrize("fitted", [4, 5, 6])
 def test_only_noise_makes_the_peak_infinite(bias, fitted):
-    has_no_mean = (bias, fitted) == ("mean predictor", 5)
-    assert GaussianDesign(5, fitted, fitted, 1).risk(bias).variance == (sp.nan if has_no_mean else sp.oo)
+    assert GaussianDesign(5, fitted, fitted, 1).risk(bias).variance == sp.oo
     assert GaussianDesign(5, fitted, fitted, 0, omitted=1).risk(bias).total == sp.oo
     quiet = GaussianDesign(5, fitted, fitted, 0).risk(bias)
     expected = simulated(5, fitted, np.ones(fitted), 0, bias)
@@ -60,7 +59,7 @@ def test_a_curve_in_p_has_the_value_at_each_p(bias):
     for at in range(1, 10):
         exact = parts(GaussianDesign.subset(5, at, 9, 1, 0.25).risk(bias))
         assert [part.subs(p, at) for part in parts(curve)] == exact
-        assert sum(exact[:3]) == (sp.nan if (bias, at) == ("mean predictor", 5) else exact[3])
+        assert sum(exact[:3]) == exact[3]
 
 
 @pytest.mark.parametrize("bias", BIASES)
