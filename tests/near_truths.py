@@ -13,7 +13,8 @@ DECLARATIONS = (
 )
 
 # A hole is # and a letter, and perhaps a digit that tells holes of one sort apart. The sorts are
-# s: scalar, v: vector, m: square matrix, k: integer, e: scalar in the index i, r and z: random s and v.
+# s: scalar, v: vector, m: square matrix, k: integer, e: scalar in the index i, r and z: random s and v,
+# c: a function of Bernoulli variables.
 LEAVES = {
     "s": r"a ; b ; a ; 0 ; 1 ; (-1) ; 2 ; n ; t ; x_1 ; x_n ; (a-b) ; (x^T y) ; \det(A)",
     "v": r"x ; y ; x ; \mathbf{1}_n",
@@ -21,19 +22,23 @@ LEAVES = {
     "k": r"0 ; 1 ; 2 ; 3 ; t ; n ; (n-1) ; (t+1) ; (t-1) ; (n-2)",
     "e": r"x_i ; y_i ; i ; 1 ; a ; A_{ii} ; A_{i1} ; a^i",
     "r": r"u ; v ; w ; u ; v ; a ; z_1 ; z_n",
+    "c": r"c ; c ; d ; g_1 ; g_n",
     "z": r"z ; z ; x ; (u x)",
 }
 BRANCHES = {
     "s": r"(#s1 + #s2) ; (#s1 - #s2) ; (#s1 \cdot #s2) ; \frac{#s1}{#s2} ; (#s)^2 ; |#s| ; \sqrt{#s} ; "
     r"\log(#s) ; \exp(#s) ; (#s)^+ ; (#s)^{#k} ; \operatorname{tr}(#m) ; \det(#m) ; \|#v\| ; "
+    r"\sin(#s) ; \cos(#s) ; \operatorname{sigmoid}(#s) ; "
     r"((#v1)^T #v2) ; \operatorname{rank}(#m) ; \max(#s1, #s2) ; (\sum_{i=#k1}^{#k2} #e)",
-    "v": r"(#v1 + #v2) ; (#v1 - #v2) ; (#m \cdot #v) ; (#s \cdot #v)",
+    "v": r"(#v1 + #v2) ; (#v1 - #v2) ; (#m \cdot #v) ; (#s \cdot #v) ; \sin(#v) ; \exp(#v) ; \max(#v, #s)",
     "m": r"(#m1 + #m2) ; (#m1 - #m2) ; (#m1 \cdot #m2) ; (#m)^T ; (#m)^{-1} ; (#m)^+ ; (#s \cdot #m) ; "
     r"(#v1 \cdot (#v2)^T) ; (#m)^t ; (#m)^{1/2} ; \operatorname{diag}(#v)",
     "k": LEAVES["k"],
-    "e": r"(#e1 + #e2) ; (#e1 \cdot #e2) ; (#e)^2 ; |#e| ; \frac{1}{#e} ; \exp(#e)",
+    "e": r"(#e1 + #e2) ; (#e1 \cdot #e2) ; (#e)^2 ; |#e| ; \frac{1}{#e} ; \exp(#e) ; \cos(#e)",
     "r": r"(#r1 + #r2) ; (#r1 - #r2) ; (#r1 \cdot #r2) ; (#r)^2 ; E[#r \mid v] ; E[#r \mid u, w] ; |#r| ; "
     r"((#z1)^T #z2) ; E[#r]",
+    "c": r"(1 - #c) ; (#c1 \cdot #c2) ; (#c1 + #c2) ; (#c)^2 ; |#c1 - #c2| ; E[#c \mid d] ; "
+    r"(\sum_{i=1}^n g_i)",
     "z": r"(#z1 + #z2) ; (A \cdot #z) ; (#r \cdot #z) ; E[#z \mid u]",
 }
 
@@ -56,6 +61,27 @@ RULES = {
         (#s1)^2 + (#s2)^2 ?[>;\ge] ?[0;2 #s1 \cdot #s2]
         \frac{#s1}{#s2} ?[>;\ge;\neq;\le] ?[0;1;#s1]
         #s1 ?[>;\ge;\neq;=] ?[0;#s2]
+    """,
+    "table": r"""
+        \sin(#s)^2 ?[+;-] \cos(#s)^2 = 1
+        \sin(#s1 + #s2) = \sin(#s1) \cos(#s2) ?[+;-] \cos(#s1) \sin(#s2)
+        \cos(?[2;3] \cdot #s) = ?[1;2] \cdot \cos(#s)^2 - ?[1;\sin(#s)^2]
+        ?[\sin;\cos](-#s) = ?[1;(-1)] \cdot ?[\sin;\cos](#s)
+        \sin(#s + ?[\pi;\pi/2;2 \pi]) = ?[\cos(#s);-\sin(#s);\sin(#s)]
+        ?[\sin;\cos;\operatorname{sigmoid}](#s) ?[\le;<] ?[1;#s;|#s|]
+        \frac{d}{da} \cos(#s) = ?[1;(-1)] \cdot \sin(#s) \cdot \frac{d}{da} (#s)
+        \operatorname{sigmoid}(#s) + \operatorname{sigmoid}(?[-;+]#s) = 1
+        \nabla_x (\mathbf{1}_n^T \sin(#v)) = ?[\cos;\sin](#v)
+        \frac{d^2}{da^2} ?[|#s|;\max(#s, 0);(#s \cdot |#s|)] = ?[0;2]
+    """,
+    "coins": r"""
+        E[(#c)^?[2;3]] ?[=;\le] E[#c]
+        \operatorname{Var}(#c) ?[=;\le;<] ?[1/4;E[#c] (1 - E[#c])]
+        E[#c1 \cdot #c2] ?[=;\ge] E[#c1] E[#c2]
+        E[?[\exp(a #c);\frac{1}{1 + (#c)^2}]] = ?[1 - q + q e^a;1 - q/2]
+        E[\frac{1}{#c + 1 - q}] = \frac{q}{2 - q} + ?[1;0]
+        #c \sim \operatorname{Bern}(?[q;1 - q;E[#c]])
+        #c ?[\le;<;\ge] ?[1;0;(#c)^2]
     """,
     "matrices": r"""
         (#m1 \cdot #m2)^?[T;+;{-1}] = (#m2)^?[T;+;{-1}] (#m1)^?[T;+;{-1}]
@@ -129,6 +155,13 @@ LAWS = (
     r"w \sim N(0, a^2) ; w \text{ is random} ; w := u + v ; w := u v",
     r"z \sim N(0, I_n) ; z \sim N(x, X X^T) ; z \sim (0, I_n) ; z \sim (y, a^2 I_n)",
 )
+COINS = (
+    r"c \sim \operatorname{Bern}(q)",
+    r"d \sim \operatorname{Bern}(q) ; d \sim \operatorname{Bern}(1/2) ; "
+    r"d \sim \operatorname{Bern}(1) ; d \sim (q, q (1 - q))",
+    r"g_1, \dots, g_n \overset{iid}{\sim} \operatorname{Bern}(q)",
+    r"c \perp d ; c \perp d \perp g ; q > 0 ; q = 1",
+)
 DEPENDENCES = (
     r"u \perp v ; u \perp v ; u \perp w ; v \perp w ; u \perp z ; u \perp v \perp z ; u \perp v \perp w ; "
     r"\operatorname{Cov}(u, v) = 0 ; E[u \mid v] = 0 ; E[u v] = 0 ; v \ge 0"
@@ -161,6 +194,8 @@ def _posed(random, pattern):
     if is_random:
         givens += [random.choice(laws.split(" ; ")) for laws in LAWS]
         givens += random.sample(DEPENDENCES.split(" ; "), random.randint(0, 3))
+    if "#c" in pattern:
+        givens += [random.choice(laws.split(" ; ")) for laws in COINS]
     return _filled(random, pattern, random.randint(1, 2)), givens
 
 

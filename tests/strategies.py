@@ -6,7 +6,8 @@ from functools import cache
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from symrisk.language import ONE, SCALAR, Domain, Given, Op, Problem, Shape, build
+from symrisk.language import ONE, SCALAR, Domain, Given, Op, Problem, Shape, build, derived
+from symrisk.language.functions import FUNCTIONS
 
 n, p = build.size("n"), build.size("p")
 SIZES = (ONE, n, p)
@@ -47,8 +48,10 @@ HYPOTHESES = (
     build.independent(*RANDOM),
 )
 
+TOTAL_FUNCTIONS = [name for name, row in FUNCTIONS.items() if row.arity == 1 and not row.conditions(a)]
 ALGEBRA = frozenset({"inverses", "traces"})
-EVERYTHING = ALGEBRA | {"sums", "expectations", "derivatives", "functions"}
+READABLE = ALGEBRA | {"sums", "expectations", "derivatives", "functions"}
+EVERYTHING = READABLE | {"entrywise"}
 
 
 def quick(examples):
@@ -67,17 +70,18 @@ def problem_about(goal):
     return Problem((Given("", HYPOTHESES, (*FIXED, w, *RANDOM)),), goal)
 
 
-def terms(shape=None, depth=3, using=EVERYTHING):
+def terms(shape=None, depth=3, using=READABLE):
     """Terms of a shape (by default any), with random symbols only inside expectations.
 
     `using` is a part of EVERYTHING. Sums, products, transposes and powers are always in. "functions" brings
-    exp, abs, bare norms, determinants and pseudoinverses. A term may be undefined, as 1/(a - a) is.
+    the table's functions, bare norms, determinants and pseudoinverses, and "entrywise" brings ⊙ and the
+    entrywise binder. A term may be undefined, as 1/(a - a) is.
     """
     shapes = st.sampled_from((SCALAR, *SHAPES)) if shape is None else st.just(shape)
     return shapes.flatmap(lambda drawn: _terms(drawn, depth, frozenset(using), False, ()))
 
 
-def equations(depth=2, using=EVERYTHING):
+def equations(depth=2, using=READABLE):
     """Equations between two terms of one shape. Nearly all are false."""
     return st.sampled_from(SHAPES).flatmap(
         lambda shape: st.builds(build.equation, terms(shape, depth, using), terms(shape, depth, using))
@@ -90,7 +94,7 @@ def _leaves(shape, random, ranges):
     found += [build.transpose(s) for s in symbols if s.shape == shape[::-1] and not s.is_square]
     if shape == SCALAR:
         found += [build.number(value) for value in (1, 2, 3, Fraction(1, 2))] + [n]
-        for index, size in ranges:
+        for index, size in (pair for pair in ranges if pair[1] is not ONE):
             found += [build.entry(s, index) for s in symbols if s.shape == (size, ONE)] * 2
             found += [build.member(w, index)] * 2 if size is n else []
             found += [build.entry(s, index, j) for j, to in ranges for s in symbols if s.shape == (size, to)]
@@ -151,8 +155,16 @@ def _terms(shape, depth, using, random, ranges):
             )
     if "functions" in using:
         choices.append(part((columns, rows), random=False).map(build.pseudoinverse))
+    if "functions" in using and not is_square:
+        names = st.sampled_from(TOTAL_FUNCTIONS)
+        choices.append(st.builds(derived.entrywise_call, names, part(random=False)))
+    if "entrywise" in using and not is_scalar and len(ranges) + 2 <= len(INDICES):
+        i, j = INDICES[len(ranges) :][:2]
+        body = part(SCALAR, ranges=(*ranges, (i, rows), (j, columns)))
+        choices.append(body.map(lambda entry: build.entrywise(i, j, entry, shape)))
+        choices.append(st.builds(derived.hadamard, part(), part()))
     if "functions" in using and is_scalar:
-        choices.append(st.builds(build.function, st.sampled_from(("exp", "abs")), part(random=False)))
+        choices.append(st.builds(build.function, st.sampled_from(TOTAL_FUNCTIONS), part(random=False)))
         choices.append(part((p, ONE), random=False).map(build.norm))
         choices.append(part((n, n), random=False).map(build.determinant))
         choices.append(st.builds(build.node, st.just(Op.INNER), part((n, ONE)), part((n, ONE))))

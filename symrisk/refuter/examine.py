@@ -106,6 +106,8 @@ class _InstanceSearch:
 
     def consider(self, draft: Draft) -> None:
         status, reason, counterexample = judge(self.plan, draft.instance, self.effort is THOROUGH)
+        if status is Status.HOLDS and self.plan.misses_dependence:
+            status, reason = Status.OPEN, "no instance makes a discrete variable depend on a normal one"
         if status in self.reasons:
             self.reasons[status][reason] += 1
         if status is not Status.UNDEFINED:

@@ -217,12 +217,13 @@ class _Sources:
         self.unpaired: list[tuple[int, Scalar, Scalar]] = []
         self.finite: dict[int, Scalar] = {}
         for group in self._finite_groups():
-            self.finite.update(
-                zip(group, draw_together(space, [needs.finite[k] for k in group]), strict=True)
-            )
+            laws = [needs.finite[entry] for entry in group]
+            if manner.dependence in ("entangled", "parity"):  # every other one falls as the rest rise
+                laws[1::2] = [outcomes[::-1] for outcomes in laws[1::2]]
+            self.finite.update(zip(group, draw_together(space, laws), strict=True))
 
     def _finite_groups(self) -> list[list[int]]:
-        """The entries with listed laws, in groups that rise and fall together where the givens allow it."""
+        """The entries with listed laws, in groups that move together where the givens allow it."""
         groups: list[list[int]] = []
         for entry in self.needs.finite:
             fitting = [g for g in groups if self.needs.apart.isdisjoint(_pair(entry, other) for other in g)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 
 from symrisk.errors import Undecided
 from symrisk.language import (
@@ -25,6 +26,7 @@ from symrisk.refuter import scalars
 from symrisk.refuter.constraints import LEAST
 from symrisk.refuter.failures import Undefined
 from symrisk.refuter.instance import Instance
+from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, NormalLaw
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
 from symrisk.refuter.truth import is_ordering
 from symrisk.refuter.valuation import bare
@@ -111,6 +113,22 @@ class Plan:
         """The variables that a statement of law mentions."""
         laws = [term for term in subterms(*self.hypotheses) if term.op in (Op.LAW, Op.IID)]
         return frozenset().union(*(law.free for law in laws))
+
+    @cached_property
+    def misses_dependence(self) -> bool:
+        """Whether the goal has a normal and a finite variable that may depend on each other.
+
+        In an instance they never do, so instances in which the goal holds are no evidence for it.
+        """
+        laws = [term for term in subterms(*self.hypotheses) if term.op in (Op.LAW, Op.IID)]
+
+        def having(kind: type) -> set[Term]:
+            subjects = (law.args[0] for law in laws if isinstance(EXACT_LAWS[law.data], kind))
+            return {v for term in subjects for v in term.free & self.problem.goal.free if is_random(v)}
+
+        apart = [h.free for h in self.hypotheses if h.op is Op.INDEPENDENT]
+        pairs = product(having(FiniteLaw), having(NormalLaw))
+        return any(not any(set(pair) <= stated for stated in apart) for pair in pairs)
 
     @cached_property
     def with_moments(self) -> frozenset[Term]:

@@ -171,15 +171,24 @@ def test_every_door(row):
     assert to_sympy(from_sympy(outside)) == outside
 
 
+def law_twin(row, parameters):
+    """None if SciPy finds the parameters out of range."""
+    try:
+        other = LAW_TWINS[row.name](*map(float, parameters))
+    except ValueError:
+        return None
+    return other if np.isfinite(other.mean()) else None
+
+
 def cases(row):
     """The law at each choice of parameters that SciPy accepts, beside its twin."""
     subject, found = build.symbol("x", domain=Domain.RANDOM), []
     for at in product(POINTS[::2] if len(row.parameters) > 1 else POINTS, repeat=len(row.parameters)):
         law = build.node(Op.LAW, subject, *numbers(at), data=row.name)
-        other = LAW_TWINS[row.name](*map(float, at))
+        other = law_twin(row, at)
         if not row.by_moments:
-            assert all(map(holds, law_statements.ranges(law))) == np.isfinite(other.mean())
-        if np.isfinite(other.mean()):
+            assert all(map(holds, law_statements.ranges(law))) == (other is not None)
+        if other is not None:
             found.append((law, [Expr(term) for term in law.args[1:]], other))
     assert len(found) > 2
     return found
@@ -187,7 +196,8 @@ def cases(row):
 
 def mean_of(other, function):
     if isinstance(other.dist, stats.rv_discrete):
-        return other.expect(np.vectorize(function))
+        low, high = other.ppf([1e-14, 1 - 1e-14])
+        return sum(function(x) * other.pmf(x) for x in np.arange(low, high + 1))
     return integrate.quad(lambda x: function(x) * other.pdf(x), *other.ppf([1e-14, 1 - 1e-14]))[0]
 
 

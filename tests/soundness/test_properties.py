@@ -75,7 +75,14 @@ def test_what_is_proved_holds(topic):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["#s1 + #s2", "#m1 #m2", r"\frac{d}{da} (#s1 \cdot #s2)", r"E[#r1 \cdot #r2 ?[;\mid v;\mid u, z]]"],
+    [
+        "#s1 + #s2",
+        "#m1 #m2",
+        r"\frac{d}{da} (#s1 \cdot #s2)",
+        r"E[#r1 \cdot #r2 ?[;\mid v;\mid u, z]]",
+        r"E[#c1 \cdot ?[#c2;\exp(#c2);\cos(#c2)] ?[;\mid d]]",
+        "#v1 + #v2",
+    ],
 )
 def test_the_normal_form_keeps_the_value(pattern):
     compared = []
@@ -96,7 +103,7 @@ def test_the_normal_form_of_any_term_keeps_the_value():
     compared = []
 
     @seeded
-    @given(strategies.terms(), st.booleans())
+    @given(strategies.terms(using=strategies.EVERYTHING), st.booleans())
     def check(term, entrywise):
         compared.append(keeps_its_value(strategies.problem_about(term), entrywise))
 
