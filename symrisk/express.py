@@ -24,7 +24,7 @@ from symrisk.kernel.normal_form.poly import (
 )
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.kernel.normal_form.sums import fresh_index, opened
-from symrisk.kernel.normal_form.translate import Translator
+from symrisk.kernel.normal_form.translate import UNEXPANDED_POWER, UNEXPANDED_PRODUCT, Translator
 from symrisk.language import ONE, Domain, Op, Shape, Term, build, derived, rebuild, substitute, subterms
 from symrisk.language.functions import called
 
@@ -157,7 +157,8 @@ class Expresser:
         has_row, has_column = (len(word) > 1 and end.kind is Kind.UNIT for end in (word[0], word[-1]))
         if has_column and not has_row and word[0].is_row and not any(map(is_family, word)):
             return self._picked(transposed(word))
-        body = word[has_row : len(word) - has_column]
+        body = word[1:] if has_row else word
+        body = body[:-1] if has_column else body
         if not body:
             return build.entry(build.identity(word[1].shape.rows), *(self.poly(a.args[0]) for a in word))
         if len(body) == 1 < len(word) and body[0].kind is Kind.MOMENT:
@@ -258,7 +259,7 @@ def _sum(write: Expresser, atom: Atom) -> Term:
 
 def _apply(write: Expresser, atom: Atom) -> Term:
     function = atom.data
-    if isinstance(function, str) and function.startswith("~"):
+    if function in (UNEXPANDED_PRODUCT, UNEXPANDED_POWER):
         raise Undecided("a product is too large to multiply out")
     if isinstance(function, str):
         return build.node(Op.APPLY, *map(write.inner, atom.args), data=function, shape=atom.shape)

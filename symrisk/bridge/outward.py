@@ -14,7 +14,7 @@ from symrisk.bridge.nodes import templated
 from symrisk.bridge.symbols import Symbols
 from symrisk.errors import InputError, Undecided
 from symrisk.language import Op, Term, build, subterms, transform, unfold
-from symrisk.language.term import STATEMENTS
+from symrisk.language.term import SEMIDEFINITE_ORDER, STATEMENTS
 from symrisk.printing import text
 from symrisk.printing.structure import factors
 
@@ -28,7 +28,7 @@ def to_sympy(term: Term, symbols: Symbols | None = None) -> Any:
     symbols = symbols or Symbols()
     if term.op is Op.ALL:
         return sp.And(*(to_sympy(part, symbols) for part in term.args))
-    if term.op is Op.RELATION and not term.data.isalpha():
+    if term.op is Op.RELATION and term.data not in SEMIDEFINITE_ORDER:
         left, right = (to_sympy(side, symbols) for side in term.args)
         return sp.Rel(left, right, "==" if term.data == "=" else term.data, evaluate=False)
     if term.op in STATEMENTS:

@@ -85,7 +85,7 @@ def _scales_of_sum(term: Term, variable: Term) -> tuple[list[Term], Term]:
     *scales, last = factors_of(size)
     if any(variable in scale.free or not scale.is_scalar for scale in scales):
         return [], term
-    return [*[build.negate(ONE)] * is_negative, *scales], last
+    return [build.negate(ONE), *scales] if is_negative else scales, last
 
 
 def _first_of_two(short: Shortener, derivative: Term, why: list[Prose]) -> Term:
@@ -103,7 +103,9 @@ def _differentiate(short: Shortener, derivative: Term, why: list[Prose]) -> Term
         gradient = short.shortest(_termwise(short, derivative, 1))
         why.append(("differentiate the gradient", *((" ", gradient) if length(gradient) < 20 * MARK else ())))
     else:
-        rules = [*[("term by term",)] * (len(summands(body)) > 1), *_rules(variable, body)]
+        rules = _rules(variable, body)
+        if len(summands(body)) > 1:
+            rules.insert(0, ("term by term",))
         why.extend(
             rules or [("linear in ", variable) if _is_linear(short, derivative) else ("differentiate",)]
         )

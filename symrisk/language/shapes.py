@@ -9,7 +9,7 @@ from typing import Any
 
 from symrisk.errors import ShapeError
 from symrisk.language.laws import LAWS
-from symrisk.language.term import ONE, SCALAR, Op, Shape, Term
+from symrisk.language.term import ONE, POINT_OPTIMA, SCALAR, SEMIDEFINITE_ORDER, Op, Shape, Term
 
 Args = tuple[Term, ...]
 
@@ -122,13 +122,18 @@ def _law(subject: Shape, parameters: Args, name: str) -> Shape:
 
 def _relation(args: Args, sign: str) -> Shape:
     _common(args, "compare")
-    return _square(args[0], "the semidefinite order") if sign.isalpha() else SCALAR
+    return _square(args[0], "the semidefinite order") if sign in SEMIDEFINITE_ORDER else SCALAR
 
 
 def _power(args: Args, _: None) -> Shape:
     base, exponent = args
     role = "an inverse" if exponent.op is Op.NUMBER and exponent.data < 0 else "a power"
     return _square(base, role, _scalars((exponent,), "an exponent", base.shape))
+
+
+def _inner(args: Args, _: None) -> Shape:
+    _common(args, "take the inner product of")
+    return SCALAR
 
 
 def _flipped(args: Args, _: None) -> Shape:
@@ -154,7 +159,7 @@ SHAPE_RULES: dict[Op, Callable[[Args, Any], Shape]] = {
     Op.PSEUDOINVERSE: _flipped,
     Op.TRACE: lambda a, _: _square(a[0], "a trace"),
     Op.DETERMINANT: lambda a, _: _square(a[0], "a determinant"),
-    Op.INNER: lambda a, _: _common(a, "take the inner product of") and SCALAR,
+    Op.INNER: _inner,
     Op.FUNCTION: lambda a, name: _scalars(a, f"the argument of {name}"),
     Op.EXPECTATION: lambda a, _: a[0].shape,
     Op.COVARIANCE: lambda a, _: Shape(_column_size(a[0], "a covariance"), _column_size(a[1], "a covariance")),
@@ -163,7 +168,9 @@ SHAPE_RULES: dict[Op, Callable[[Args, Any], Shape]] = {
     Op.ENTRYWISE: lambda a, _: _scalars(a[:3], "an entry", Shape(size_sum([a[3]]), size_sum([a[4]]))),
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: lambda a, _: _scalars((a[0], a[2]), "the variable of a limit", a[1].shape),
-    Op.OPTIMUM: lambda a, kind: _scalars(a[1:2], "an objective", a[0].shape if "arg" in kind else SCALAR),
+    Op.OPTIMUM: lambda a, kind: _scalars(
+        a[1:2], "an objective", a[0].shape if kind in POINT_OPTIMA else SCALAR
+    ),
     Op.ITERATE: lambda a, _: _common((a[0], a[2], a[3]), "put in one sequence"),
     Op.RELATION: _relation,
     Op.LAW: lambda a, name: _law(a[0].shape, a[1:], name),

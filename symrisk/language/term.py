@@ -82,10 +82,12 @@ class Op(StrEnum):
     GROUP = "group"  # *random terms or families, taken jointly
 
 
-# Between matrices, "=" and "!=" are about the whole matrix, and the last four are the semidefinite order.
-RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "prec", "preceq", "succ", "succeq")
+SEMIDEFINITE_ORDER = ("prec", "preceq", "succ", "succeq")
+# Between matrices, "=" and "!=" are about the whole matrix.
+RELATIONS = ("=", "!=", "<", "<=", ">", ">=", *SEMIDEFINITE_ORDER)
 CONSTANTS = ("e", "pi", "infinity")
 OPTIMA = ("min", "max", "argmin", "argmax", "inf", "sup")
+POINT_OPTIMA = ("argmin", "argmax")
 NAME_STYLES = ("plain", "call", "subscript", "infix")  # y, R(a), y_i, A ⊙ B
 STATEMENTS = frozenset({Op.RELATION, Op.ALL, Op.FOR_ALL, Op.LAW, Op.IID, Op.INDEPENDENT})
 VARIABLES = frozenset({Op.SYMBOL, Op.FAMILY})

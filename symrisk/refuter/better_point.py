@@ -10,6 +10,7 @@ from flint import fmpq
 
 from symrisk.errors import Undecided
 from symrisk.language import Op, Term
+from symrisk.language.term import POINT_OPTIMA
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.constraints import Solver, in_domain
 from symrisk.refuter.exact_optima import direction
@@ -42,7 +43,7 @@ def sides(link: Term) -> Iterator[tuple[Term, Term, int]]:
 def find_rival(scope: Valuation, link: Term) -> tuple[Term, Rival] | None:
     """The variable of an optimum in the link, and a point that shows the link to be false."""
     for optimum, other, position in sides(link):
-        is_point = optimum.data.startswith("arg")
+        is_point = optimum.data in POINT_OPTIMA
         beaten = -direction(optimum) * position  # the sign of left - right if some point does better
         if link.data == "=" or (not is_point and beaten not in SIGNS.get(link.data, (beaten,))):
             try:

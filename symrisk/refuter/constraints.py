@@ -23,7 +23,7 @@ from symrisk.refuter.piecewise import CutLine, pieces
 from symrisk.refuter.sampling import STYLES, Draw
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
 from symrisk.refuter.sparse_polynomials import LinearSystem, Ring
-from symrisk.refuter.truth import gap, holds_as_given, is_ordering, links
+from symrisk.refuter.truth import DIRECTIONS, gap, holds_as_given, is_ordering, links
 from symrisk.refuter.valuation import Valuation, bare
 
 Cells = list[Scalar]
@@ -260,7 +260,7 @@ class Solver:
                 if [mine] == list(self.block.variables) and not self._varies(bound):
                     size = self.block.shapes[0][0]
                     slack = self.draw.gram(size, self.draw.random.randint(1, size), "generic")
-                    above = side if relation.data.startswith("succ") else -side
+                    above = side * DIRECTIONS[relation.data]
                     with suppress(Undefined, Undecided):
                         yield matrices.entries(
                             matrices.add(self.scope(bound), matrices.scale(fmpq(above), slack))

@@ -89,14 +89,14 @@ class _Builder:
         plan, random = self.plan, self.draw.random
         from_law = self.recipe.shuffled and random.random() < 0.3
         fixed = [v for v in (*plan.stand_ins.values(), *plan.variables) if v.domain is not Domain.RANDOM]
-        chancy = [v for v in plan.variables if v.domain is Domain.RANDOM]
+        randoms = [v for v in plan.variables if v.domain is Domain.RANDOM]
         late = [v for v in fixed if from_law and v in plan.with_moments and v not in plan.with_laws]
-        loose = [v for v in chancy if v in plan.with_outcomes and v not in plan.with_laws]
+        loose = [v for v in randoms if v in plan.with_outcomes and v not in plan.with_laws]
         loose = [v for v in loose if from_law or v not in plan.with_moments]
-        joint = [v for v in chancy if v not in loose]
+        joint = [v for v in randoms if v not in loose]
         return [
             *((block, self._choose_fixed) for block in self._blocks([v for v in fixed if v not in late])),
-            *[(joint, self._choose_law)] * bool(joint),
+            *([(joint, self._choose_law)] if joint else []),
             *((block, self._choose_outcomes) for block in self._blocks(loose)),
             *((block, self._choose_fixed) for block in self._blocks(late)),
         ]
@@ -113,7 +113,7 @@ class _Builder:
             joined = [v for v in variables if v in equated and not self.plan.is_whole(v)][
                 -random.randint(2, 4) :
             ]
-        return [[v] for v in variables if v not in joined] + [joined] * bool(joined)
+        return [[v] for v in variables if v not in joined] + ([joined] if joined else [])
 
     def _lateness(self, variable: Term) -> int:
         """Last comes a variable that an equation gives outright, and a count after what bounds it."""
@@ -239,5 +239,6 @@ def _some_function(call: Term, random: Random) -> Function:
     formula = build.add(*parts)
     if not call.is_scalar:
         rows, columns = (build.ones(size) for size in call.shape)
-        formula = build.multiply(formula, rows, *[build.transpose(columns)] * (not call.is_column))
+        spread = [rows] if call.is_column else [rows, build.transpose(columns)]
+        formula = build.multiply(formula, *spread)
     return Function(parameters, formula)

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from symrisk.errors import Undecided
 from symrisk.language import Op, Term
-from symrisk.language.build import INFINITY, TWO, E
+from symrisk.language.build import INFINITY, PI, TWO, E
 from symrisk.refuter import derivatives_and_limits, exact_optima, matrices, matrix_products, scalars
 from symrisk.refuter.failures import NotPolynomial, Undefined, Unsure
 from symrisk.refuter.functions import EXACT_FUNCTIONS
@@ -28,9 +28,11 @@ def _plain(function: Callable[..., Array]) -> Rule:
 
 
 def _constant(scope: Valuation, term: Term) -> Scalar:
-    if term.data == "infinity":
-        raise Undecided("∞ is not a number")
-    return arb.pi() if term.data == "pi" else scalars.exp(UNIT)
+    if term is PI:
+        return arb.pi()
+    if term is E:
+        return scalars.exp(UNIT)
+    raise Undecided("∞ is not a number")
 
 
 def _pinned(scope: Valuation, value: Array) -> Array:

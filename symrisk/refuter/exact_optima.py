@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symrisk.errors import Undecided
 from symrisk.language import Domain, Op, Term, build
+from symrisk.language.term import POINT_OPTIMA
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.failures import NoOptimum, Undefined
 from symrisk.refuter.matrices import Array
@@ -15,6 +16,8 @@ from symrisk.refuter.scalars import NIL, Scalar
 from symrisk.refuter.sparse_polynomials import LinearSystem, Ring, degree_of, powers, substitute
 from symrisk.refuter.truth import gap, holds, links
 from symrisk.refuter.valuation import Valuation, bare
+
+_DIRECTIONS = {"min": 1, "argmin": 1, "inf": 1, "max": -1, "argmax": -1, "sup": -1}
 
 
 class _Best(NamedTuple):
@@ -25,7 +28,7 @@ class _Best(NamedTuple):
 
 def direction(optimum: Term) -> int:
     """1 if lower is better, and -1 if higher is."""
-    return 1 if optimum.data in ("min", "argmin", "inf") else -1
+    return _DIRECTIONS[optimum.data]
 
 
 def optimum(scope: Valuation, term: Term) -> Array:
@@ -44,7 +47,7 @@ def optimum(scope: Valuation, term: Term) -> Array:
         best = _univariate(scope, variable, cost, constraints)
     if best.point is None and term.data not in ("inf", "sup"):
         raise NoOptimum("the optimum is not attained")
-    if not term.data.startswith("arg"):
+    if term.data not in POINT_OPTIMA:
         return scalars.root(best.value * direction(term)) if is_norm else best.value * direction(term)
     if not best.unique:
         raise NoOptimum("the optimum is attained at several points")

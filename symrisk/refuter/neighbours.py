@@ -19,7 +19,7 @@ from symrisk.refuter.failures import Undefined
 from symrisk.refuter.instance import Instance
 from symrisk.refuter.plan import Plan
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
-from symrisk.refuter.truth import is_ordering, links
+from symrisk.refuter.truth import DIRECTIONS, is_ordering, links
 
 _FACTORS = tuple(fmpq(*pair) for pair in ((2, 1), (1, 2), (-1, 1), (9, 8), (7, 8), (8, 1), (1, 8), (0, 1)))
 _GRID = 2**12
@@ -82,7 +82,7 @@ def slack(plan: Plan, instance: Instance) -> float:
     with suppress(Undefined, Undecided):
         for scope, link in links(instance.scope(), plan.problem.goal):
             if link.op is Op.RELATION and link.data not in ("=", "!="):
-                upper, lower = map(scope, link.args[:: 1 if link.data.startswith((">", "succ")) else -1])
+                upper, lower = map(scope, link.args if DIRECTIONS[link.data] > 0 else reversed(link.args))
                 room = matrices.subtract(upper, lower)
                 cells = _pivots(room) if is_ordering(link) else matrices.entries(room)
                 scale = sum(abs(scalars.ball(cell)) for cell in matrices.flatten([upper, lower]))

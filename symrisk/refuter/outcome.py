@@ -59,7 +59,7 @@ class Judgement(NamedTuple):
 def judge(plan: Plan, instance: Instance, contest: bool = True) -> Judgement:
     """Judge the goal in an instance of the hypotheses. `contest` allows a search for better points."""
     scope, goal = instance.scope(), plan.problem.goal
-    for term in (*plan.definitions, *[goal] * (goal.op not in STATEMENTS)):
+    for term in (*plan.definitions, *([] if goal.op in STATEMENTS else [goal])):
         if not is_defined(scope, term):
             return Judgement(Status.UNDEFINED, _why_undefined(scope, term))
     if goal.op not in STATEMENTS:

@@ -11,6 +11,7 @@ from flint import fmpq
 
 from symrisk.errors import Undecided
 from symrisk.language import Op, Term, subterms
+from symrisk.language.term import SEMIDEFINITE_ORDER
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.failures import NotPolynomial
 from symrisk.refuter.laws import EXACT_LAWS
@@ -22,6 +23,8 @@ from symrisk.refuter.valuation import Valuation
 
 SAMPLES = 6
 SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+# 1 if an order puts its larger side on the left, and -1 if on the right.
+DIRECTIONS = {">": 1, ">=": 1, "succ": 1, "succeq": 1, "<": -1, "<=": -1, "prec": -1, "preceq": -1}
 _WEAK = {"<": "<=", ">": ">=", "prec": "preceq", "succ": "succeq"}
 
 
@@ -54,7 +57,7 @@ def holds_as_given(scope: Valuation, statement: Term) -> bool:
 
 def is_ordering(link: Term) -> bool:
     """Whether it is a relation in the semidefinite order."""
-    return link.op is Op.RELATION and link.data.isalpha()
+    return link.op is Op.RELATION and link.data in SEMIDEFINITE_ORDER
 
 
 def _symmetric(value: Array) -> bool:
@@ -67,8 +70,8 @@ def compare(difference: Array, sign: str) -> bool:
         return all(scalars.sign(cell) in SIGNS[sign] for cell in matrices.entries(difference))
     if sign in ("=", "!="):
         return matrices.vanishes(difference) == (sign == "=")
-    positive = difference if sign.startswith("succ") else matrices.negate(difference)
-    return matrices.is_positive(positive, strictly=not sign.endswith("eq"))
+    positive = difference if DIRECTIONS[sign] > 0 else matrices.negate(difference)
+    return matrices.is_positive(positive, strictly=sign in _WEAK)
 
 
 def gap(scope: Valuation, relation: Term) -> Array:

@@ -1,10 +1,13 @@
 """Functions, laws and derived nodes from the tables, as a user meets them."""
 
+from dataclasses import replace
+
 import pytest
 import sympy as sp
 
 import symrisk
 from symrisk.bridge import Distributed, from_sympy, to_sympy
+from symrisk.language.laws import LAWS
 from symrisk.printing import text
 from symrisk.reading import read_problem
 
@@ -101,6 +104,11 @@ def test_refuted(claim, givens):
 def test_a_bad_law_is_refused(givens, message):
     with pytest.raises(symrisk.InputError, match=message):
         read_problem("E[X] = E[X]", givens)
+
+
+def test_without_listed_outcomes_moments_come_from_the_generating_function(monkeypatch):
+    monkeypatch.setitem(LAWS, "Bernoulli", replace(LAWS["Bernoulli"], outcomes=None))
+    assert symrisk.prove("E[(X - p)^4] = p (1 - p) (1 - 3p + 3p^2)", COIN).status == "proved"
 
 
 def test_a_dependence_that_cannot_be_tried_leaves_a_claim_unknown():

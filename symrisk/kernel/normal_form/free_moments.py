@@ -46,7 +46,7 @@ def moment(poly: Poly, over: Variables, given: Variables) -> Poly:
 
 
 def _pieces(word: Word, is_random: Test) -> list[Word]:
-    """The letters one by one, but a stretch of random matrices with an inverse in it stays whole: the
+    """The letters one by one, but a run of random matrices with an inverse in it stays whole: the
     equations of that inverse can then still be used on it."""
     pieces: list[Word] = []
     for is_matrix, letters in groupby(word, lambda a: is_random(a) and not (a.is_row or a.is_column)):

@@ -1,6 +1,6 @@
 """Sums of monomials, and their ring operations.
 
-A monomial is a product of scalar atoms and one word. Every 1x1 stretch of a word is moved to the scalars,
+A monomial is a product of scalar atoms and one word. Letters whose product is 1x1 move to the scalars,
 so a word has at most one place where a column meets a row. The empty word is the identity.
 """
 
@@ -28,7 +28,7 @@ _CHARACTERS_PER_UNIT = 100
 
 
 class Poly:
-    """Immutable by convention. Equal terms mean equal values; `fractions.is_zero` decides more."""
+    """Immutable by convention. Equal terms mean equal values; `rational_functions.is_zero` decides more."""
 
     def __init__(self, terms: dict[Monomial, Number], shape: Shape = SCALAR) -> None:
         self.terms = terms

@@ -39,7 +39,8 @@ from symrisk.language import ONE, ZERO, Op, Term, build, law_statements, rebuild
 from symrisk.language.term import VARIABLES
 
 _MOST_EXPANDED_TERMS, _MOST_EXPANDED_POWER, _MOST_EXPANDED_FACTORS, _MOST_UNROLLED = 50_000, 500, 10, 100
-_UNEXPANDED = "~"  # no name of a user's function
+# Functions that stand for what is too large to multiply out. A name in LaTeX has no such spaces.
+UNEXPANDED_PRODUCT, UNEXPANDED_POWER = "unexpanded product", "unexpanded power"
 
 
 class Translator:
@@ -160,9 +161,11 @@ _ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
 
 
 def _constant(_: Translator, term: Term) -> Poly:
-    if term is build.INFINITY:
-        raise Undecided("no rule gives the value of this limit, series or infinite quantity")
-    return scalar_functions.exp(constant(1)) if term is build.E else of(scalar_functions.PI)
+    if term is build.E:
+        return scalar_functions.exp(constant(1))
+    if term is build.PI:
+        return of(scalar_functions.PI)
+    raise Undecided("no rule gives the value of this limit, series or infinite quantity")
 
 
 def _member(read: Translator, term: Term) -> Poly:
@@ -219,7 +222,7 @@ def _multiply(read: Translator, term: Term) -> Poly:
     factors = list(map(read, term.args))
     if len(factors) > _MOST_EXPANDED_FACTORS and _is_too_large(factors):
         factors.sort(key=lambda factor: factor.text if factor.is_scalar else "")
-        return applied(_UNEXPANDED * 2, tuple(factors), term.shape)
+        return applied(UNEXPANDED_PRODUCT, tuple(factors), term.shape)
     return product(factors)
 
 
@@ -233,7 +236,7 @@ def _power(read: Translator, term: Term) -> Poly:
     if number is not None and number == int(number) < 0 and is_diagonal(read(base)):
         return on_diagonal(read(base), lambda entry: scalar_functions.rational_power(entry, number))
     if number is not None and number.denominator == 1 and _is_too_large([read(base)], int(number)):
-        return applied(_UNEXPANDED, (read(base), exponent), term.shape)
+        return applied(UNEXPANDED_POWER, (read(base), exponent), term.shape)
     if scalar_functions.is_integer(exponent):
         return read.written_out(inverses.power(read(base), exponent))
     if base.is_scalar:

@@ -32,7 +32,7 @@ Spectral = tuple[int, int, int]  # the axis of X on the left, the power of D, th
 
 
 def integrate(term: Poly, design: Atom, variance: Poly, entails: Entails) -> tuple[Poly, Known] | None:
-    """The mean over X of a monomial in which X occurs in one unbroken stretch of letters."""
+    """The mean over X of a monomial in which X occurs in one unbroken run of letters."""
     (((scalars, word), number),) = term.terms.items()
     holders = [item for item in scalars if design in item[0].randoms]
     rest = of_scalars(item for item in scalars if item not in holders) * number
@@ -63,8 +63,8 @@ def is_integrable(term: Poly, design: Atom, entails: Entails) -> bool:
         return False
     lowest = 0
     for letters in (word, *(_unbroken(atom.data, design) for atom, power in holders for _ in range(power))):
-        for is_own, stretch in groupby(letters, lambda letter: design in letter.randoms):
-            spectral = _spectral_of_word(tuple(stretch), design) if is_own else (0, 0, 0)
+        for is_own, run in groupby(letters, lambda letter: design in letter.randoms):
+            spectral = _spectral_of_word(tuple(run), design) if is_own else (0, 0, 0)
             if spectral is None:
                 return False
             lowest += min(0, spectral[1])
@@ -73,7 +73,7 @@ def is_integrable(term: Poly, design: Atom, entails: Entails) -> bool:
 
 
 def _unbroken(word: Word, design: Atom) -> Word:
-    """The word of a trace, turned so that its ends do not cut a stretch of X."""
+    """The word of a trace, turned so that its ends do not cut a run of X."""
     return word if word[0].is_row else min(rotations(word), key=lambda turn: design in turn[0].randoms)
 
 
@@ -105,8 +105,8 @@ def _mean_of_word(
     word: Word, design: Atom, variance: Poly, entails: Entails, is_traced: bool
 ) -> tuple[Poly, Known] | None:
     places = [at for at, letter in enumerate(word) if design in letter.randoms]
-    before, stretch, after = word[: places[0]], word[places[0] : places[-1] + 1], word[places[-1] + 1 :]
-    spectral = _spectral_of_word(stretch, design)
+    before, run, after = word[: places[0]], word[places[0] : places[-1] + 1], word[places[-1] + 1 :]
+    spectral = _spectral_of_word(run, design)
     sizes = [of_size(size) for size in design.shape]
     axis = next((axis for axis in (0, 1) if entails(sizes[1 - axis] - sizes[axis])), None)
     if spectral is None or axis is None:
