@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from symrisk import tex
+from symrisk.language.functions import FUNCTIONS
 from symrisk.printing.unicode_names import ACCENTS, LETTERS
 
 _TOKEN = tex.lexer(r"\\begin\{array\}\{c*\}", r"\\(?:begin|end)\{\w+\}", r"\\\\(?:\[\w+\])?")
@@ -22,7 +23,7 @@ _GLYPHS = {
         (9.0, r"m H K N U X \nabla \le \ge \neq = < >"),
         (10.8, r"M W \infty \quad \to"),
         (14.0, r"\dots \cdots \ddots"),
-        (16.2, r"\sum \prod \log \det \lim \inf \sin \cos \arg"),
+        (16.2, r"\sum \prod \log \det \lim \inf \arg"),
         (19.5, r"\exp \min \max \sup"),
         (20.0, r"\qquad"),
     )
@@ -90,6 +91,8 @@ def _item(token: str, tokens: Iterator[str], small: bool) -> float:
         return _argument(tokens, small) * 1.15
     if token == r"\underbrace":
         return max(_argument(tokens, small), 18.0)
+    if token.startswith("\\") and token[1:] in FUNCTIONS and token not in _GLYPHS:
+        return text_width(token[1:]) + 3.4
     if token[1:] in ACCENTS:
         return 0.0
     is_capital = token.lstrip("\\")[:1].isupper()

@@ -35,7 +35,14 @@ def assert_reads_back(term, givens):
 @s.quick(300)
 @given(s.terms())
 def test_any_term(term):
-    assert_reads_back(term, s.GIVENS)
+    assert_reads_back(
+        term,
+        (
+            *s.GIVENS,
+            r"X, A, K, M, y, h, \beta, x, a, c, \sigma \text{ are fixed}",
+            r"w_1, \dots, w_n \text{ are fixed}",
+        ),
+    )
 
 
 @pytest.mark.parametrize(
