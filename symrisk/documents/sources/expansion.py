@@ -151,7 +151,7 @@ class Expander:
         elif meaning in self._switches:
             self._switches[name] = self._switches[meaning]
         else:
-            self.define(name, self.macro(meaning) or Macro((meaning,), is_final=True))
+            self.define(name, self.macro(meaning) or macros.spelled(meaning)._replace(is_final=True))
 
     def _new_switch(self, _: Token, stream: Stream) -> None:
         self._switches[stream.word()] = False

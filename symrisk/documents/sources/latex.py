@@ -175,7 +175,12 @@ class LatexReader:
         reader = FormulaReader(self.state, self.stream, part)
         if not reader.read(closer, opener.text):
             start = opener.end
-            line = self.source.text[start : start + 200].lstrip("\n").partition("\n")[0]
+            line = (
+                self.source.text[start : start + 200]
+                .lstrip("\n")
+                .partition("\n")[0]
+                .partition(opener.text)[0]
+            )
             start = self.source.text.index(line, start)
             rest = self.source.excerpt(start, start + len(line)) if line else self._place(opener)
             formulas.add_unread(self.state, part, rest, reader.trouble or formulas.NEVER_CLOSED)

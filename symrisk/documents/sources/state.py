@@ -45,6 +45,7 @@ class ReadingState:
         self.has_ended = False
         self._open: list[Path] = []
         self._seen: set[Path] = set()
+        self._packages: set[str] = set()
         self._count = 0
 
     @property
@@ -131,7 +132,8 @@ class ReadingState:
     def use_package(self, name: str, ending: str = ".sty") -> None:
         if path := self._found(name, [self.main_folder, self.folder], [ending], None):
             self.learn_if_readable(path)
-        elif name in PACKAGES:
+        elif name in PACKAGES and name not in self._packages:
+            self._packages.add(name)
             self.expander.load(PACKAGES[name])
 
     def include(self, name: str, place: Excerpt, syntax: Syntax, folders: Sequence[Path] = ()) -> None:

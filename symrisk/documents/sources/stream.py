@@ -12,7 +12,7 @@ from symrisk.errors import LimitError
 
 LEXER = tex.lexer(r"\\[A-Za-z@]{2,}", r"\n[ \t]*\n\s*", r"\s+")  # @ is a letter, as it is in packages
 _COMMENT = re.compile(r"%+[ \t]*(?P<ours>symrisk:)[^\n]*|%[^\n]*(?:\n[ \t]*(?![ \t\n]))?")
-_FREE_TOKENS, _TOKENS_PER_CHARACTER = 2_000_000, 30
+_FREE_TOKENS, _TOKENS_PER_CHARACTER = 600_000, 10
 
 
 class Allowance:
