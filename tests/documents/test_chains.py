@@ -68,6 +68,8 @@ def spelled(chain):
         (r"a < b, c > d", "a|<|b c|>|d"),
         (r"n! = n(n-1)!", "n!|=|n(n-1)!"),
         (r"a \overset{!}{=} 0 \stackrel{\text{def}}{=} c =_d e \not\le f", "a|set=|0|:=|c|other|e|other|f"),
+        (r"a \xrightarrow{d} b \overset{p}{\to} c \rightsquigarrow d", "a|limitlaw|b|other|c|limitlaw|d"),
+        (r"P(X = x) = 1", "P(X=x)|=|1"),
         # Cases
         (r"\left\{ \begin{aligned} a &= b \\ c &= d \end{aligned} \right.", "a|=|b c|=|d"),
         (r"\begin{cases} x = 1 & \text{if } y > 0 \\ x = 2 \end{cases}", "x|=|1 (y|>|0) x|=|2"),

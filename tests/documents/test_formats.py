@@ -90,6 +90,7 @@ LATEX = [
     "  <<fit>>=\n  d$no$a\n  @\n$x=1$",
     r"\begin{document} \ensuremath{x=1} \end{document} $no$",
     "$x=1$\\endinput $no$",
+    r"\IfFileExists{gone}{\input{gone}}{$x=1$}",
 ]
 
 
@@ -105,6 +106,11 @@ def test_markdown_has_no_say_inside_a_display(project, line):
         "a" + "".join(line.split()),
         "c",
     ]
+
+
+def test_jekyll_sets_double_dollars_inline(project):
+    segments = project({"a.md": "Let $$a$$ be so.\n\n$$b$$"}).segments
+    assert [s.part for s in segments if s.part is not Part.PROSE] == [Part.INLINE, Part.DISPLAY]
 
 
 def test_cells_of_a_notebook(project):

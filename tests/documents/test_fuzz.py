@@ -12,6 +12,7 @@ from symrisk.documents.sources.segments import Part
 from symrisk.documents.statements.chains import chains, continued
 from symrisk.documents.statements.respelling import tidied
 from symrisk.errors import LimitError
+from symrisk.reading.lenient_parser import parse_leniently
 
 SAMPLES = sorted((Path(__file__).parent / "samples").iterdir())
 ROUNDS = int(os.environ.get("SYMRISK_FUZZ_ROUNDS", "60"))
@@ -51,6 +52,7 @@ def go_through(path):
             for side in filter(None, chain.sides):
                 assert len(side.starts) == len(side.ends) == len(side.text)
                 assert 0 <= side.span[0] < side.span[1] <= len(side.source.text)
+                parse_leniently(side.text)
             links += len([chain.quoted(link) for link in range(len(chain.signs))])
     assert opened == []
     return links
@@ -71,6 +73,16 @@ def test_macros_that_multiply_are_stopped(write):
     document = read(write(rf"{doubling} $\ma$ $x=1$", "notes.tex"))
     formulas = [segment for segment in document.segments if segment.part is Part.INLINE]
     assert [bool(segment.trouble) for segment in formulas] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "unit", ["$", "$$ ", r"\[", r"\(", "`a ", "{", "<!--", r"\section{", r"\begin{align}"]
+)
+@pytest.mark.parametrize("name", ["notes.md", "notes.tex"])
+def test_repeated_openers_take_linear_work_and_hide_nothing(write, monkeypatch, unit, name):
+    monkeypatch.setattr(stream, "_FREE_TOKENS", 1000)
+    document = read(write(unit * 1000 + "\n\nThe next words are $x=1$", name))
+    assert "x=1" in [segment.excerpt.text for segment in document.segments]
 
 
 def test_endless_work_is_refused(write, monkeypatch):

@@ -78,11 +78,11 @@ def text_in(path: Path, most: int = MOST_BYTES) -> str:
         raise InputError(
             f"{path}: this is not text in UTF-8, in Latin-1, or in UTF-16 with a byte-order mark"
         )
-    return _with_newlines(decoded)
+    return _with_plain_spaces(decoded)
 
 
-def _with_newlines(text: str) -> str:
-    return re.sub("\r\n?", "\n", text)
+def _with_plain_spaces(text: str) -> str:
+    return re.sub("\r\n?", "\n", text).replace("\u00a0", " ")
 
 
 def _cells(path: Path, text: str) -> list[Content]:
@@ -96,7 +96,7 @@ def _cells(path: Path, text: str) -> list[Content]:
 
 
 def _cell(path: Path, number: int, cell: dict[str, str]) -> Content | None:
-    text = Source(str(path), _with_newlines("".join(cell["source"])), number).whole
+    text = Source(str(path), _with_plain_spaces("".join(cell["source"])), number).whole
     if cell["cell_type"] == "code":
         magic = _TEXT_MAGIC.match(text.text)
         return Content(text[magic.end() :], Syntax[magic[1].upper()]) if magic else None

@@ -317,6 +317,14 @@ class LatexReader:
         if name:
             self.state.include(name, self._place(token), Syntax.LATEX, folders)
 
+    def _if_file_exists(self, token: Token) -> None:
+        name, found, missing = self._file_name(), self.stream.argument(), self.stream.argument()
+        exists = self.state.has_file(name)
+        if exists and token.text == r"\InputIfFileExists":
+            self._flush()
+            self.state.include(name, self._place(token), Syntax.LATEX)
+        self.stream.push(found if exists else missing)
+
     def _file_name(self) -> str:
         stream = self.stream
         if stream.peek() != "{":
@@ -370,7 +378,7 @@ _HANDLERS = {
     **_commands(
         "input include subfile import subimport inputfrom subinputfrom includefrom", LatexReader._input
     ),
-    **_commands("InputIfFileExists", LatexReader._input),
+    **_commands("IfFileExists InputIfFileExists", LatexReader._if_file_exists),
     **_commands("usepackage RequirePackage documentclass LoadClass", LatexReader._package),
     **_commands(
         "newtheorem declaretheorem newtcbtheorem newmdtheoremenv spnewtheorem", LatexReader._new_theorem

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from functools import cached_property
 
 from symrisk import tex
 from symrisk.documents.sources import dollars, formulas, site_settings
@@ -186,7 +187,7 @@ class _MarkdownReader:
     def _include(self, name: str, place: Excerpt) -> None:
         state, top = self.state, self.state.project.folders[-1]
         name = name.strip("\"'")
-        if name.startswith("/") and state.project.has(name[1:]):  # Quarto and Sphinx count from the project
+        if name.startswith("/") and state.has_file(name[1:]):  # Quarto and Sphinx count from the project
             state.include(name[1:], place, Syntax.MARKDOWN, [top])
         else:
             state.include(name, place, Syntax.MARKDOWN, [state.folder, top / "_includes"])
@@ -305,12 +306,22 @@ class _MarkdownReader:
             formula = self.excerpt[inside:end]
             if opener.startswith("\\\\") and not re.search(r"(?<!\\)\\[A-Za-z]", formula.text):
                 formula = formula.sub(re.compile(r"\\\\"), r"\\")  # every backslash is escaped
-            self._formula(part, formula)
+            self._formula(Part.INLINE if self._is_kramdown_inline(start, end) else part, formula)
             return end + len(closer)
         if opener == "$`":
             self.position = start + 1
             return self._dollar(start)
         return self._left_open(start, inside, part)
+
+    def _is_kramdown_inline(self, start: int, end: int) -> bool:
+        """Jekyll has only double dollars, and sets them inline if words share their line."""
+        before = self.text[max(0, start - 10) : start].rpartition("\n")[2].strip()
+        after = self.text[end + 2 : end + 12].partition("\n")[0].strip()
+        return self.text.startswith("$$", start) and bool(before and after) and not self.has_single_dollars
+
+    @cached_property
+    def has_single_dollars(self) -> bool:
+        return re.search(r"(?<![$\\])\$(?![$\d])", self.text) is not None
 
     def _is_escaped(self, position: int, mark: str) -> bool:
         before = self.text[max(0, position - 8) : position]

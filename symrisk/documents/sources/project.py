@@ -68,9 +68,6 @@ class Project:
                     raise InputError(f"{name} is outside the repository, so it is not read")
         raise InputError(f"cannot find {name[:_MOST_NAME]}; going on without")
 
-    def has(self, name: str) -> bool:
-        return any(os.path.isfile(folder / name) for folder in self.folders)
-
     def _files(self, folder: Path, pattern: re.Pattern[str]) -> Iterator[Path]:
         for path in _entries(folder):
             is_wanted = pattern.fullmatch(path.name.lower()) and os.path.isfile(path)

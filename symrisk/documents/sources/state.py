@@ -136,6 +136,9 @@ class ReadingState:
             self._packages.add(name)
             self.expander.load(PACKAGES[name])
 
+    def has_file(self, name: str) -> bool:
+        return self._found(name, [self.main_folder, self.folder], ["", ".tex"], None) is not None
+
     def include(self, name: str, place: Excerpt, syntax: Syntax, folders: Sequence[Path] = ()) -> None:
         """Read a file in place. It has the syntax of its parent, unless its ending says LaTeX."""
         endings = [".tex", ""] if syntax is Syntax.LATEX else [""]

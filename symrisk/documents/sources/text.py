@@ -126,7 +126,8 @@ class Excerpt:
         return self.source.excerpt(self.span[0], max(self.span[1], last.span[1]))
 
     def token(self, start: int, end: int) -> Token:
-        return Token(self.text[start:end], self.starts[start], self.ends[end - 1])
+        starts, ends, last = self.starts, self.ends, end - 1
+        return Token(self.text[start:end], min(starts[start], starts[last]), max(ends[start], ends[last]))
 
     def tokens(self, lexer: re.Pattern[str] = tex.TOKEN) -> list[Token]:
         return [self.token(*match.span()) for match in lexer.finditer(self.text)]

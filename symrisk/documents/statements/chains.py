@@ -13,7 +13,6 @@ from symrisk.documents.statements.pieces import (
     WIDE_GAP,
     Kind,
     Piece,
-    as_events,
     first_word,
     rows,
 )
@@ -144,7 +143,7 @@ def _written(side: list[Piece], formula: Excerpt) -> Excerpt:
     if len(side) > 1 and side[-1].text == ")":
         side = side[:-1]  # it closes a bracket of the sentence
     tokens = [token for piece in side for token in (*piece.space, *piece.tokens)]
-    return formula.source.spelled(as_events(tokens[len(side[0].space) :])) if side else formula[:0]
+    return formula.source.spelled(tokens[len(side[0].space) :]) if side else formula[:0]
 
 
 class _Cutter:

@@ -42,7 +42,7 @@ _DECORATIONS = {
     **dict.fromkeys(_commands("textcolor mathcolor colorbox scalebox raisebox class"), _Decoration(1, True)),
     **dict.fromkeys(_commands("fcolorbox resizebox"), _Decoration(2, True)),
     **dict.fromkeys(_commands("cr newline tabularnewline \\"), _Decoration(becomes="\\\\")),
-    **dict.fromkeys(["~", r"\space", r"\enspace", "\u00a0"], _Decoration(becomes="\\ ")),
+    **dict.fromkeys(["~", r"\space", r"\enspace"], _Decoration(becomes="\\ ")),
     r"\hfill": _Decoration(becomes=r"\quad"),
     r"\vcentcolon": _Decoration(becomes=":"),
 }

@@ -13,7 +13,7 @@ from symrisk.documents.sources.text import Excerpt, Token, text_of
 from symrisk.documents.statements.decorations import TEXT
 from symrisk.documents.statements.ellipses import DOTS
 from symrisk.documents.statements.groups import EDGE, closer_of
-from symrisk.documents.statements.signs import ARROWS, COMPOUNDS, MEANINGS, OTHER, remarked
+from symrisk.documents.statements.signs import ARROWS, COMPOUNDS, MEANINGS, OTHER, meaning_of
 from symrisk.reading.vocabulary import CONNECTIVES
 
 _SIZED = r"\\(?:left|right|[Bb]igg?[lrm]?)(?![A-Za-z])\s*"
@@ -79,7 +79,6 @@ _LEADS = (
     | REASONS
     | {"then", "hence", "so", "thus", "or", "ie", "therefore", "implies", "iff", "but", "let"}
 )
-_IN_EVENT = {"=": "eq", "<": "lt", ">": "gt", "<=": "le", ">=": "ge", "!=": "ne", r"\in": "in"}
 _LABEL = re.compile(r"[(\[]\s*(?:\d+(?:\.\d+)*[a-z]?|[a-h]|[ivx]+|(?:\*|\\ast|\\star|\\dagger|\s)+)\s*[)\]]")
 
 
@@ -254,7 +253,7 @@ class _Splitter:
             label += self._argument()
         if text in ARROWS:
             return Kind.ARROW, text, _plain(label)
-        return Kind.SIGN, remarked(MEANINGS[text], label) if label else MEANINGS[text], _plain(label)
+        return Kind.SIGN, meaning_of(text, label), _plain(label)
 
 
 def _plain(words: str) -> str:
@@ -284,7 +283,7 @@ def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
 
 
 def _as_one_term(tokens: list[Token]) -> list[Token]:
-    """Without the breaks of a bracket that spans rows. An event such as (X = x) becomes a list."""
+    """Without the breaks of a bracket that spans rows."""
     made, groups = [], 0
     for token in tokens:
         text = token.text
@@ -292,20 +291,6 @@ def _as_one_term(tokens: list[Token]) -> list[Token]:
         if len(tokens) > 1 and not groups and text in ("&", "\\\\", r"\quad", r"\qquad"):
             text = " "
         made.append(token.respelled(text))
-    return made
-
-
-def as_events(tokens: list[Token]) -> list[Token]:
-    """An event such as X = x becomes a list, so that P(X = x) is a call like any other."""
-    made, opened = [], []
-    for token in tokens:
-        text = _bare(token.text)
-        if text in _OPENERS or closer_of(text):
-            opened.append(text)
-        elif text in _CLOSERS or text == "}" or text.startswith(r"\end{"):
-            del opened[-1:]
-        word = _IN_EVENT.get(MEANINGS.get(text, "")) if opened[-1:] in (["("], ["["]) else None
-        made.append(token.respelled(rf",\mathrm{{{word}}},") if word else token)
     return made
 
 

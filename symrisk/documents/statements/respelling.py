@@ -13,7 +13,6 @@ _END = r"(?![A-Za-z])"
 _WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss"
 _WORDS += "|[Cc]ost|median|Risk|Var|Cov|trace|sin|cos"
 _UPRIGHT = r"\\(?:text\w*|intertext|tag\*?|math\w+|mbox|operatorname\*?)\s*\{[^{}]*\}"
-_BRACED = r"[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}"
 _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "nbsp": " "}
 
 _Spelling = tuple[str, str | Callable[[re.Match[str]], str]]
@@ -26,7 +25,6 @@ _MARKUP: list[_Spelling] = [  # what Markdown and HTML have left in a formula
 ]
 _NOTATION: list[_Spelling] = [
     (r"(?<![A-Za-z\\{])V(?=\s*\[)", r"\\mathbb{V}"),
-    (rf"(?<=_\{{)((?:(?!\\sim)(?:{_BRACED}))*)\\sim(?:{_BRACED})*(?=\}})", r"\1"),  # E_{x ~ P} is E_x
     (r"(?<![\d(\[{,.])\d{1,3}(?:,\d{3})+(?![\d,])", lambda match: match[0].replace(",", "")),
     (r"(?<![\d.])([\d.]+)\s*\\%", r"(\1/100)"),
     (r"(?<=\d)(?:\s*\\[ ,;:]|\s*\\quad)+\s*(?=-?\d[\d.\s\\-]*(?:\)|\]|\\end))", ", "),

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from symrisk.reading.vocabulary import RELATIONS, SIGNS
 
 LAW, IID, ROUNDED, SET, OTHER = "~", "~iid", "≈", "set=", "other"
+LIMIT_LAW = "limit law"  # convergence in distribution
 
 
 class Joint(Enum):
@@ -36,10 +37,9 @@ MEANINGS = {
         _all(r"\leftarrow \longleftarrow \gets ← \propto ∝ \asymp \ll \gg << >> <<< >>> \notin ∉ \ni"), OTHER
     ),
     **dict.fromkeys(_all(r"\subset \subseteq \subsetneq \supset \supseteq \lesssim \gtrsim \gtrless"), OTHER),
-    **dict.fromkeys(
-        _all(r"\to \rightarrow \longrightarrow -> → \mapsto \longmapsto \rightsquigarrow"), OTHER
-    ),
-    **dict.fromkeys(_all(r"\leadsto \leftrightarrow \xrightarrow \xleftarrow \nleq \ngeq \nsim"), OTHER),
+    **dict.fromkeys(_all(r"\to \rightarrow \longrightarrow -> → \mapsto \longmapsto"), OTHER),
+    **dict.fromkeys(_all(r"\leftrightarrow \xrightarrow \xleftarrow \nleq \ngeq \nsim"), OTHER),
+    **dict.fromkeys(_all(r"\rightsquigarrow \leadsto"), LIMIT_LAW),
     "==": "=",
     r"\not=": "!=",
     r"\xlongequal": "=",
@@ -53,9 +53,17 @@ ARROWS = {
 COMPOUNDS = r"\\not\s*=|<=>|:\s*=|=:|[<>=]=|(?<=\s)!=|=>|->|<<<?|>>>?"  # signs of several tokens
 
 
-def remarked(meaning: str, label: str) -> str:
-    """The meaning of a sign with a label over or under it, such as "def", "iid" or "!"."""
+_TENDS = _all(r"\to \rightarrow \longrightarrow \xrightarrow →")
+
+
+def meaning_of(sign: str, label: str) -> str:
+    """The meaning of a sign, with any label over or under it, such as "def", "iid" or "!"."""
+    meaning = MEANINGS[sign]
+    if not label:
+        return meaning
     word = re.sub(r"\\(?:text\w*|math\w+|rm|[,;! ])|[^\w!?]|_", "", label).lower()
+    if sign in _TENDS and word in ("d", "l", "dist", "law"):
+        return LIMIT_LAW
     if meaning == LAW:
         return IID if word in ("iid", "ind", "indep") else OTHER
     if meaning != "=":
