@@ -174,5 +174,5 @@ def _children(part: Any) -> Iterable[Any]:
     if isinstance(part, sp.Basic):
         return () if isinstance(part, sp.IndexedBase) else part.args
     if getattr(part, "dtype", None) == "object":
-        return part.flat
+        return part.__array__().flat
     return part if isinstance(part, list | tuple) else ()
