@@ -70,6 +70,8 @@ def test_results_and_errors_print(encoding, tmp_path):
         model,
         model.risk(symrisk.MinNorm(), at=[1, 1]).derivation,
         symrisk.Overparameterised([[1, 0]], [1]),
+        symrisk.simplify("X^T X", [r"X \in \mathbb{R}^{n \times p}"]),
+        symrisk.simplify(r"\|\beta\|^2", [r"\beta \in \mathbb{R}^p"]),
     ]
     for result in results:
         with redirect_stdout(stream(encoding)) as output:

@@ -12,6 +12,7 @@ from symrisk.deriving import folds
 from symrisk.deriving.folds import KnownTerm, placeholder, size
 from symrisk.deriving.length import BRACKETS, length
 from symrisk.errors import ShapeError, Undecided
+from symrisk.express import Expresser, is_family, signed_sum
 from symrisk.kernel import Context, Is
 from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, transposed
@@ -30,7 +31,6 @@ from symrisk.kernel.normal_form.rewrite import readings
 from symrisk.kernel.normal_form.scalar_functions import is_integer
 from symrisk.kernel.normal_form.substitution import map_atoms
 from symrisk.language import Domain, Op, Shape, Term, build, subterms
-from symrisk.prover.express import Expresser, is_family, signed_sum
 
 _BRANCHES = 2
 _MOST_EXPANSIONS = 50

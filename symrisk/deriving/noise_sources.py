@@ -10,12 +10,12 @@ from symrisk.deriving.product_steps import has_substituted, multiplied_out, writ
 from symrisk.deriving.reasons import degree_in, random_variables
 from symrisk.deriving.rewrites import added, at_each, factors_of, transposed
 from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains, is_substituted
+from symrisk.express import times
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.poly import Poly, total
 from symrisk.language import Op, Term, build, rebuild, subterms
 from symrisk.printing import Prose
-from symrisk.prover.express import times
 
 
 class BilinearForm(NamedTuple):

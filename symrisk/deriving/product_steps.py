@@ -10,9 +10,9 @@ from symrisk.budget import spend
 from symrisk.deriving.reasons import random_variables
 from symrisk.deriving.rewrites import factors_of, is_zero, signed, transposed, unsigned
 from symrisk.deriving.shortest_form import Shortener, is_substituted
+from symrisk.express import times
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import Op, Term, build, rebuild, subterms, transform
-from symrisk.prover.express import times
 
 
 def has_substituted(term: Term) -> bool:

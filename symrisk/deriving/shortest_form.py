@@ -12,6 +12,7 @@ from symrisk.deriving.folded_form import Writer
 from symrisk.deriving.folds import KnownTerm, with_word_replaced
 from symrisk.deriving.length import length
 from symrisk.errors import BudgetSpent, ShapeError, Undecided
+from symrisk.express import Expresser, express
 from symrisk.kernel import Goal, Rejected
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Kind
@@ -19,7 +20,6 @@ from symrisk.kernel.normal_form.poly import Poly, constant, of, unit
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ONE, Domain, Op, Term, build, rebuild, subterms
 from symrisk.language.term import BINDERS, STATEMENTS, VARIABLES
-from symrisk.prover.express import Expresser, express
 from symrisk.prover.identities import prepare
 from symrisk.prover.knowledge import Knowledge
 
