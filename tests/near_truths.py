@@ -30,7 +30,8 @@ BRANCHES = {
     r"\log(#s) ; \exp(#s) ; (#s)^+ ; (#s)^{#k} ; \operatorname{tr}(#m) ; \det(#m) ; \|#v\| ; "
     r"\sin(#s) ; \cos(#s) ; \operatorname{sigmoid}(#s) ; "
     r"((#v1)^T #v2) ; \operatorname{rank}(#m) ; \max(#s1, #s2) ; (\sum_{i=#k1}^{#k2} #e)",
-    "v": r"(#v1 + #v2) ; (#v1 - #v2) ; (#m \cdot #v) ; (#s \cdot #v) ; \sin(#v) ; \exp(#v) ; \max(#v, #s)",
+    "v": r"(#v1 + #v2) ; (#v1 - #v2) ; (#m \cdot #v) ; (#s \cdot #v) ; \sin(#v) ; \exp(#v) ; \max(#v, #s) ; "
+    r"(#v1 \odot #v2)",
     "m": r"(#m1 + #m2) ; (#m1 - #m2) ; (#m1 \cdot #m2) ; (#m)^T ; (#m)^{-1} ; (#m)^+ ; (#s \cdot #m) ; "
     r"(#v1 \cdot (#v2)^T) ; (#m)^t ; (#m)^{1/2} ; \operatorname{diag}(#v)",
     "k": LEAVES["k"],
@@ -71,6 +72,7 @@ RULES = {
         ?[\sin;\cos;\operatorname{sigmoid}](#s) ?[\le;<] ?[1;#s;|#s|]
         \frac{d}{da} \cos(#s) = ?[1;(-1)] \cdot \sin(#s) \cdot \frac{d}{da} (#s)
         \operatorname{sigmoid}(#s) + \operatorname{sigmoid}(?[-;+]#s) = 1
+        (#v1)^T (#m1 \odot #m2) #v2 = (#v2)^T (#m2 \odot #m1)^?[T;1] #v1
         \nabla_x (\mathbf{1}_n^T \sin(#v)) = ?[\cos;\sin](#v)
         \frac{d^2}{da^2} ?[|#s|;\max(#s, 0);(#s \cdot |#s|)] = ?[0;2]
     """,

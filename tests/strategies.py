@@ -74,7 +74,7 @@ def terms(shape=None, depth=3, using=READABLE):
     """Terms of a shape (by default any), with random symbols only inside expectations.
 
     `using` is a part of EVERYTHING. Sums, products, transposes and powers are always in. "functions" brings
-    the table's functions, bare norms, determinants and pseudoinverses, and "entrywise" brings ⊙ and the
+    the table's functions, ⊙, bare norms, determinants and pseudoinverses, and "entrywise" brings the
     entrywise binder. A term may be undefined, as 1/(a - a) is.
     """
     shapes = st.sampled_from((SCALAR, *SHAPES)) if shape is None else st.just(shape)
@@ -155,6 +155,7 @@ def _terms(shape, depth, using, random, ranges):
             )
     if "functions" in using:
         choices.append(part((columns, rows), random=False).map(build.pseudoinverse))
+        choices += [] if is_scalar else [st.builds(derived.hadamard, part(), part())]
     if "functions" in using and not is_square:
         names = st.sampled_from(TOTAL_FUNCTIONS)
         choices.append(st.builds(derived.entrywise_call, names, part(random=False)))
@@ -162,7 +163,6 @@ def _terms(shape, depth, using, random, ranges):
         i, j = INDICES[len(ranges) :][:2]
         body = part(SCALAR, ranges=(*ranges, (i, rows), (j, columns)))
         choices.append(body.map(lambda entry: build.entrywise(i, j, entry, shape)))
-        choices.append(st.builds(derived.hadamard, part(), part()))
     if "functions" in using and is_scalar:
         choices.append(st.builds(build.function, st.sampled_from(TOTAL_FUNCTIONS), part(random=False)))
         choices.append(part((p, ONE), random=False).map(build.norm))

@@ -9,7 +9,7 @@ from symrisk.language import build, law_statements
 from symrisk.language.functions import FUNCTIONS
 from symrisk.language.kinks import kinks
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
-from symrisk.language.traverse import literal, substitute
+from symrisk.language.traverse import fresh, literal, rebuild, substitute
 
 _COMPARISONS = {"=": operator.eq, "!=": operator.ne, ">": operator.gt, ">=": operator.ge}
 _COMPARISONS |= {"<": operator.lt, "<=": operator.le}
@@ -108,12 +108,22 @@ def _for_all(variable: Term, condition: Term, first: Term, last: Term, *guards: 
     return [build.for_all(variable, condition, first, last, guards)]
 
 
+def _at_each_step(sequence: Term, condition: Term) -> list[Term]:
+    """A condition on the state of a recurrence, at every step before the wanted one."""
+    state, counter, following, start, first, wanted = sequence.args
+    step = fresh(build.symbol("s", domain=Domain.INTEGER), sequence.free | condition.free)
+    earlier = rebuild(sequence, (state, counter, following, start, first, step))
+    at_step = substitute(condition, {state: earlier, counter: step})
+    return _for_all(step, at_step, first, build.subtract(wanted, ONE))
+
+
 def _of_kinks(derivative: Term, only_certain: bool) -> list[Term]:
     found = []
     for kink in kinks(derivative):
         lifted = [kink.condition] if kink.is_certain or not only_certain else []
         for binder in kink.binders:
-            lifted = [outer for inner in lifted for outer in _through_binder(binder, inner)]
+            lift = _at_each_step if binder.op is Op.ITERATE else _through_binder
+            lifted = [outer for inner in lifted for outer in lift(binder, inner)]
         found += [each for each in lifted if each.op is Op.FOR_ALL or not _is_obvious(each)]
     return found
 

@@ -74,6 +74,8 @@ def _search_binder(term: Term, place: _Place, seen: set[tuple[Term, _Place]]) ->
             order=place.order + term.data,
             is_summand=place.is_summand,
         )
+    if term.op is Op.ITERATE:
+        inside = inside._replace(moving=inside.moving | {term.args[0]})
     for position, arg in enumerate(term.args):
         yield from _search(arg, place._replace(is_summand=False) if position in outside else inside, seen)
 

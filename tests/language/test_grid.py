@@ -13,7 +13,7 @@ from symrisk.language import ONE, ZERO, Op, Shape, Term, build, derived, substit
 from symrisk.language.conditions import conditions
 from symrisk.language.node_data import CHOICES
 from symrisk.language.term import STATEMENTS
-from symrisk.printing import latex, numpy_code, text
+from symrisk.printing import latex, text
 from symrisk.printing.numpy_code import NumpyWriter
 from symrisk.refuter import examine
 
@@ -96,8 +96,6 @@ def test_these_handle_every_node(name):
 
 @pytest.mark.parametrize("name", MAY_REFUSE)
 def test_these_handle_a_node_or_refuse_it(name):
-    if name == "numpy" and Op.ENTRYWISE not in numpy_code._RULES:
-        pytest.xfail("there is no NumPy code for the entrywise binder yet")
     handled = []
     for term in NODES:
         if name == "refuter" and term.op is Op.GROUP:

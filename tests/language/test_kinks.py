@@ -27,6 +27,12 @@ def test_the_condition_is_stated(claim, needs):
     assert needs in map(text, verdict.conditions)
 
 
+def test_a_kink_in_a_recurrence_is_not_overlooked():
+    verdict = symrisk.prove(r"\frac{d^2}{da^2} x_1 = 0", ["x_0 := a", "x_{t+1} := |x_t|"], work=200_000)
+    assert verdict.status in ("tested", "unknown")
+    assert "may be defined elsewhere" in verdict.reason
+
+
 @pytest.mark.parametrize(
     "claim",
     [
