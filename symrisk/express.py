@@ -9,17 +9,20 @@ from fractions import Fraction
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import calls
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, transposed
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Number,
     Poly,
     Scalars,
+    Word,
     constant,
     evident_sign,
     of,
     of_size,
     of_word,
     product,
+    transposed,
     unit,
 )
 from symrisk.kernel.normal_form.substitution import nested_atoms

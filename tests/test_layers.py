@@ -19,7 +19,6 @@ MODULES = {
 STILL_TO_CUT = {
     "bridge.nodes": ["bridge.outward"],
     "documents.findings": ["documents.output.html_report", "documents.output.terminal"],
-    "kernel.normal_form.atoms": ["kernel.normal_form.poly"],
 }
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from symrisk.errors import Undecided
 from symrisk.express import KeepingCalls, express
 from symrisk.kernel.normal_form.assumptions import Assumptions
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import RULES, Along, derivative
 from symrisk.kernel.normal_form.inverses import power
-from symrisk.kernel.normal_form.poly import Poly, identity, of
+from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of
 from symrisk.kernel.normal_form.scalar_functions import is_counting
 from symrisk.kernel.normal_form.sums import fresh_index, sum_over
 from symrisk.language import Domain, Op, Term, subterms

@@ -15,16 +15,19 @@ from symrisk.errors import ShapeError, Undecided
 from symrisk.express import Expresser, is_family, signed_sum
 from symrisk.kernel import Context, Is
 from symrisk.kernel.normal_form import inverses
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, transposed
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Monomial,
     Number,
     Poly,
     Scalars,
+    Word,
     constant,
     evident_sign,
     factor_atom,
     of,
+    transposed,
 )
 from symrisk.kernel.normal_form.rational_functions import cancel, has_fractions, proper_fractions, reciprocal
 from symrisk.kernel.normal_form.rewrite import readings

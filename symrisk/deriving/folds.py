@@ -16,18 +16,22 @@ from math import isqrt
 from typing import NamedTuple
 
 from symrisk.budget import spend
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, Word, make_atom, transposed
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Number,
     Poly,
     Scalars,
+    Word,
     constant,
+    make_atom,
     of,
     of_scalars,
     of_word,
     product,
     total,
     trace,
+    transposed,
 )
 from symrisk.kernel.normal_form.rational_functions import factorise, power_of_factor, together
 from symrisk.kernel.normal_form.rewrite import find, readings

@@ -12,8 +12,7 @@ from symrisk.deriving.rewrites import added, at_each, factors_of, transposed
 from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains, is_substituted
 from symrisk.express import times
 from symrisk.kernel.normal_form.assumptions import is_random
-from symrisk.kernel.normal_form.atoms import Atom
-from symrisk.kernel.normal_form.poly import Poly, total
+from symrisk.kernel.normal_form.poly import Atom, Poly, total
 from symrisk.language import Op, Term, build, rebuild, subterms
 from symrisk.printing import Prose
 

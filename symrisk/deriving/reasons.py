@@ -10,10 +10,9 @@ from symrisk.deriving.rewrites import factors_of, unsigned
 from symrisk.deriving.shortest_form import FAILURES, Shortener
 from symrisk.kernel import Goal, Leaf, Proof, Step, Theorem, subgoals
 from symrisk.kernel.check import in_order
-from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.free_moments import degree
 from symrisk.kernel.normal_form.inverses import inverse
-from symrisk.kernel.normal_form.poly import Poly
+from symrisk.kernel.normal_form.poly import Atom, Poly
 from symrisk.kernel.normal_form.record import Known
 from symrisk.language import Domain, Op, Term, build, law_statements, subterms, transform
 from symrisk.printing import Prose, summands

@@ -17,9 +17,9 @@ from symrisk.caches import per_call
 from symrisk.errors import SymriskError, Undecided
 from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.assumptions import Assumptions, upward
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
-from symrisk.kernel.normal_form.poly import Poly, of, unit
+from symrisk.kernel.normal_form.poly import Atom, Poly, of, unit
 from symrisk.kernel.normal_form.rational_functions import is_zero, reciprocal
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import index, settle

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from symrisk.kernel.context import Context, Fact, Facts, Is, Rejected, finite, premise, require
 from symrisk.kernel.normal_form import inverses, scalar_functions
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.free_moments import Variables
-from symrisk.kernel.normal_form.poly import Poly, constant, identity, of_size, ones, total
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, identity, of_size, ones, total
 from symrisk.kernel.normal_form.poly import trace as trace_of
 from symrisk.kernel.normal_form.rational_functions import cancel
 from symrisk.kernel.normal_form.rewrite import Rewriter, RewriteRule

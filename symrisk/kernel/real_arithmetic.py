@@ -11,8 +11,8 @@ import flint
 
 from symrisk.errors import Undecided
 from symrisk.kernel.context import Context, Fact, Is, require
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
-from symrisk.kernel.normal_form.poly import Number, Poly, evident_sign
+from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.poly import Atom, Number, Poly, evident_sign
 from symrisk.kernel.normal_form.rational_functions import together
 from symrisk.kernel.normal_form.scalar_functions import exp, is_counting, least_value
 from symrisk.kernel.smt import is_unsatisfiable, numeral

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from symrisk.kernel.context import Context, Fact, Is, premise, require
 from symrisk.kernel.normal_form import inverses
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.poly import Number, Poly, identity, of, product, total, variable
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Number, Poly, identity, of, product, total, variable
 from symrisk.kernel.real_arithmetic import follows
 from symrisk.language import SCALAR, build
 

@@ -11,8 +11,8 @@ from flint import fmpq, fmpq_poly
 
 from symrisk.budget import spend
 from symrisk.kernel.context import Fact, Is, require
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
-from symrisk.kernel.normal_form.poly import Poly, of
+from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.poly import Atom, Poly, of
 from symrisk.kernel.normal_form.rational_functions import together
 from symrisk.kernel.normal_form.substitution import nested_atoms
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 
 from symrisk.kernel import Is, Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.inverses import inverse
-from symrisk.kernel.normal_form.poly import Poly, constant, identity, of, of_size
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, identity, of, of_size
 from symrisk.kernel.normal_form.rational_functions import is_zero
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import index

@@ -11,9 +11,20 @@ from itertools import count
 
 from symrisk.errors import Undecided
 from symrisk.kernel import Context, Fact, Is, Rejected, Step, infer
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, word_weight
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.inverses import selector
-from symrisk.kernel.normal_form.poly import Poly, constant, of, of_scalars, of_word, product, total
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    Word,
+    constant,
+    of,
+    of_scalars,
+    of_word,
+    product,
+    total,
+    word_weight,
+)
 from symrisk.kernel.normal_form.rational_functions import (
     factorise,
     power_of_factor,

@@ -8,8 +8,8 @@ from functools import partial
 
 from symrisk.budget import spend
 from symrisk.kernel import Is, Step
-from symrisk.kernel.normal_form.atoms import Kind, Word, word_weight
-from symrisk.kernel.normal_form.poly import Poly, identity, of_word, total, trace
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Poly, Word, identity, of_word, total, trace, word_weight
 from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.kernel.normal_form.rewrite import find, readings
 from symrisk.kernel.normal_form.substitution import nested_atoms

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symrisk.kernel import Fact, Is, Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind, transposed
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.inverses import determinant, inverse, is_explicit, pseudoinverse
-from symrisk.kernel.normal_form.poly import Poly, identity, of, of_word
+from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of, of_word, transposed
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, split_content
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms
 from symrisk.prover.completion import FAILURES, first_of

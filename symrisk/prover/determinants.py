@@ -7,9 +7,8 @@ from contextlib import suppress
 from itertools import combinations
 
 from symrisk.kernel import Step
-from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.inverses import determinant, inverse
-from symrisk.kernel.normal_form.poly import Poly, identity, of_word, total
+from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of_word, total
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.prover.completion import FAILURES
 from symrisk.prover.definite import invertibility

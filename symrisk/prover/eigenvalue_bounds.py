@@ -7,8 +7,19 @@ from contextlib import suppress
 
 from symrisk.errors import Undecided
 from symrisk.kernel import Fact, Is, Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word
-from symrisk.kernel.normal_form.poly import Poly, constant, identity, of, of_scalars, of_size, product, total
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    Word,
+    constant,
+    identity,
+    of,
+    of_scalars,
+    of_size,
+    product,
+    total,
+)
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
 from symrisk.kernel.normal_form.scalar_functions import power_atom, rational_power
 from symrisk.kernel.normal_form.substitution import nested_atoms

@@ -8,8 +8,8 @@ from fractions import Fraction
 from symrisk.kernel import Is, Step
 from symrisk.kernel.normal_form import calls
 from symrisk.kernel.normal_form.assumptions import upward
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.poly import Poly, constant, of, total
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, of, total
 from symrisk.kernel.normal_form.scalar_functions import PI
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import index

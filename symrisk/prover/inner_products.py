@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import combinations
 
 from symrisk.kernel import Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.poly import Poly, of, of_scalars, ones, unit
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Poly, of, of_scalars, ones, unit
 from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.kernel.normal_form.sums import sum_over

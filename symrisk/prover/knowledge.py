@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from symrisk.kernel import Context, Fact, Is, Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
-from symrisk.kernel.normal_form.poly import Poly, of_size, unit
+from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.poly import Atom, Poly, of_size, unit
 from symrisk.kernel.normal_form.poly import of as poly_of
 from symrisk.kernel.normal_form.rational_functions import is_evidently_nonzero, reciprocal
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute

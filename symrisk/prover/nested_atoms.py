@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from symrisk.kernel.normal_form.atoms import Atom
-from symrisk.kernel.normal_form.poly import Poly
+from symrisk.kernel.normal_form.poly import Atom, Poly
 from symrisk.kernel.normal_form.substitution import map_atoms, rebuild
 
 

@@ -11,8 +11,8 @@ from typing import Generic, TypeVar
 
 from symrisk.budget import spend
 from symrisk.kernel import Fact, Is
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.poly import Poly
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Poly
 from symrisk.kernel.normal_form.scalar_functions import PI, is_integer_atom
 from symrisk.kernel.normal_form.substitution import nested_atoms
 

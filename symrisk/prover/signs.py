@@ -9,8 +9,18 @@ from functools import partial
 from itertools import permutations
 
 from symrisk.kernel import Is, Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind, transposed
-from symrisk.kernel.normal_form.poly import Poly, of, of_scalars, of_word, ones, total, trace
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    of,
+    of_scalars,
+    of_word,
+    ones,
+    total,
+    trace,
+    transposed,
+)
 from symrisk.kernel.normal_form.rational_functions import factorise, power_of_factor, together
 from symrisk.kernel.normal_form.rewrite import readings
 from symrisk.kernel.normal_form.scalar_functions import log_abs

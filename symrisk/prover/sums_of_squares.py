@@ -13,8 +13,19 @@ from itertools import combinations
 
 from symrisk.budget import spend
 from symrisk.kernel import Is, Step
-from symrisk.kernel.normal_form.atoms import Kind, Word, transposed
-from symrisk.kernel.normal_form.poly import Monomial, Poly, constant, of, of_word, ones, total, trace
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import (
+    Monomial,
+    Poly,
+    Word,
+    constant,
+    of,
+    of_word,
+    ones,
+    total,
+    trace,
+    transposed,
+)
 from symrisk.kernel.normal_form.rational_functions import cancel, is_zero, reciprocal, together
 from symrisk.kernel.normal_form.rewrite import readings
 from symrisk.kernel.normal_form.substitution import nested_atoms

@@ -9,9 +9,9 @@ from fractions import Fraction
 from itertools import combinations
 
 from symrisk.kernel import Is, Step
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import directional
-from symrisk.kernel.normal_form.poly import Poly, evident_sign, of, of_scalars, total, variable
+from symrisk.kernel.normal_form.poly import Atom, Poly, evident_sign, of, of_scalars, total, variable
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, together
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, substitute

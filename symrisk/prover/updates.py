@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symrisk.kernel import Is, Step
-from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.inverses import inverse
-from symrisk.kernel.normal_form.poly import Poly, of, of_word
+from symrisk.kernel.normal_form.poly import Atom, Poly, of, of_word
 from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.prover.completion import UNIT
 from symrisk.prover.definite import invertibility

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symrisk.kernel.normal_form.atoms import Atom, Sign
-from symrisk.kernel.normal_form.poly import variable
+from symrisk.kernel.normal_form.atoms import Sign
+from symrisk.kernel.normal_form.poly import Atom, variable
 from symrisk.language import ONE, Domain, Op, Shape, Term, build, law_statements
 from symrisk.language.term import VARIABLES
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from symrisk.caches import per_call
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom, Kind, make_atom
-from symrisk.kernel.normal_form.poly import Poly, constant, of, product, total
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, make_atom, of, product, total
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
 from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp, log_abs, rational_power
 from symrisk.language import Op, Term, build, subterms

@@ -5,10 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.calls import slope
 from symrisk.kernel.normal_form.inverses import diagonal_letter, inverse, power
-from symrisk.kernel.normal_form.poly import Poly, constant, of, of_scalars, product, total, trace, zeros
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    Word,
+    constant,
+    of,
+    of_scalars,
+    product,
+    total,
+    trace,
+    zeros,
+)
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
 from symrisk.kernel.normal_form.sums import fresh_unit, opened, settle, sum_over
 

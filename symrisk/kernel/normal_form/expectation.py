@@ -9,11 +9,12 @@ from math import comb, factorial
 
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import calls, finite_laws, wishart
-from symrisk.kernel.normal_form.atoms import Atom, Kind, transposed
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import directional
 from symrisk.kernel.normal_form.free_moments import Variables, degree, moment, pull, termwise
 from symrisk.kernel.normal_form.inverses import pseudoinverse
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Poly,
     constant,
     of,
@@ -23,6 +24,7 @@ from symrisk.kernel.normal_form.poly import (
     product,
     total,
     trace,
+    transposed,
     unit,
 )
 from symrisk.kernel.normal_form.poly import variable as make_variable

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.inverses import power
-from symrisk.kernel.normal_form.poly import Poly, evident_sign, of, of_scalars, of_size, ones, total
+from symrisk.kernel.normal_form.poly import Atom, Poly, evident_sign, of, of_scalars, of_size, ones, total
 from symrisk.kernel.normal_form.rational_functions import DivisionByZero, cancel
 from symrisk.kernel.normal_form.scalar_functions import exp
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import groupby
 
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, Word, make_atom
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Poly,
+    Word,
     evident_sign,
     identity,
+    make_atom,
     of,
     of_scalars,
     of_word,

@@ -6,9 +6,19 @@ from collections.abc import Callable
 from typing import Protocol
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.inverses import power
-from symrisk.kernel.normal_form.poly import Poly, constant, evident_sign, of, of_size, product, total, zeros
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    constant,
+    evident_sign,
+    of,
+    of_size,
+    product,
+    total,
+    zeros,
+)
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_index, is_after, sum_over

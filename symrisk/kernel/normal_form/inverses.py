@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symrisk.kernel.normal_form.atoms import Kind, Sign, Word, make_atom
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.characteristic import leverrier
 from symrisk.kernel.normal_form.poly import (
     Poly,
+    Word,
     constant,
     identity,
+    make_atom,
     of,
     of_size,
     of_word,

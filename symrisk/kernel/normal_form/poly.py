@@ -1,4 +1,4 @@
-"""Sums of monomials, and their ring operations.
+"""Atoms, sums of monomials in them, and their ring operations.
 
 A monomial is a product of scalar atoms and one word. Letters whose product is 1x1 move to the scalars,
 so a word has at most one place where a column meets a row. The empty word is the identity.
@@ -15,9 +15,103 @@ from typing import Any
 from symrisk.budget import spend
 from symrisk.caches import per_call
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, Word, make_atom, transposed
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term
 from symrisk.language.shapes import describe, product_shape
+
+
+class Atom(str):
+    """A scalar atom commutes; any other is a letter of a word. Atoms hold polys, and polys hold atoms.
+
+    The string spells the whole structure, so equality, order and hashing run at the speed of `str`.
+    """
+
+    kind: Kind
+    args: tuple[Poly, ...]
+    data: Any
+    shape: Shape
+    sign: Sign
+    symmetric: bool
+    flipped: bool  # stands for the transpose of what `kind` and `args` say
+    symbols: frozenset[Atom]  # the free variables and indices in it
+    randoms: frozenset[Atom]  # the variables that make it random
+    weight: int  # rewriting goes from heavy to light
+    height: int  # how deeply sums nest in it
+    is_row: bool
+    is_column: bool
+
+    @cached_property
+    def T(self) -> Atom:
+        if self.symmetric or self.shape == SCALAR:
+            return self
+        other = Atom(self[:-1] if self.flipped else self + "'")
+        other.__dict__.update(
+            self.__dict__,
+            shape=Shape(self.shape.columns, self.shape.rows),
+            flipped=not self.flipped,
+            is_row=self.is_column,
+            is_column=self.is_row,
+            T=self,
+        )
+        return other
+
+    @property
+    def upright(self) -> Atom:
+        return self.T if self.flipped else self
+
+    @property
+    def indices(self) -> list[Atom]:
+        return sorted(symbol for symbol in self.symbols if symbol.kind is Kind.INDEX)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Atom, (str(self),), self.__dict__
+
+
+Word = tuple[Atom, ...]
+_EMPTY: frozenset[Atom] = frozenset()
+
+
+def make_atom(
+    kind: Kind,
+    args: tuple[Poly, ...] = (),
+    data: Any = None,
+    shape: Shape = SCALAR,
+    *,
+    label: str = "",
+    inside: Word = (),
+    sign: Sign = Sign.UNKNOWN,
+    symmetric: bool = False,
+    heavier: int = 1,
+) -> Atom:
+    """`label` must tell apart any two values of `data`; `inside` lists the atoms that `data` depends on.
+
+    An atom is made `heavier` so that rewriting removes it in favour of longer words.
+    """
+    size = "" if shape == SCALAR else f":{shape.rows!r}*{shape.columns!r}"
+    atom = Atom(f"{kind}({label}{';'.join(arg.text for arg in args)}){size}")
+    parts = [*inside, *(part for arg in args for part in arg.atoms())]
+    atom.kind, atom.args, atom.data, atom.shape = kind, args, data, shape
+    atom.sign, atom.symmetric, atom.flipped = sign, symmetric, False
+    atom.is_row, atom.is_column = shape.rows is ONE, shape.columns is ONE
+    atom.symbols = _EMPTY.union(*[part.symbols for part in parts])
+    atom.randoms = _EMPTY.union(*[part.randoms for part in parts])
+    atom.height = max([part.height for part in parts], default=0)
+    atom.weight = heavier * (1 + word_weight(inside) + sum([_heaviest(arg) for arg in args]))
+    return atom
+
+
+def _heaviest(poly: Poly) -> int:
+    weights = [word_weight(word) + sum([atom.weight for atom, _ in scalars]) for scalars, word in poly.terms]
+    return max(weights, default=0)
+
+
+def transposed(word: Word) -> Word:
+    return tuple([letter.T for letter in reversed(word)])
+
+
+def word_weight(word: Word) -> int:
+    return sum([letter.weight for letter in word])
+
 
 Number = int | Fraction
 Scalars = tuple[tuple[Atom, Any], ...]  # sorted atoms with their non-zero exponents

@@ -12,8 +12,9 @@ import flint
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Monomial,
     Number,
     Poly,

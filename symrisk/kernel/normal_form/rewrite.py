@@ -9,11 +9,13 @@ from itertools import product as choices
 from typing import Any
 
 from symrisk.budget import spend
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, transposed, word_weight
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Monomial,
     Poly,
     Scalars,
+    Word,
     constant,
     of,
     of_scalars,
@@ -21,6 +23,8 @@ from symrisk.kernel.normal_form.poly import (
     rotations,
     total,
     trace,
+    transposed,
+    word_weight,
 )
 from symrisk.kernel.normal_form.rational_functions import cancel
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, rebuild, substitute

@@ -6,12 +6,14 @@ from fractions import Fraction
 
 import flint
 
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, make_atom
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Number,
     Poly,
     constant,
     evident_sign,
+    make_atom,
     of,
     of_scalars,
     product,

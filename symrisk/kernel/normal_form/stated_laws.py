@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.differentiation import derivative
-from symrisk.kernel.normal_form.poly import Poly, constant, identity, ones, total, variable
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, identity, ones, total, variable
 from symrisk.kernel.normal_form.rational_functions import cancel
 from symrisk.kernel.normal_form.substitution import substitute
 from symrisk.language import SCALAR, Op, Term, build, law_statements

@@ -7,8 +7,19 @@ from collections.abc import Callable, Iterator, Mapping
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import calls, inverses, scalar_functions
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, make_atom
-from symrisk.kernel.normal_form.poly import Poly, factor_atom, of, of_word, product, total, trace, unit
+from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    factor_atom,
+    make_atom,
+    of,
+    of_word,
+    product,
+    total,
+    trace,
+    unit,
+)
 from symrisk.language import Shape, Term
 
 Visit = Callable[[Poly], Poly]

@@ -11,10 +11,13 @@ from itertools import chain, count, groupby, permutations
 from itertools import product as choices
 
 from symrisk.budget import spend
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Sign, Word, make_atom, transposed
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Poly,
+    Word,
     evident_sign,
+    make_atom,
     of,
     of_scalars,
     of_size,
@@ -23,6 +26,7 @@ from symrisk.kernel.normal_form.poly import (
     product,
     total,
     trace,
+    transposed,
     unit,
 )
 from symrisk.kernel.normal_form.rational_functions import proper_fractions

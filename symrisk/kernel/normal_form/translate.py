@@ -12,12 +12,13 @@ from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import calls, index_ranges, inverses, scalar_functions, sums
 from symrisk.kernel.normal_form.assumptions import Assumptions, is_random
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.expectation import Randomness
 from symrisk.kernel.normal_form.free_moments import Variables
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Poly,
     constant,
     identity,

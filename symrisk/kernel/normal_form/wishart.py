@@ -9,11 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import groupby
 
-from symrisk.kernel.normal_form.atoms import Atom, Kind, Word, make_atom
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import (
+    Atom,
     Poly,
+    Word,
     constant,
     identity,
+    make_atom,
     of,
     of_scalars,
     of_size,

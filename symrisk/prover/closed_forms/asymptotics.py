@@ -10,9 +10,9 @@ from math import factorial
 from symrisk.errors import Undecided
 from symrisk.kernel import Goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY, NULL, magnified, unused
-from symrisk.kernel.normal_form.atoms import Atom, Kind
+from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import derivative
-from symrisk.kernel.normal_form.poly import Poly, constant, of, of_word, product, total
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, of, of_word, product, total
 from symrisk.kernel.normal_form.rational_functions import DivisionByZero, cancel, factorise, reciprocal
 from symrisk.kernel.normal_form.scalar_functions import abs_power, rational_power
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms

@@ -8,8 +8,8 @@ from functools import partial
 
 from symrisk.kernel import Goal, Is, Leaf, Proof, Step
 from symrisk.kernel.limits import is_continuous, unused
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.poly import Poly, identity, of, of_word, trace, zeros
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of, of_word, trace, zeros
 from symrisk.kernel.normal_form.rational_functions import factorise
 from symrisk.kernel.normal_form.scalar_functions import log_abs
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute

@@ -8,8 +8,8 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from symrisk.budget import spend
-from symrisk.kernel.normal_form.atoms import Atom, Kind
-from symrisk.kernel.normal_form.poly import Number, Poly, constant, evident_sign, of_scalars, total
+from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.poly import Atom, Number, Poly, constant, evident_sign, of_scalars, total
 from symrisk.kernel.normal_form.rational_functions import cancel, factorise, reciprocal, together
 from symrisk.kernel.normal_form.scalar_functions import abs_power, exp, log_abs
 from symrisk.kernel.normal_form.substitution import nested_atoms

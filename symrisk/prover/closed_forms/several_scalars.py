@@ -11,9 +11,8 @@ from typing import NamedTuple
 from symrisk.budget import spend
 from symrisk.kernel import Goal, Theorem, check
 from symrisk.kernel.limits import unused
-from symrisk.kernel.normal_form.atoms import Atom
 from symrisk.kernel.normal_form.differentiation import derivative
-from symrisk.kernel.normal_form.poly import Number, Poly
+from symrisk.kernel.normal_form.poly import Atom, Number, Poly
 from symrisk.kernel.normal_form.rational_functions import cancel
 from symrisk.kernel.normal_form.substitution import substitute as put
 from symrisk.kernel.optima import is_least, worse

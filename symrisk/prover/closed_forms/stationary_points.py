@@ -8,10 +8,20 @@ from fractions import Fraction
 from itertools import product as choices
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form.atoms import Atom, transposed
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.inverses import inverse, pseudoinverse
-from symrisk.kernel.normal_form.poly import Poly, constant, of, of_word, ones, total, trace, zeros
+from symrisk.kernel.normal_form.poly import (
+    Atom,
+    Poly,
+    constant,
+    of,
+    of_word,
+    ones,
+    total,
+    trace,
+    transposed,
+    zeros,
+)
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, split_content
 from symrisk.kernel.normal_form.scalar_functions import abs_power
 from symrisk.kernel.normal_form.substitution import substitute
