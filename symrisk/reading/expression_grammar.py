@@ -17,6 +17,7 @@ _STARTS = {*CLOSERS, *_BARS, *_MARKS, *_FONTS, *ACCENTS, r"\frac", r"\sqrt", r"\
 _STARTS |= {r"\underbrace", r"\underset", r"\int", r"\binom", *(f"\\begin{{{name}}}" for name in MATRICES)}
 # These bind less tightly than a product, and more tightly than a sum.
 _LOOSE_PRODUCTS = {r"\otimes": "kron", r"\odot": "hadamard", r"\circ": "circ"}
+_LOOSE_PRODUCTS |= {r"\cap": "intersection", r"\cup": "union", r"\setminus": "difference"}
 
 
 class FormulaParser(Cursor, ABC):
@@ -50,10 +51,12 @@ class FormulaParser(Cursor, ABC):
 
     def product(self) -> Node:
         node, depth = self.times(), self.depth
+        sign = self.token.text
         while self.at(*_LOOSE_PRODUCTS):
             self.admit()
             self.deeper()
-            sign = self.advance().text
+            if not self.take(sign):
+                raise self.refused("it is not clear which product comes first: add brackets")
             node = spanning(Tag.OPERATION, node, self.signed(self.times), text=_LOOSE_PRODUCTS[sign])
         self.depth = depth
         return node

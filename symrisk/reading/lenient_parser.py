@@ -9,7 +9,7 @@ from contextlib import suppress
 from symrisk.errors import LimitError, ReadError
 from symrisk.reading import vocabulary as known
 from symrisk.reading.parser import Parser
-from symrisk.reading.syntax import Name, Node, Tag, core, items, spanning
+from symrisk.reading.syntax import Name, Node, Spelling, Tag, core, items, spanning
 from symrisk.reading.tokens import Token, scanned, tokenize
 
 # Commands that the grammar reads, and those that join formulas. Any other is an undefined macro.
@@ -22,6 +22,7 @@ _COMMANDS |= set(
 )
 _PAIRS = {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _OPENING, _CLOSING = {*known.CLOSERS, *_PAIRS}, {*known.CLOSING, *_PAIRS.values()}
+_OTHER_SPELLINGS = {r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\triangledown": r"\nabla"}
 _SEPARATORS = (",", ";", "||", r"\mid")
 _SPELLED_WORD = re.compile(r"(?=.*[aeiou])[A-Za-z][a-z]{3,}")
 
@@ -42,8 +43,8 @@ def _scanned(match: re.Match[str], words: Collection[str]) -> Iterable[Token]:
         return [Token("sign", text, *match.span())]
     if match.lastgroup == "letters" and text not in known.PROSE and _is_word(match):
         return [Token("word", text, *match.span())]
-    if text in (r"\dbinom", r"\tbinom"):
-        return [Token("sign", r"\binom", *match.span())]
+    if text in _OTHER_SPELLINGS:
+        return [Token("sign", _OTHER_SPELLINGS[text], *match.span())]
     tokens = list(scanned(match, words))
     prose = [token.text for token in tokens if token.kind == "prose"]
     if match.lastgroup == "upright" and prose and not _is_sentence(prose):
@@ -66,6 +67,16 @@ def _is_sentence(words: list[str]) -> bool:
 def _is_macro(token: Token) -> bool:
     is_command = token.kind == "sign" and token.text[0] == "\\" and token.text[1:].isalpha()
     return is_command and token.text not in _COMMANDS
+
+
+def _as_mean(node: Node) -> Node:
+    """A bar over a product of letters, as in the mean of xy, makes one name."""
+    under = re.fullmatch(r"\\\w+ \{ ((?:[a-hm-zA-Z] |\^ [0-9] )+)\}", node.text)
+    if under is None:
+        return node
+    letters = under[1].replace(" ", "")
+    name = Name(rf"\overline{{{letters}}}", rf"\bar{{{letters}}}")
+    return node._replace(kind=Tag.NAME, args=(), text="", name=name, spelling=Spelling(letters, (r"\bar",)))
 
 
 def _nesting(token: Token) -> int:
@@ -103,8 +114,23 @@ class _LenientParser(Parser):
     def whole(self) -> Node:
         return self.recovering(super().whole, (), lambda: len(self.tokens) - 1)
 
+    def predicate(self, subjects: Node, leading: bool = False) -> list[Node]:
+        """The condition of u | X ~ N(0, 1) is passed over."""
+        law = self.end((r"\sim", r"\overset")) if self.at("|", r"\mid") else len(self.tokens) - 1
+        if self.tokens[law].text in (r"\sim", r"\overset"):
+            self.position = law
+        return super().predicate(subjects, leading)
+
+    def listed(self) -> list[Node]:
+        found = super().listed()
+        while found[-1].kind is Tag.CHAIN and self.take("and", kind="prose"):
+            found += super().listed()
+        return found
+
     def item(self) -> Node:
-        return self.recovering(super().item, ("|", *_SEPARATORS, *_CLOSING), lambda: self.end(_SEPARATORS))
+        return self.recovering(
+            super().item, ("|", "and", *_SEPARATORS, *_CLOSING), lambda: self.end(_SEPARATORS)
+        )
 
     def enclosed(self, inside: Callable[[], Node], closer: str = "}") -> Node:
         if closer in ("|", r"\|") or closer.startswith(r"\end"):
@@ -120,7 +146,12 @@ class _LenientParser(Parser):
         if token.kind == "sign" and token.text[0].isdigit():  # 2e-3 may be a power of ten
             return self.opaque(self.advance().start)
         if token.text in _PAIRS or token.text.startswith(r"\begin{") or token.text in known.ACCENTS:
-            return self.recovering(super().atom, (), self.argument_or_pair_end)
+            node = self.recovering(super().atom, (), self.argument_or_pair_end)
+            return (
+                _as_mean(node)
+                if node.kind is Tag.OPAQUE and known.ACCENTS.get(token.text) == r"\bar"
+                else node
+            )
         return super().atom()
 
     def starts_factor(self) -> bool:
@@ -128,7 +159,7 @@ class _LenientParser(Parser):
         return super().starts_factor() or text in _PAIRS or text.startswith(r"\begin{") or self.at_dots()
 
     def at_dots(self) -> bool:
-        return self.at(r"\dots") and self.peek().text != ","
+        return self.at(r"\dots") and self.peek().text not in (",", "&", "\\\\")
 
     def macro(self) -> Node:
         token, arguments = self.advance(), []

@@ -50,6 +50,16 @@ E[Y + Z \mid X = x] = E[Y \mid X = x] + E[Z \mid X = x]
 E[x^2] = \mu^2 + s ; x \sim N(\mu, s)
 E[\sum_{i=1}^n x_i] = n\mu ; E[x_i] = \mu
 \operatorname{Var}(\sum_{i=1}^n x_i) = n s ; x_i \overset{iid}{\sim} N(0, s)
+\int (f(x) + g(x)) \, dx = \int f(x) \, dx + \int g(x) \, dx
+\int_0^1 c (x + 1) \, dx = c \int_0^1 (t + 1) \, dt
+E_p[X + c] + E_q[2Y] = E_p[X] + c + 2 E_q[Y]
+\langle X + Y \rangle_q = \langle X \rangle_q + \langle Y \rangle_q
+E[Y + Z \mid T = 1] - E[Y \mid T = 0] = E[Y \mid T = 1] + E[Z \mid T = 1] - E[Y \mid T = 0]
+P(A \cap B) = P(B \cap A)
+a_1 b_1 + a_2 b_2 + \dots + a_n b_n = \sum_{j=1}^n b_j a_j
+c + x_{11} + \dots + x_{1p} = c + \sum_{j=1}^p x_{1j}
+(x_1, \dots, x_n)^T = \begin{bmatrix} x_1 \\ x_2 \\ \vdots \\ x_n \end{bmatrix}
+(a_1, \dots, a_n) (b_1, \dots, b_n)^T = \sum_{i=1}^n a_i b_i
 x^T A y = y^T A x ; A \text{ is symmetric}
 """
 FALSE = r"""
@@ -88,6 +98,16 @@ E[Y \mid X] = E[Y]
 dy/dx = y/x
 2\frac{1}{2} = 1
 1 + \dots + n - (1 + \dots + m) = n - m
+\int_0^1 f(x) dx = \int_0^2 f(x) dx
+\int f(x, y) dx = \int f(x, y) dy
+\int_0^1 x \, dx = x
+\sum_{k=1}^n \int_0^k f(x) dx = n \int_0^k f(x) dx
+\int f(x) \, dP(x) = \int f(x) \, dQ(x)
+E[E_q[X]] = E[X]
+E_q[XY] = E_q[X] E_q[Y] ; E[XY] = E[X] E[Y]
+E[X \mid T = 1] = 0 ; E[X] = 0
+1 + 3 + \dots + n = \sum_{i=1}^n i
+2 + 4 + \dots + n = \sum_{i=2}^n i
 \max_i x_i = x_i
 p(a \mid b) = p(a, b)
 """

@@ -2,188 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
-
-from symrisk.errors import InputError, ShapeError
-from symrisk.language import Domain, Given, Op, Problem, Term, build, subterms
-from symrisk.language.problem import Default
-from symrisk.language.shapes import describe
-from symrisk.printing import latex
-from symrisk.reading.parser import parse
-from symrisk.reading.resolver import (
-    Declared,
-    Expr,
-    Form,
-    Notation,
-    Shapes,
-    Symbol,
-    infer_shapes,
-    resolve,
-    tree,
-)
-from symrisk.reading.syntax import Node, Tag, name_of, spanning
-
-Sources = Sequence[Node | Given]
-Read = Callable[[Sources, Node | None], Problem]
-
-_OF_ARRAYS = {Op.TRANSPOSE, Op.TRACE, Op.DETERMINANT, Op.RANK, Op.NORM, Op.INNER, Op.PSEUDOINVERSE}
-_OF_ARRAYS |= {Op.DIAGONAL, Op.DIAGONAL_MATRIX}
-_INDEX = build.symbol("i", domain=Domain.INTEGER)
-_DEFINITE = ("prec", "preceq", "succ", "succeq")
-_ARRAY_WORDS = ("tr", "det", "logdet", "rank", "inner", "pseudoinverse", "diag")
-_OF_SCALARS = ("positive", "nonnegative", "nonzero", "invertible", "random", "fixed", "mean", "variance")
+from symrisk.errors import ShapeError
+from symrisk.language import Problem
+from symrisk.reading.intent.idle_letters import Read, Sources, idle_letters
+from symrisk.reading.syntax import Node
 
 
 def with_general_shapes(read: Read, givens: Sources, goal: Node) -> Problem:
     """`read(givens, goal)` takes every undeclared letter as a scalar."""
     try:
-        plain = read(givens, goal)
+        plain: Problem | ShapeError = read(givens, goal)
     except ShapeError as error:
-        if general := _generalised(read, givens, goal):
-            return general
-        raise _with_hint(error, read, givens, goal) from None
-    return (_idle_letters(plain) and _generalised(read, givens, goal)) or plain
+        plain = error
+    if isinstance(plain, Problem) and not idle_letters(plain):
+        return plain
+    from symrisk.reading.intent import general_shapes  # slow to load, and most claims do without
 
-
-def _idle_letters(problem: Problem) -> set[str]:
-    """The names of those under an operator on arrays that has only scalars in it."""
-    found = set()
-    for part in subterms(problem.goal, *problem.hypotheses):
-        is_of_arrays = part.op in _OF_ARRAYS or (part.op is Op.RELATION and part.data in _DEFINITE)
-        if is_of_arrays and all(inner.is_scalar for inner in subterms(part)):
-            found |= {v.name for v in part.free if v.domain in (Domain.REAL, Domain.RANDOM)}
-    return found
-
-
-def _generalised(read: Read, givens: Sources, goal: Node) -> Problem | None:
-    """A small letter scales what it multiplies, unless it has to be a matrix for no operator to be idle."""
-    letters = _declared_letters(read, givens)
-    declared = {_symbol(letter): _declaration(letter) for letter in letters}
-    stated, asked = _trees(givens, declared, goal)
-    under = [symbol for symbol in _under_array_operators(*stated, *asked) if symbol not in declared]
-    best = None
-    for matrices in ([], under) if under else ():
-        with suppress(InputError):
-            shapes = infer_shapes(
-                [*asked, *stated], declared | dict.fromkeys(matrices, Declared(Form.MATRIX))
-            )
-            defaults = list(_defaults(shapes, {*declared, *_defined(stated)}))
-            general = read([*givens, *(parse(default.given) for default in defaults)], goal)
-            best = replace(general, defaults=tuple(_in_words(defaults, general, len(givens))))
-        if best and _idle_letters(best) <= {letter.name for letter in letters}:
-            break
-    return best
-
-
-def _declared_letters(read: Read, givens: Sources) -> list[Term]:
-    """Those whose shape a given states, as opposed to those that it only calls random."""
-    sentences = (given for given in givens if isinstance(given, Node))
-    sets = [spanning(Tag.SENTENCE, c) for sentence in sentences for c in sentence.args if c.kind is Tag.IN]
-    sets = [sentence for sentence in sets if all(map(_is_name, sentence.args[0].args[0].args))]
-    try:
-        problem = read([*(given for given in givens if isinstance(given, Given)), *sets], None)
-    except InputError:
-        return []
-    return [letter for given in problem.givens for letter in given.declares]
-
-
-def _is_name(subject: Node) -> bool:
-    return subject.kind is Tag.DOTTED or name_of(subject) is not None
-
-
-def _symbol(letter: Term) -> Symbol:
-    is_family = letter.op is Op.FAMILY
-    found = tree.symbols(resolve(latex(build.member(letter, _INDEX)) if is_family else letter.name).tree)
-    return found[0] if found else Symbol(letter.name)
-
-
-def _declaration(letter: Term) -> Declared:
-    if letter.is_scalar:
-        return Declared(Form.SCALAR, (tree.ONE,))
-    sizes = letter.shape[:1] if letter.is_column else letter.shape
-    return Declared(sizes=tuple(resolve(latex(size)).tree for size in sizes))
-
-
-def _trees(givens: Sources, declared: dict[Symbol, Declared], goal: Node) -> tuple[list[Expr], list[Expr]]:
-    """Those of the givens that are no declarations, and those of the goal."""
-    clauses = [one for given in givens if isinstance(given, Node) for c in given.args for one in _singly(c)]
-    notation = Notation.of([*clauses, goal])
-
-    def resolved(nodes: Sequence[Node]) -> list[Expr]:
-        kept = (node for node in nodes if node.kind not in (Tag.IN, Tag.MAP, Tag.QUANTIFIER))
-        return [resolve(node, notation, declared).tree for node in kept]
-
-    return resolved(clauses), resolved(goal.args)
-
-
-def _singly(clause: Node) -> list[Node]:
-    """A property or a law of several subjects, as one clause for each."""
-    if clause.kind not in (Tag.PROPERTY, Tag.LAW):
-        return [clause]
-    subjects, *rest = clause.args
-    return [clause._replace(args=(subjects._replace(args=(subject,)), *rest)) for subject in subjects.args]
-
-
-def _defined(statements: Sequence[Expr]) -> set[Symbol]:
-    """The names that take their shape from a definition."""
-    equations = (s for s in statements if isinstance(s, tree.Relation) and s.sign in ("=", ":="))
-    return {
-        left.symbol
-        for left, right in (equation.args for equation in equations)
-        if isinstance(left, tree.Variable) and left.symbol not in tree.symbols(right)
-    }
-
-
-def _under_array_operators(*trees: Expr) -> list[Symbol]:
-    operators = [
-        part
-        for part in tree.walk(*trees)
-        if isinstance(part, tree.Transpose | tree.Norm)
-        or (isinstance(part, tree.Operation) and part.word in _ARRAY_WORDS)
-        or (isinstance(part, tree.Relation) and part.sign in _DEFINITE)
-        or (isinstance(part, tree.Property) and part.word not in _OF_SCALARS)
-    ]
-    return [symbol for symbol in tree.symbols(*operators) if not symbol.arity]
-
-
-def _defaults(shapes: Shapes, settled: set[Symbol]) -> Iterator[Default]:
-    for symbol, shape in shapes.of.items():
-        if symbol in settled or symbol.arity or shape.form is Form.SCALAR or symbol in shapes.wholes:
-            continue
-        sizes = r" \times ".join(map(_written, shape[:1] if shape.form is Form.VECTOR else shape))
-        subject = symbol.latex
-        if counts := shapes.counts.get(symbol):
-            subject = rf"{subject}_1, \dots, {subject}_{{{_written(counts[0])}}}"
-        yield Default(rf"{subject} \in \mathbb{{R}}^{{{sizes}}}", ())
-
-
-def _written(size: Expr) -> str:
-    if isinstance(size, tree.Variable):
-        return size.symbol.latex
-    return str(size.value) if isinstance(size, tree.Number) else size.at.written
-
-
-def _in_words(defaults: Sequence[Default], problem: Problem, first: int) -> Iterator[Default]:
-    for default, given in zip(defaults, problem.givens[first:], strict=False):
-        for letter in given.declares:
-            verb = "are" if letter.op is Op.FAMILY else "is"
-            yield default._replace(words=(letter, f" {verb} {describe(letter.shape)}"))
-
-
-def _with_hint(error: ShapeError, read: Read, givens: Sources, goal: Node) -> ShapeError:
-    """The shapes may fail to fit only because a letter was taken as a scalar."""
-    if error.place is None:
-        return error
-    declared = {_symbol(letter): _declaration(letter) for letter in _declared_letters(read, givens)}
-    stated, asked = _trees(givens, declared, goal)
-    with suppress(InputError):
-        shapes = infer_shapes([*asked, *stated], declared)
-        known = {*declared, *tree.symbols(*(statement.args[0] for statement in stated if statement.args))}
-        if hints := [default.given for default in _defaults(shapes, known)]:
-            read([*givens, *map(parse, hints)], goal)
-            return ShapeError(
-                f"{error.cause}, since an undeclared letter is a scalar: give {hints[0]}", error.place
-            )
-    return error
+    general = general_shapes.generalised(read, givens, goal)
+    if general:
+        return general
+    if isinstance(plain, ShapeError):
+        raise general_shapes.with_hint(plain, read, givens, goal)
+    return plain

@@ -40,6 +40,11 @@ class Dependence:
         others = set(map(self._whole, tree.free_symbols(binder.body))) - {variable}
         indices = set(tree.symbols(*binder.variable.args))
         for part in tree.walk(binder.body):
+            is_infinite = isinstance(part, tree.Integral) or (
+                isinstance(part, tree.Sum) and part.last == tree.UNSTATED
+            )
+            if is_infinite and not isinstance(binder, tree.Derivative):
+                return False  # posed as a finite sum, with which a limit would change places
             if isinstance(part, tree.Opaque) or (isinstance(part, tree.Moment) and part.subscript):
                 return False
         if any(other in self._tied_to(variable) for other in others):

@@ -87,7 +87,7 @@ _RULES: dict[type[Expr], Callable[[Lowering, Any], Term]] = {
     tree.Transpose: lambda self, expr: build.transpose(self.term(expr.operand)),
     tree.Operation: lambda self, expr: self.operation(expr),
     tree.Norm: lambda self, expr: norm(self.term(expr.operand), expr.order),
-    tree.Moment: Lowering.moment,
+    tree.Moment: lambda self, expr: self.moment(expr),
     tree.Matrix: lambda self, expr: self.sizes.blocks([self.terms(row) for row in expr.rows]),
 }
 

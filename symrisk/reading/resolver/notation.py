@@ -27,7 +27,6 @@ from symrisk.reading.syntax import (
 _USUAL_FUNCTIONS = frozenset({"f", "g", r"\hat{f}", r"\ell", r"\mathcal{L}", r"\mathbb{P}"})
 # Functions, if they never stand without a bracket.
 _LIKELY_FUNCTIONS = {*"hpqFGHJLOPR", r"\Gamma", r"\Phi", r"\phi", r"\varphi", r"\psi", r"\sigma", r"\delta"}
-_BINDERS = (Tag.SUM, Tag.INTEGRAL, Tag.LIMIT, Tag.OPTIMUM, Tag.DERIVATIVE)
 _PRIMES_AGAINST_T = 3
 
 
@@ -36,7 +35,7 @@ class Notation:
     """Each set holds the keys of letters, with their accents and without their scripts."""
 
     prime_transposes: bool = False
-    writes_top: bool = False  # so that a plain T may be an exponent
+    writes_top: bool = False  # and never a plain T, which may then be an exponent
     has_matrices: bool = False  # so that a capital may be one
     transposes_tuples: bool = False  # writes a column as (1, 2)ᵀ
     functions: set[str] = field(default_factory=lambda: set(_USUAL_FUNCTIONS))  # also with their labels
@@ -56,6 +55,12 @@ class Notation:
         notation._observe_uses(nodes)
         notation._observe_bold(nodes)
         notation._observe_squares(nodes, [items(side, Tag.SENTENCE)[0] for side in left_sides])
+        marks = [
+            n.args[1]
+            for n in nodes
+            if n.kind is Tag.SUPER and is_transpose_mark(n.args[1]) and looks_like_array(n.args[0])
+        ]
+        notation.writes_top = bool(marks) and not any(mark.is_name("T") for mark in marks)
         notation.has_matrices |= bool(notation.arrays)
         return notation
 
@@ -63,8 +68,7 @@ class Notation:
         is_transposed = node.kind is Tag.SUPER and is_transpose_mark(node.args[1])
         if is_transposed or (node.kind is Tag.BARS and node.text == "norm"):
             self._observe_array(node.args[0])
-        self.writes_top |= node.is_mark(r"\top")
-        if node.kind in _BINDERS and len(node.args) > 1:
+        if node.kind is Tag.SUM:
             letters = bound_keys(node)
             for parts in filter(None, map(indexed, walk(node.args[0]))):
                 self.indexed |= {(parts[0].key, key) for key in letters & mentions(parts[2])}

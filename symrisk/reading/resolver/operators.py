@@ -124,5 +124,6 @@ OPERATORS = {
     "factorial": Operator(Signature.SCALARS),
     "binom": Operator(Signature.SCALARS, arity=2),
     "indicator": Operator(Signature.ANY_TO_SCALAR),
+    **dict.fromkeys(("intersection", "union", "difference"), Operator(Signature.ANY_TO_SCALAR, arity=2)),
     "and": Operator(Signature.ANY_TO_SCALAR, arity=None),
 }

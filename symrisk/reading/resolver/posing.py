@@ -1,7 +1,4 @@
-"""From a document's trees to a problem. What the language lacks becomes an unknown function.
-
-An abstraction takes as arguments all that it could vary with, so a proof about it holds of the original.
-"""
+"""From a document's trees to a problem. What the language lacks becomes an unknown function."""
 
 from __future__ import annotations
 
@@ -16,15 +13,14 @@ from symrisk.language.conditions import is_integer
 from symrisk.language.laws import LAWS
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.resolver import tree
+from symrisk.reading.resolver.abstraction import Abstractor
 from symrisk.reading.resolver.dependence import Dependence
-from symrisk.reading.resolver.lowering import Lowering, index_ranges, picked, ranged
+from symrisk.reading.resolver.lowering import index_ranges, picked, ranged
+from symrisk.reading.resolver.operators import OPERATORS, Signature
 from symrisk.reading.resolver.randomness import Randomness, common_law, is_moment
 from symrisk.reading.resolver.shapes import Shapes
-from symrisk.reading.resolver.symbols import Form, Symbol
+from symrisk.reading.resolver.symbols import Symbol
 from symrisk.reading.resolver.tree import UNSTATED, Expr
-from symrisk.reading.sizes import Sizes, as_size
-
-_COUNTERS = frozenset("kmn")  # as exponents
 
 
 class Posed(NamedTuple):
@@ -49,161 +45,62 @@ def pose(goal: Expr, hypotheses: Sequence[Expr], shapes: Shapes, randomness: Ran
     return Posed(Problem(tuple(givens), question), tuple(poser.abstracted), tuple(dropped), poser.symbols)
 
 
-class _Poser(Lowering):
+class _Poser(Abstractor):
     def __init__(self, trees: Sequence[Expr], shapes: Shapes, randomness: Randomness) -> None:
-        super().__init__(Sizes())
-        self.shapes, self.dependence = shapes, Dependence(trees, shapes)
-        self.law = common_law(trees, randomness)
-        self.random = randomness.random - self.law.held
-        self.parts = list(tree.walk(*trees))
-        self.domains = _domains(self.parts, shapes)
-        self.averaged = set(tree.walk(*filter(is_moment, self.parts)))
-        self.varied = {symbol for part in self.parts if isinstance(part, tree.Derivative | tree.Optimum)
-                       for symbol in tree.symbols(part.variable)[:1]}  # fmt: skip
-        self.symbols: dict[Symbol, Term] = {}
-        self.bound: dict[Symbol, Term] = {}
-        self.names: dict[object, str] = {}
-        self.abstracted: dict[Expr, None] = {}
-
-    # Names
-
-    def name(self, key: object, latex: str) -> str:
-        """Different things get different names, which may print alike."""
-        if key not in self.names:
-            while latex in self.names.values():
-                latex += "{}"
-            self.names[key] = latex
-        return self.names[key]
-
-    def size(self, size: Expr) -> Term:
-        outer, self.bound = self.bound, {}
-        found = as_size(self.term(size))
-        self.bound = outer
-        return found or build.size(self.name(size, "n"))
-
-    def shape(self, expr: Expr | Symbol) -> language.Shape:
-        shape = self.shapes.of.get(expr) if isinstance(expr, Symbol) else self.shapes.parts.get(expr)
-        if shape is None and isinstance(expr, Expr):
-            raise InputError("the shape of this is not known", expr.at.place)
-        return language.Shape(*map(self.size, shape)) if shape else language.SCALAR
-
-    def variable(self, symbol: Symbol) -> Term:
-        """A symbol or a family. Scalar members are entries if they have two indices, or are varied."""
-        if symbol not in self.symbols:
-            domain = Domain.RANDOM if symbol.stem in self.random else Domain.REAL
-            name, counts = (
-                self.name(symbol, symbol.latex),
-                [self.size(c) for c in self.shapes.counts.get(symbol, ())],
-            )
-            shape = language.SCALAR if symbol in self.domains else self.shape(symbol)
-            if counts and self._has_entries(symbol):
-                self.symbols[symbol] = build.symbol(name, counts[0], [*counts, ONE][1], domain)
-            elif counts:
-                self.symbols[symbol] = build.family(name, counts[0], shape, domain)
-            else:
-                self.symbols[symbol] = build.symbol(name, *shape, self.domains.get(symbol, domain))
-        return self.symbols[symbol]
-
-    def _has_entries(self, member: Symbol) -> bool:
-        return self.shape(member) == language.SCALAR and (len(member.indices) == 2 or member in self.varied)
-
-    def _is_sequence(self, member: Symbol) -> bool:
-        most = 2 if self._has_entries(member) else 1
-        return member in self.shapes.sequences or len(member.indices) > most
-
-    def _variable(self, expr: tree.Variable) -> Term:
-        symbol = expr.symbol
-        if not expr.args:
-            if pinned := self.shapes.pinned.get(expr):
-                return self.term(pinned)
-            return self.bound.get(symbol) or self.variable(symbol)
-        indices = [None if index == UNSTATED else self.term(index) for index in expr.args]
-        if whole := self.shapes.wholes.get(symbol):
-            array = self.bound.get(whole) or self.variable(whole)
-            is_row = len(indices) == 1 and not array.is_column
-            return build.transpose(picked(array, [*indices, None])) if is_row else picked(array, indices)
-        if self._is_sequence(symbol):
-            return self._call(expr)
-        found = self.variable(symbol)
-        return (
-            build.member(found, self.term(expr.args[0])) if found.op is Op.FAMILY else picked(found, indices)
-        )
-
-    def _call(self, expr: tree.Variable | tree.Call) -> Term:
-        key = (expr.symbol, expr.separators if isinstance(expr, tree.Call) else None)
-        self.abstracted[expr] = None
-        arguments = self.terms(expr.args) + (self._bound_in(expr) if expr.symbol.is_macro else [])
-        return self._applied(
-            key, expr.symbol.latex, arguments, expr.symbol.stem in self.random, self.shape(expr)
-        )
-
-    def _applied(
-        self, key: object, latex: str, arguments: list[Term], is_random: bool, shape: language.Shape
-    ) -> Term:
-        arguments = [self.sizes.settled(argument, ()) for argument in arguments]
-        name = self.name((key, shape, tuple(argument.shape for argument in arguments)), latex)
-        if not arguments:
-            return build.symbol(name, *shape, Domain.RANDOM if is_random else Domain.REAL)
-        chance = (
-            [build.symbol(self.name(Domain.RANDOM, r"\omega"), domain=Domain.RANDOM)] if is_random else []
-        )
-        return build.node(Op.APPLY, *arguments, *chance, data=name, shape=shape)
-
-    # Abstraction
-
-    def term(self, expr: Expr) -> Term:
-        try:
-            return super().term(expr)
-        except ReadError:
-            return self.abstraction(expr)
-
-    def abstraction(self, expr: Expr) -> Term:
-        self.abstracted[expr] = None
-        shape, latex = self.shape(expr), f"[{' '.join(expr.at.written.split())}]"
-        if isinstance(expr, tree.Operation | tree.Norm | tree.Relation | tree.Entry | tree.Unstated):
-            try:
-                return self._applied((type(expr), expr.data), latex, self.terms(expr.args), False, shape)
-            except ReadError:
-                pass  # an I in it has no size
-        free = [symbol for symbol in tree.free_symbols(expr) if self.domains.get(symbol) is Domain.INTEGER]
-        arguments = self._bound_in(expr) + [
-            self.variable(symbol) for symbol in free if symbol not in self.bound
-        ]
-        is_random = any(symbol.stem in self.random for symbol in tree.symbols(expr))
-        is_random |= any(isinstance(part, tree.Opaque) and part in self.averaged for part in tree.walk(expr))
-        is_random |= isinstance(expr, tree.Moment)
-        return self._applied(expr, latex, arguments, is_random, shape)
-
-    def _bound_in(self, expr: Expr) -> list[Term]:
-        """The variables of enclosing binders that a tree may vary with. A macro may hide any letter."""
-        symbols = tree.symbols(expr) + [
-            s for p in tree.walk(expr) if isinstance(p, tree.Moment) for s in p.over
-        ]
-        letters, hides = {symbol.letter.lower() for symbol in symbols}, any(s.is_macro for s in symbols)
-        return [term for symbol, term in self.bound.items() if hides or symbol.letter.lower() in letters]
+        self.law, self.dependence = common_law(trees, randomness), Dependence(trees, shapes)
+        super().__init__(trees, shapes, randomness.random - self.law.held)
 
     def particular(self, expr: Expr) -> Term:
         match expr:
             case tree.Variable() if not expr.symbol.is_macro or not self.bound or expr.symbol in self.bound:
-                return self._variable(expr)
+                return self.reference(expr)
             case tree.Call():
-                return self._call(expr)
+                return self.call(expr)
             case tree.Entry():
                 return picked(
                     self.term(expr.whole), [None if i == UNSTATED else self.term(i) for i in expr.indices]
                 )
+            case tree.Integral(args=(tree.Variable(args=()), *_)):
+                return self._integral(expr)
+            case tree.Stacked():
+                return self._stacked(expr)
             case tree.Sum():
                 return self._sum(expr)
             case tree.Derivative() | tree.Limit() | tree.Optimum() if self.dependence.is_plain(expr):
                 return self._varying(expr)
         raise ReadError("this is outside the language")
 
+    # Moments
+
     def given(self, moment: tree.Moment) -> tuple[list[Term], str | None]:
-        own = [condition for condition in moment.conditions if condition not in self.law.conditions]
-        has_events = any(isinstance(condition, tree.Relation | tree.Opaque) for condition in own)
-        if has_events or moment.subscript != self.law.subscript:
-            raise ReadError("a moment under another law is outside the language")
-        return self.terms(own), None
+        return self.terms(c for c in self._own_conditions(moment) if not _is_event(c)), None
+
+    def _own_conditions(self, moment: tree.Moment) -> list[Expr]:
+        return [condition for condition in moment.conditions if condition not in self.law.conditions]
+
+    def moment(self, expr: tree.Moment) -> Term:
+        """Under its own law, a mean has an unknown weight of mean 1, and holds something unknown fixed."""
+        events = tuple(filter(_is_event, self._own_conditions(expr)))
+        has_subscript = expr.subscript != self.law.subscript
+        if not (events or has_subscript):
+            return super().moment(expr)
+        self.abstracted[expr] = None
+        law = (expr.subscript, frozenset(events))
+        varying = self.varying_in(*events, *(tree.Variable((), symbol) for symbol in expr.over))
+        given = self.given(expr)[0]
+        if has_subscript or any(not isinstance(e, tree.Relation) or self.is_random(e.right) for e in events):
+            given.append(self.applied((law, "held"), "G", varying, True, language.SCALAR))
+        density = self.applied((law, "density"), r"\rho", varying, True, language.SCALAR)
+        weight = build.add(ONE, density, build.negate(build.expectation(density, given)))
+
+        def mean(*factors: Term) -> Term:
+            return build.expectation(build.multiply(weight, *factors), given)
+
+        values = self.terms(expr.arguments)
+        if expr.word == "E":
+            return mean(values[0])
+        left, right = values[0], build.transpose(values[-1])
+        return build.subtract(mean(left, right), build.multiply(mean(left), mean(right)))
 
     # Binders
 
@@ -229,7 +126,7 @@ class _Poser(Lowering):
         )
         if expr.last == UNSTATED and self.domains.get(symbol) is not Domain.INTEGER:
             self.abstracted[expr] = None
-            value = self._applied((symbol, tree.Sum), symbol.latex, [index], False, self.shape(symbol))
+            value = self.applied((symbol, tree.Sum), symbol.latex, [index], False, self.shape(symbol))
         with self.binding(symbol, value):
             holes = [
                 c.right for c in expr.conditions if c == tree.Relation((expr.variable, c.args[-1]), "!=")
@@ -239,6 +136,34 @@ class _Poser(Lowering):
             if (holes and len(holes) < len(expr.conditions)) or (weights and expr.word != "sum"):
                 raise ReadError("this condition is outside the language")
             return ranged(expr.word, index, build.multiply(*weights, body), (first, last), self.terms(holes))
+
+    def _index(self, key: object) -> Term:
+        return build.symbol(self.name((key, len(self.bound)), "i"), domain=Domain.INTEGER)
+
+    def _integral(self, expr: tree.Integral) -> Term:
+        """A sum over unknown points with unknown weights, the same for all integrals over one range."""
+        self.abstracted[expr] = None
+        symbol, ends = expr.variable.symbol, (expr.first, expr.last)
+        domain = (ends, symbol if expr.first == UNSTATED else self.shape(symbol))
+        index, is_random = self._index(tree.Integral), self.is_random(*ends)
+        arguments = [index, *self.varying_in(*ends)]
+        point = self.applied((domain, "point"), symbol.latex, arguments, is_random, self.shape(symbol))
+        weight = self.applied((domain, "weight"), "w", arguments, is_random, language.SCALAR)
+        with self.binding(symbol, point):
+            body = build.multiply(weight, self.term(expr.body))
+        return build.summation(index, body, ONE, build.size(self.name((domain, "count"), "N")))
+
+    def _stacked(self, expr: tree.Stacked) -> Term:
+        index, other = self._index(tree.Stacked), self._index(tree.Matrix)
+        with self.binding(expr.variable.symbol, index):
+            block = self.term(expr.body)
+        along, width = block.shape[::-1] if expr.across else block.shape
+        if along is not ONE:
+            raise ReadError("a list of blocks is outside the language")
+        entry, count = block if width is ONE else picked(block, [other]), self.size(expr.last)
+        if expr.across:
+            return build.entrywise(other, index, entry, language.Shape(width, count))
+        return build.entrywise(index, other, entry, language.Shape(count, width))
 
     def _varying(self, expr: tree.Derivative | tree.Limit | tree.Optimum) -> Term:
         """By an entry, a derivative is an entry of the gradient."""
@@ -318,6 +243,8 @@ class _Poser(Lowering):
         if LAWS[expr.law].by_moments and len(parameters) == 2:
             shapes = (subject.shape, language.Shape(subject.shape.rows, subject.shape.rows))
             parameters = list(map(self.sizes.shaped, parameters, shapes))
+        if any(variable.domain is Domain.RANDOM for parameter in parameters for variable in parameter.free):
+            raise ReadError("a conditional law is outside the language")
         law = build.node(Op.LAW, subject, *parameters, data=expr.law)
         if not expr.iid or not expr.subject.args:
             return law
@@ -326,43 +253,9 @@ class _Poser(Lowering):
         return build.node(Op.IID, self._family(expr.subject, True), *parameters, data=expr.law)
 
 
-def _domains(parts: Sequence[Expr], shapes: Shapes) -> dict[Symbol, Domain]:
-    """The letters that are whole numbers: indices, sizes, limits of sums, and exponents that count."""
-    indices: list[Expr] = []
-    sizes: list[Expr] = []
-    counters: list[Expr] = []
-    for part in parts:
-        if isinstance(part, tree.Variable) and part.symbol not in shapes.sequences:
-            indices += part.args
-        elif isinstance(part, tree.Variable | tree.Call):
-            letters = tree.walk(*part.args[: len(part.symbol.indices)])
-            indices += [i for i in letters if isinstance(i, tree.Variable) and i.symbol.letter in "ijkl"]
-        elif isinstance(part, tree.Entry):
-            indices += part.indices
-        elif isinstance(part, tree.Sum):
-            indices += [part.first, *([part.variable] if part.last != UNSTATED else [])]
-            sizes.append(part.last)
-        elif isinstance(part, tree.Constant):
-            sizes += part.args
-        elif isinstance(part, tree.Power):
-            is_matrix = part in shapes.parts and shapes.parts[part].rows != tree.ONE
-            exponents = _letters([part.exponent])
-            counters += [
-                tree.Variable((), s)
-                for s in exponents
-                if s.letter in _COUNTERS or (is_matrix and s.letter == "t")
-            ]
-    found = dict.fromkeys(_letters(counters), Domain.NATURAL) | dict.fromkeys(_letters(sizes), Domain.SIZE)
-    found |= dict.fromkeys(_letters(indices), Domain.INTEGER) | dict.fromkeys(shapes.sizes, Domain.SIZE)
-    return {
-        s: domain for s, domain in found.items() if s not in shapes.of or shapes.of[s].form is Form.SCALAR
-    }
-
-
-def _letters(exprs: Sequence[Expr]) -> Iterator[Symbol]:
-    """Those that are terms or factors, as in 2n - 1."""
-    for expr in exprs:
-        if isinstance(expr, tree.Variable) and not expr.args:
-            yield expr.symbol
-        elif isinstance(expr, tree.Add | tree.Negate | tree.Multiply):
-            yield from _letters(expr.args)
+def _is_event(condition: Expr) -> bool:
+    is_compound = (
+        isinstance(condition, tree.Operation)
+        and OPERATORS[condition.word].signature is Signature.ANY_TO_SCALAR
+    )
+    return is_compound or isinstance(condition, tree.Relation | tree.Opaque)

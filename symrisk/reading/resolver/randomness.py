@@ -101,7 +101,7 @@ class _Places:
     def _visit(self, expr: Expr, is_inside: bool) -> None:
         if isinstance(expr, tree.Variable | tree.Call):
             self._note(expr, is_inside)
-        elif isinstance(expr, tree.Sum):
+        elif isinstance(expr, tree.Sum | tree.Stacked):
             self.counters |= _stems(expr.variable, expr.first, expr.last)
         elif isinstance(expr, tree.Constant):
             self.counters |= _stems(*expr.args)

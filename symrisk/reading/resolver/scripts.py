@@ -44,6 +44,8 @@ class ScriptReader(Resolver, ABC):
                 at = under if len(powers) == len(scripts) else node if not powers else _lowest(node, powers)
                 return self.raised(tree.Variable(indices, symbol, at=at), powers)
             base = constant
+        if under.text == "1" and base is None and (event := _event_below(scripts)):
+            return self.raised(tree.Operation((self.expr(event),), "indicator", at=scripts[0]), scripts[1:])
         if under.kind is Tag.BARS or under.kind is Tag.NUMBER or under.is_name("I"):
             scripts.sort(key=lambda script: script.kind is not Tag.SUB)
         has_limits = under.text == "[]" and [s.kind for s in scripts[:2]] in (
@@ -192,12 +194,14 @@ class ScriptReader(Resolver, ABC):
         scalars = [
             symbol.is_usual_scalar or self.form(symbol) is Form.SCALAR for symbol in tree.symbols(base)
         ]
-        return not (all(scalars) and base != tree.ONE or self.notation.writes_top)
+        has_call = any(isinstance(part, tree.Call) for part in tree.walk(base))
+        return not (self.notation.writes_top or (all(scalars) and not has_call and base != tree.ONE))
 
     def may_be_operator(self, node: Node) -> bool:
         """Whether a word or an undefined macro has not been seen to stand for a value."""
         letter = core(node)
         is_unknown = letter.kind is Tag.NAME and not symbol_of(letter).is_letter
+        is_unknown = is_unknown and r"\bar" not in symbol_of(letter).accents
         return (
             is_unknown
             and letter.name.key not in self.notation.values
@@ -227,6 +231,12 @@ class ScriptReader(Resolver, ABC):
         if not (are_indices and is_array) or len(parts) > 2 or any(part.text == "0" for part in parts):
             raise script.refused("this subscript is no index")
         return tree.Entry((base, *map(self._index, parts)), at=script)
+
+
+def _event_below(scripts: Sequence[Node]) -> Node | None:
+    """The x > 0 of 1_{{x > 0}}."""
+    inside = items(scripts[0].args[-1], Tag.GROUP) if scripts and scripts[0].kind is Tag.SUB else ()
+    return inside[0] if len(inside) == 1 and inside[0].kind is Tag.CHAIN else None
 
 
 def _lowest(node: Node, powers: Sequence[Node]) -> Node:

@@ -90,7 +90,11 @@ class ShapePass:
             guess = self.guesses.get(subject)
             if guess not in (Guess.VECTOR, Guess.ROW, Guess.MATRIX) or not isinstance(subject, Symbol):
                 continue
-            if self.is_point(shape) and not self.declared.get(subject, Declared()).sizes:
+            if (
+                self.is_point(shape)
+                and not subject.arity
+                and not self.declared.get(subject, Declared()).sizes
+            ):
                 noun = "matrix" if guess is Guess.MATRIX else "vector"
                 raise Misfit(f"{subject.latex} is a {noun}, and fits here only as a scalar", root)
 
@@ -155,6 +159,10 @@ class ShapePass:
             self.unify(shapes[0][0], shape[0], expr)
             self.unify(shapes[0][1], shape[1], expr)
         return shapes[0]
+
+    def _may_be_one(self, shape: Pair, expr: Expr) -> None:
+        if self.width(*shape) < Width.SURE:
+            self.alike([POINT, shape], expr)
 
     def scalars(self, *exprs: Expr) -> Pair:
         for expr in exprs:
@@ -274,7 +282,8 @@ class ShapePass:
 
     def _pick(self, index: Expr, size: Size) -> bool:
         """Whether an index is one of 1, ..., size."""
-        self.shape(index)
+        if self.width(*self.shape(index)):
+            return False
         if not isinstance(index, tree.Variable) or index.args:
             return isinstance(index, tree.Number) and index.value >= 1 and index.value.denominator == 1
         if self.sizes.root(size) == index:
@@ -374,7 +383,9 @@ class ShapePass:
 
     def _binder(self, expr: tree.Binder) -> Pair:
         outer = self._indices.pop(expr.variable, UNSTATED)
-        self._indices[expr.variable] = self._range(expr) if isinstance(expr, tree.Sum) else None
+        self._indices[expr.variable] = (
+            self._range(expr) if isinstance(expr, tree.Sum | tree.Stacked) else None
+        )
         if expr.variable.args:
             del self._indices[expr.variable]
         body, variable = self.shape(expr.body), self.shape(expr.variable)
@@ -384,12 +395,22 @@ class ShapePass:
             self._indices[expr.variable] = outer
         if isinstance(expr, tree.Derivative):
             return self._derivative(expr, body, self.alike([variable, self.shape(expr.point)], expr))
+        if isinstance(expr, tree.Stacked):
+            along, other = body[::-1] if expr.across else body
+            if self.width(along) < Width.SURE:
+                self.unify(along, ONE, expr)
+            total = (
+                self._named_sizes.setdefault(expr, self.new(Width.SURE))
+                if self.width(along)
+                else self.written(expr.last)
+            )
+            return (other, total) if expr.across else (total, other)
         if isinstance(expr, tree.Optimum):
             self.alike([POINT, body], expr)
             return variable if expr.word.startswith("arg") else POINT
         return body
 
-    def _range(self, expr: tree.Sum) -> Size | None:
+    def _range(self, expr: tree.Sum | tree.Stacked) -> Size | None:
         """The size of the families that the index of a sum picks from, if it counts from 1."""
         if expr.last == UNSTATED:
             self.ranges[expr] = self._named_sizes.setdefault(expr.variable, self.new())
@@ -412,17 +433,28 @@ class ShapePass:
         if isinstance(expr, tree.Distributed) and LAWS[expr.law].by_moments and len(expr.parameters) == 2:
             rows, (mean, covariance) = self.column(expr.subject), self.shapes(expr.parameters)
             self.alike([(rows, ONE), mean], expr)
+            if not self.width(rows) and not any(map(_is_usual_covariance, tree.walk(*expr.parameters))):
+                self._may_be_one(covariance, expr)
             self.alike([(rows, rows), covariance], expr)
         elif isinstance(expr, tree.Distributed):
             self.scalars(*expr.args)
         elif isinstance(expr, tree.Relation) and expr.sign != "in":
             shape = self.alike(self.shapes(expr.args), expr)
-            if expr.sign in ("<", "<=", ">", ">=") and self.width(*shape) < Width.SURE:
-                self.alike([POINT, shape], expr)
+            if expr.sign in ("<", "<=", ">", ">="):
+                self._may_be_one(shape, expr)
         elif isinstance(expr, tree.Property) and (expr.word in _OF_SQUARES or "definite" in expr.word):
             self.square(expr.subject)
         else:
             self.shapes(expr.args)
+
+
+def _is_usual_covariance(expr: Expr) -> bool:
+    is_sigma = isinstance(expr, tree.Variable) and expr.symbol.letter == r"\Sigma"
+    return (
+        is_sigma
+        or isinstance(expr, tree.Transpose)
+        or (isinstance(expr, tree.Constant) and expr.name == "identity")
+    )
 
 
 def _is_usual_scalar(expr: Expr) -> bool:

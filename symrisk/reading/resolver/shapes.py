@@ -179,7 +179,7 @@ def _placed_as_scalars(parts: Sequence[Expr]) -> set[Symbol]:
     for part in parts:
         if isinstance(part, tree.Divide | tree.Power):
             places += part.args[1].args if isinstance(part.args[1], tree.Add) else part.args[1:]
-        elif isinstance(part, tree.Sum) and part.last != tree.UNSTATED:
+        elif isinstance(part, tree.Sum | tree.Stacked) and part.last != tree.UNSTATED:
             places += [part.variable, part.last]
         elif isinstance(part, tree.Constant):
             places += part.args

@@ -224,7 +224,9 @@ class Resolver(ABC):
             is_bracket = False
         at = spanning(Tag.ADJACENT, head, bracket if is_bracket else argument)
         scripts = {script.kind: script for script in reversed(scripts_of(head))}
-        value = self._applied(word, bracket.args if is_bracket else (argument,), scripts.get(Tag.SUB), at)
+        value = self._applied(
+            word, self.operands(bracket) if is_bracket else (argument,), scripts.get(Tag.SUB), at
+        )
         if Tag.PRIME in scripts:
             order = len(scripts_of(head))
             if word not in FUNCTIONS or len(value.args) > 1 or len(scripts) > 1 or order > 2:
@@ -237,6 +239,9 @@ class Resolver(ABC):
                 raise head.refused("only a whole positive power can stand on an operator")
             value = tree.Power((value, self.expr(power.args[1])), at=at)
         return self.scripted(argument, value) if is_bracket and argument is not bracket else value
+
+    def operands(self, bracket: Node) -> Sequence[Node]:
+        return bracket.args
 
     def _applied(self, word: str, parts: Sequence[Node], sub: Node | None, at: Node) -> Expr:
         conditions = parts[-1].args if parts[-1].kind is Tag.CONDITION else ()

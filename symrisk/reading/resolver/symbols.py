@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from symrisk.reading.vocabulary import GREEK
@@ -10,7 +10,7 @@ from symrisk.reading.vocabulary import GREEK
 _USUAL_SCALARS = frozenset({"lambda", "eta", "gamma", "sigma", "rho", "tau", "kappa", "pi", "n", "N"})
 
 
-class Level(Enum):
+class Level(StrEnum):
     SUB = "_"
     SUPER = "^"
 

@@ -7,11 +7,10 @@ children in `args`, and `at` is the piece of syntax that it was read from.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from types import MappingProxyType
-from typing import ClassVar, NamedTuple, Self, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
 
 from symrisk.reading.resolver.symbols import Form, Symbol
 from symrisk.reading.syntax import Node, Tag
@@ -21,38 +20,40 @@ NOWHERE = Node(Tag.MARK, "", 0, 0)
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def node_class(cls: type) -> type:
-    return dataclass(frozen=True, eq=False, repr=False)(cls)
+    """The type checker keeps nodes immutable. Frozen dataclasses would be slower to define and to make."""
+    return dataclass(eq=False, repr=False)(cls)
 
 
 @node_class
 class Expr:
     args: tuple[Expr, ...]
     at: Node = field(default=NOWHERE, kw_only=True)
+    data: tuple[Any, ...] = field(init=False)  # the fields that a kind of node adds
+    _hash: int = field(init=False)  # 0 until it is first needed
 
-    @property
-    def data(self) -> tuple[object, ...]:
-        """The fields that a kind of node adds."""
+    def __post_init__(self) -> None:
         names: tuple[str, ...] = self.__match_args__
-        return tuple(getattr(self, name) for name in names[1:])
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self.data, self.args))
+        data = tuple([getattr(self, name) for name in names[1:]]) if len(names) > 1 else ()
+        self.__dict__.update(data=data, _hash=0)
 
     def __hash__(self) -> int:
+        if not self._hash:
+            self.__dict__["_hash"] = hash((type(self).__name__, self.data, self.args))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Expr) or type(other) is not type(self) or self._hash != other._hash:
+        if self is other:
+            return True
+        if type(other) is not type(self) or (self._hash or hash(self)) != (other._hash or hash(other)):
             return False
-        return self is other or (self.data == other.data and self.args == other.args)
+        return self.data == other.data and self.args == other.args
 
     def __repr__(self) -> str:
         parts = [*(str(part) for part in self.data if part not in ("", (), False)), *map(repr, self.args)]
         return f"{type(self).__name__.lower()}({', '.join(parts)})"
 
     def with_args(self, args: Iterable[Expr]) -> Self:
-        return replace(self, args=tuple(args))
+        return type(self)(tuple(args), *self.data, at=self.at)
 
 
 def _arg(position: int) -> property:
@@ -211,6 +212,15 @@ class Integral(Binder):
 
     first, last = _arg(2), _arg(3)
     outside = (2, 3)
+
+
+@node_class
+class Stacked(Binder):
+    """The blocks (x_1, ..., x_n) of a vector or a matrix, one below the other or else `across`."""
+
+    first, last = _arg(2), _arg(3)
+    outside = (2, 3)
+    across: bool
 
 
 @node_class

@@ -1,0 +1,25 @@
+"""Letters that stand as scalars under an operator on arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from symrisk.language import Domain, Given, Op, Problem, subterms
+from symrisk.reading.syntax import Node
+
+Sources = Sequence[Node | Given]
+Read = Callable[[Sources, Node | None], Problem]
+
+_OF_ARRAYS = {Op.TRANSPOSE, Op.TRACE, Op.DETERMINANT, Op.RANK, Op.NORM, Op.INNER, Op.PSEUDOINVERSE}
+_OF_ARRAYS |= {Op.DIAGONAL, Op.DIAGONAL_MATRIX}
+DEFINITE = ("prec", "preceq", "succ", "succeq")
+
+
+def idle_letters(problem: Problem) -> set[str]:
+    """The names of those under an operator on arrays that has only scalars in it."""
+    found = set()
+    for part in subterms(problem.goal, *problem.hypotheses):
+        is_of_arrays = part.op in _OF_ARRAYS or (part.op is Op.RELATION and part.data in DEFINITE)
+        if is_of_arrays and all(inner.is_scalar for inner in subterms(part)):
+            found |= {v.name for v in part.free if v.domain in (Domain.REAL, Domain.RANDOM)}
+    return found
