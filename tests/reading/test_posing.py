@@ -55,6 +55,10 @@ E[\sum_{i=1}^n x_i] = n\mu ; E[x_i] = \mu
 E_p[X + c] + E_q[2Y] = E_p[X] + c + 2 E_q[Y]
 \langle X + Y \rangle_q = \langle X \rangle_q + \langle Y \rangle_q
 E[Y + Z \mid T = 1] - E[Y \mid T = 0] = E[Y \mid T = 1] + E[Z \mid T = 1] - E[Y \mid T = 0]
+\frac{d}{dx} (f(x) g(2x)) = f'(x) g(2x) + 2 f(x) g'(2x)
+\nabla_w (\log p(x, w) + \|w\|^2) = \frac{\nabla_w p(x, w)}{p(x, w)} + 2w
+\frac{d^2}{dx^2} (x f(x)) = 2 f'(x) + x f''(x)
+2 \sum_{k=0}^\infty a_k = \sum_{k=0}^\infty 2 a_k
 P(A \cap B) = P(B \cap A)
 a_1 b_1 + a_2 b_2 + \dots + a_n b_n = \sum_{j=1}^n b_j a_j
 c + x_{11} + \dots + x_{1p} = c + \sum_{j=1}^p x_{1j}
@@ -103,6 +107,10 @@ dy/dx = y/x
 \int_0^1 x \, dx = x
 \sum_{k=1}^n \int_0^k f(x) dx = n \int_0^k f(x) dx
 \int f(x) \, dP(x) = \int f(x) \, dQ(x)
+\frac{d}{dx} f(2x) = f'(2x)
+f''(x) = 0
+\frac{\partial}{\partial x} f(x, y) = \frac{\partial}{\partial y} f(x, y)
+\frac{d}{dx} \int_0^x g(t) dt = 0
 E[E_q[X]] = E[X]
 E_q[XY] = E_q[X] E_q[Y] ; E[XY] = E[X] E[Y]
 E[X \mid T = 1] = 0 ; E[X] = 0

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from symrisk import language
 from symrisk.errors import InputError, ReadError
-from symrisk.language import ONE, Domain, Given, Op, Problem, Term, build
+from symrisk.language import ONE, Domain, Given, Op, Problem, Term, build, substitute, subterms
 from symrisk.language.conditions import is_integer
 from symrisk.language.laws import LAWS
+from symrisk.language.traverse import fresh, transform
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.abstraction import Abstractor
@@ -135,6 +136,9 @@ class _Poser(Abstractor):
             body, weights = self.term(expr.body), self.terms(expr.conditions) if not holes else []
             if (holes and len(holes) < len(expr.conditions)) or (weights and expr.word != "sum"):
                 raise ReadError("this condition is outside the language")
+            if last is build.INFINITY and expr.word == "sum" and _applies_unknown_function(body, index):
+                last = build.size(self.name((first, last), "N"))
+                weights.append(self.applied((first, last), "w", [index], False, language.SCALAR))
             return ranged(expr.word, index, build.multiply(*weights, body), (first, last), self.terms(holes))
 
     def _index(self, key: object) -> Term:
@@ -181,15 +185,52 @@ class _Poser(Abstractor):
             constraints = (
                 [self.statement(c) for c in expr.constraints] if isinstance(expr, tree.Optimum) else []
             )
-        if isinstance(expr, tree.Optimum):
-            return build.optimum(expr.word, variable, body, constraints)
         if isinstance(expr, tree.Limit):
             return build.limit(variable, body, self.term(expr.target), expr.side)
+        is_unknown = _applies_unknown_function(body, variable)
+        if isinstance(expr, tree.Optimum):
+            if is_unknown:
+                raise ReadError("the optimum of an unknown function is outside the language")
+            return build.optimum(expr.word, variable, body, constraints)
         if not (variable.is_scalar or body.is_scalar) or (is_entry and expr.point != expr.variable):
             raise ReadError("a derivative of a vector by a vector is outside the language")
-        if is_entry:
-            return build.entry(build.derivative(variable, body), *target.args[1:])
-        return build.node(Op.DERIVATIVE, variable, body, self.term(expr.point), data=expr.order)
+        point = variable if is_entry else self.term(expr.point)
+        if not is_unknown:
+            slope = build.node(Op.DERIVATIVE, variable, body, point, data=expr.order)
+        elif expr.order == 1:
+            slope = self._first_derivative(variable, body, point)
+        elif variable.is_scalar:
+            slope = self._first_derivative(variable, self._first_derivative(variable, body, variable), point)
+        else:
+            raise ReadError("the Hessian of an unknown function is outside the language")
+        return build.entry(slope, *target.args[1:]) if is_entry else slope
+
+    def _first_derivative(self, variable: Term, body: Term, point: Term) -> Term:
+        """Each unknown function gives way to its tangent at the point, whose slopes are unknown functions."""
+        moving = fresh(variable, body.free | point.free | {variable})
+
+        def tangent(call: Term) -> Term:
+            if call.op is not Op.APPLY or moving not in call.free:
+                return call
+            there = substitute(call, {moving: point})
+            changes = [
+                self._change(there, position, build.subtract(argument, there.args[position]))
+                for position, argument in enumerate(call.args)
+                if moving in argument.free
+            ]
+            return build.add(there, *changes)
+
+        linear = transform(substitute(body, {variable: moving}), tangent)
+        return build.node(Op.DERIVATIVE, moving, linear, point, data=1)
+
+    def _change(self, call: Term, position: int, step: Term) -> Term:
+        if not (step.is_scalar or call.is_scalar):
+            raise ReadError("a derivative of a vector by a vector is outside the language")
+        name = self.name((call.data, position, Op.DERIVATIVE), f"{call.data}'")
+        slope = build.node(
+            Op.APPLY, *call.args, data=name, shape=call.shape if step.is_scalar else step.shape
+        )
+        return build.multiply(slope, step) if step.is_scalar else build.node(Op.INNER, slope, step)
 
     # Statements
 
@@ -251,6 +292,10 @@ class _Poser(Abstractor):
         if set(tree.symbols(*expr.subject.args)) & set(tree.symbols(*expr.parameters)):
             return build.all_of(law, build.independent(self._family(expr.subject)))
         return build.node(Op.IID, self._family(expr.subject, True), *parameters, data=expr.law)
+
+
+def _applies_unknown_function(term: Term, variable: Term) -> bool:
+    return any(part.op is Op.APPLY and variable in part.free for part in subterms(term))
 
 
 def _is_event(condition: Expr) -> bool:
