@@ -14,6 +14,7 @@ from symrisk.reading.laws import law_parts
 from symrisk.reading.survey import Clause, Survey
 from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, untransposed, walk
 
+_NARROWING = (Domain.REAL, Domain.INTEGER, Domain.NATURAL, Domain.SIZE, Domain.RANDOM)
 _RANDOM_PROPERTIES = ("random", "independent", "uncorrelated", "mean", "variance")
 
 
@@ -65,6 +66,10 @@ def variable(
     return build.family(name.latex, context.size(count), shape, context.domain(name, domain))
 
 
+def narrowest(*domains: Domain) -> Domain:
+    return max(domains, key=_NARROWING.index)
+
+
 def declare(context: Names, name: Name, term: Term, node: Node) -> Term:
     """Bind a name. A second declaration must agree with the first."""
     before = context.table.get(name.key, {}).get(name.bold)
@@ -76,7 +81,7 @@ def declare(context: Names, name: Name, term: Term, node: Node) -> Term:
         raise ShapeError(cause, node.place)
     if before.args != term.args:
         raise node.refused(f"the family {name.latex} is declared with two counts")
-    if before.op is Op.SYMBOL is term.op and before.domain is Domain.REAL:
+    if before.op is Op.SYMBOL is term.op and narrowest(before.domain, term.domain) is not before.domain:
         context.declare(name, term := build.symbol(before.name, *term.shape, term.domain))
         return term
     return before

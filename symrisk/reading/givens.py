@@ -135,6 +135,12 @@ class GivensReader:
             return None
         return found if found[1] is None and found[0].key in self.own else None
 
+    def _stated_domains(self, name: Name) -> list[Domain]:
+        """Those of the sets of numbers that a name is said to be in."""
+        clauses = (c for c in self.clauses if c.node.kind is Tag.IN and not sets.set_parts(c.node.args[1])[2])
+        own = (c for c in clauses if any((n := name_of(s)) and n.key == name.key for s in c.subjects))
+        return [statements.space(self.context, clause.node.args[1]).domain for clause in own]
+
     def _adopt_built(self) -> None:
         context = self.context
         for name, term in self.built:
@@ -143,7 +149,8 @@ class GivensReader:
                 if resized.op in VARIABLES and context.domain(name) is Domain.RANDOM:
                     resized = Term(resized.op, resized.args, (resized.name, Domain.RANDOM), resized.shape)
                 elif resized.op is Op.SYMBOL and resized.is_scalar and resized.domain is not Domain.RANDOM:
-                    resized = context.symbol(name, SCALAR, resized.domain) if resized is term else resized
+                    domain = declarations.narrowest(resized.domain, *self._stated_domains(name))
+                    resized = context.symbol(name, SCALAR, domain) if resized is term else resized
                 if resized is not term:
                     self.renewed[term] = resized
                 if is_random(resized):

@@ -162,6 +162,14 @@ def test_built_givens_mix_with_text():
     assert problem.hypotheses == built.statements
 
 
+@pytest.mark.parametrize("before", [Given("", (t.relation(a, "<", b),)), r"a \in \mathbb{Z}, a < b"])
+@pytest.mark.parametrize("declaration", [r"a \in \mathbb{N}", r"a \in \{1, \dots, n\}"])
+def test_a_declaration_narrows_a_number_that_is_already_known(before, declaration):
+    problem = read_problem("a", [before, declaration])
+    assert problem.goal.domain is (Domain.NATURAL if "N" in declaration else Domain.INTEGER)
+    assert problem.hypotheses[0] is t.relation(problem.goal, "<", b)
+
+
 def test_a_scope_grows_and_reads_any_node():
     scope = Scope().declaring(X).extended("G := X^T X")
     (chain,) = parse("G = G^T = G").args

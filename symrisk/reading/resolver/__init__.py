@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from symrisk.reading.resolver.notation import Notation
     from symrisk.reading.resolver.posing import Posed, pose
     from symrisk.reading.resolver.randomness import Randomness, infer_randomness
-    from symrisk.reading.resolver.shape_rules import Misfit
     from symrisk.reading.resolver.shapes import Shape, Shapes, infer_shapes
+    from symrisk.reading.resolver.size_classes import Misfit
     from symrisk.reading.resolver.symbols import Form, Label, Level, Symbol
     from symrisk.reading.resolver.tree import Declared, Expr
 
@@ -27,7 +27,7 @@ _NAMES = {
     "notation": "Notation",
     "posing": "Posed pose",
     "randomness": "Randomness infer_randomness",
-    "shape_rules": "Misfit",
+    "size_classes": "Misfit",
     "shapes": "Shape Shapes infer_shapes",
     "symbols": "Form Label Level Symbol",
     "tree": "Declared Expr",

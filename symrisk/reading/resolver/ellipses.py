@@ -34,6 +34,16 @@ def is_dots(node: Node) -> bool:
     return node.is_mark(r"\dots")
 
 
+def in_equal_factors(product: Node) -> Node:
+    """p(x_1) … p(x_n), with what stands before the dots cut into runs as long as what stands after them."""
+    gap = next(position for position, part in enumerate(product.args) if is_dots(part))
+    length = len(product.args) - gap - 1
+    if length < 2 or gap % length:
+        return product
+    runs = [spanning(Tag.ADJACENT, *product.args[k : k + length]) for k in (*range(0, gap, length), gap + 1)]
+    return product._replace(args=(*runs[:-1], product.args[gap], runs[-1]))
+
+
 def progression(parts: Sequence[Node], taken: frozenset[str]) -> Progression | None:
     """The one run around the dots, if the items before them count up by one towards the item after them."""
     gaps = [position for position, part in enumerate(parts) if is_dots(part)]

@@ -9,7 +9,7 @@ from symrisk.errors import InputError, ReadError
 from symrisk.reading.lenient_parser import parse_leniently
 from symrisk.reading.readings import Choice, Readings
 from symrisk.reading.resolver import tree
-from symrisk.reading.resolver.ellipses import is_dots, progression
+from symrisk.reading.resolver.ellipses import in_equal_factors, is_dots, progression
 from symrisk.reading.resolver.lenient_calls import CallReader
 from symrisk.reading.resolver.notation import (
     Notation,
@@ -113,6 +113,7 @@ class _LenientResolver(CallReader):
         if node.kind in (Tag.MATRIX, Tag.LIST) or node.text in ("()", "[]"):
             is_across = node.kind is Tag.LIST or (node.kind is Tag.GROUP and not self._is_column(node))
             return self._stacked(node, is_across)
+        node = in_equal_factors(node) if node.kind is Tag.ADJACENT else node
         run = progression(node.args, self.bound) if node.kind in (Tag.ADD, Tag.TIMES, Tag.ADJACENT) else None
         # Matrices do not commute, so a product of them is left alone.
         if run is None or (node.kind is not Tag.ADD and (looks_like_array(run.body) or run.start)):

@@ -99,8 +99,12 @@ class Notation:
         pairs = [pair for node in nodes if node.kind is Tag.ADJACENT for pair in pairwise(node.args)]
         primed = [(left.args[0], right) for left, right in pairs if left.kind is Tag.PRIME]
         signs = sum(_shows_transpose(left, right) for left, right in primed)
+        has_gram_matrix = any(
+            looks_like_array(left) and left.kind is Tag.NAME and left.name == right.name
+            for left, right in primed
+        )
         has_other = any(node.kind is Tag.SUPER and is_transpose_mark(node.args[1]) for node in nodes)
-        self.prime_transposes = signs >= (_PRIMES_AGAINST_T if has_other else 1)
+        self.prime_transposes = has_gram_matrix or signs >= (_PRIMES_AGAINST_T if has_other else 1)
         for left, right in primed if self.prime_transposes else ():
             if not is_argument_list(core(right)) and not core(left).is_name(*_USUAL_FUNCTIONS):
                 self._observe_array(left)

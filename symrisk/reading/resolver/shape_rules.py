@@ -7,21 +7,17 @@ it has to match one.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from enum import Enum, IntEnum, auto
+from enum import Enum, auto
 
 from symrisk.budget import spend
-from symrisk.errors import ShapeError
 from symrisk.language.laws import LAWS
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.operators import OPERATORS, Signature
+from symrisk.reading.resolver.size_classes import POINT, Misfit, Pair, Size, SizeClasses, Width
 from symrisk.reading.resolver.symbols import Symbol
 from symrisk.reading.resolver.tree import ONE, UNSTATED, Declarations, Declared, Expr
-from symrisk.reading.unification import Unifier
 
-Size = int | Expr  # an unknown, or a size that the author wrote
-Pair = tuple[Size, Size]
 Subject = Symbol | Expr  # what has one shape wherever it stands: a name, or an opaque part
-POINT: Pair = (ONE, ONE)
 _OF_SQUARES = (
     "symmetric",
     "skew",
@@ -41,38 +37,18 @@ class Guess(Enum):
     LIKELY_MATRIX = auto()  # unless it turns out to be 1×1
 
 
-class Width(IntEnum):
-    """How sure it is that a size is not 1."""
-
-    OPEN = 0
-    LIKELY = 1
-    SURE = 2
-
-
-class Misfit(ShapeError):
-    """Shapes cannot fit at `expr`, in the tree at `position`. `sizes` are two written ones that clash."""
-
-    def __init__(self, cause: str, expr: Expr, sizes: tuple[Expr, ...] = ()) -> None:
-        super().__init__(cause, expr.at.place)
-        self.expr, self.sizes, self.position = expr, sizes, 0
-
-
-class ShapePass:
+class ShapePass(SizeClasses):
     def __init__(
         self, guesses: Mapping[Subject, Guess], declared: Declarations, wholes: Mapping[Symbol, Symbol]
     ) -> None:
         self.guesses, self.declared, self.wholes = guesses, declared, wholes
-        self.sizes: Unifier[Size] = Unifier(_firmness)
-        self.widths: list[Width] = []  # of each unknown
-        self.pins = False  # whether an explicit matrix may give a number to a letter
+        super().__init__()
         self.subjects: dict[Subject, Pair] = {}
         self.parts: dict[Expr, Pair] = {}
         self.counts: dict[Symbol, list[Size]] = {}
         self.sequences: set[Symbol] = set()
-        self.totals: dict[Size, Sequence[Size]] = {}  # the sizes of block matrices
         self.ranges: dict[Expr, Size] = {}
         self._indices: dict[Expr, Size | None] = {}  # None for a letter that does not count from 1
-        self._named_sizes: dict[Expr, Size] = {}
 
     def run(self, trees: Sequence[Expr]) -> None:
         self.pins = any(isinstance(part, tree.Matrix) for part in tree.walk(*trees))
@@ -97,72 +73,6 @@ class ShapePass:
             ):
                 noun = "matrix" if guess is Guess.MATRIX else "vector"
                 raise Misfit(f"{subject.latex} is a {noun}, and fits here only as a scalar", root)
-
-    # Sizes
-
-    def new(self, width: Width = Width.OPEN) -> Size:
-        self.widths.append(width)
-        return len(self.widths) - 1
-
-    def written(self, size: Expr) -> Size:
-        """A letter, a number or a sum of those is itself. Any other size is an unknown."""
-        terms = size.args if isinstance(size, tree.Add) else (size,)
-        plain = [term.args[0] if isinstance(term, tree.Negate) else term for term in terms]
-        letters = [term for term in terms if isinstance(term, tree.Variable) and not term.args]
-        numbers = [
-            t for t in plain if isinstance(t, tree.Number) and t.value.denominator == 1 and t.value > 0
-        ]
-        if len(letters) + len(numbers) == len(terms) and (letters or terms == tuple(numbers[:1])):
-            return size.with_args(sorted(terms, key=repr, reverse=True)) if terms[1:] else size
-        if size not in self._named_sizes:
-            self._named_sizes[size] = self.new(Width.SURE)
-        return self._named_sizes[size]
-
-    def width(self, *sizes: Size) -> Width:
-        roots = map(self.sizes.root, sizes)
-        return max(
-            self.widths[r] if isinstance(r, int) else Width.OPEN if r == ONE else Width.SURE for r in roots
-        )
-
-    def is_point(self, shape: Pair) -> bool:
-        return self.sizes.root(shape[0]) == ONE == self.sizes.root(shape[1])
-
-    def _widen(self, size: Size, width: Width = Width.LIKELY) -> None:
-        if isinstance(root := self.sizes.root(size), int):
-            self.widths[root] = max(self.widths[root], width)
-
-    def unify(self, first: Size, second: Size, expr: Expr) -> None:
-        low, high = self.sizes.roots(first, second)
-        if low == high:
-            return
-        if isinstance(low, int):
-            self._widen(high, self.widths[low])
-        elif not (self.pins and isinstance(low, tree.Variable) and isinstance(high, tree.Number)):
-            assert isinstance(high, Expr)
-            low_text, high_text = (size.at.written or repr(size) for size in (low, high))
-            raise Misfit(f"a size that is {low_text} would have to be {high_text}", expr, (low, high))
-        self.sizes.join(low, high)
-        if low in self.totals:
-            blocks, others = self.totals[low], self.totals.setdefault(high, self.totals[low])
-            for block, other in zip(blocks, others, strict=True) if len(blocks) == len(others) else ():
-                self.unify(block, other, expr)
-
-    def _may_unify(self, first: Size, second: Size) -> bool:
-        """Join two ranges of an index, unless they are written differently."""
-        low, high = self.sizes.roots(first, second)
-        if isinstance(low, int) and high != ONE:
-            self.unify(low, high, UNSTATED)
-        return self.sizes.root(low) == self.sizes.root(high)
-
-    def alike(self, shapes: Sequence[Pair], expr: Expr) -> Pair:
-        for shape in shapes[1:]:
-            self.unify(shapes[0][0], shape[0], expr)
-            self.unify(shapes[0][1], shape[1], expr)
-        return shapes[0]
-
-    def _may_be_one(self, shape: Pair, expr: Expr) -> None:
-        if self.width(*shape) < Width.SURE:
-            self.alike([POINT, shape], expr)
 
     def scalars(self, *exprs: Expr) -> Pair:
         for expr in exprs:
@@ -189,7 +99,7 @@ class ShapePass:
         self.parts[expr] = shape = self._shape(expr)
         return shape
 
-    def _shape(self, expr: Expr) -> Pair:  # noqa: C901, PLR0911, PLR0912
+    def _shape(self, expr: Expr) -> Pair:
         match expr:
             case tree.Number():
                 return (self.new(), self.new()) if expr.value == 0 else POINT
@@ -213,7 +123,7 @@ class ShapePass:
             case tree.Transpose():
                 rows, columns = self.shape(expr.operand)
                 if not self.width(columns):
-                    self._widen(rows)
+                    self.widen(rows)
                 return columns, rows
             case tree.Operation():
                 return self._operation(expr)
@@ -221,7 +131,7 @@ class ShapePass:
                 rows, columns = self.shape(expr.operand)
                 if expr.order != "F" and self.width(columns) < Width.SURE:
                     self.unify(columns, ONE, expr)
-                self._widen(rows)
+                self.widen(rows)
                 return POINT
             case tree.Moment():
                 self.shapes(expr.conditions)
@@ -289,7 +199,7 @@ class ShapePass:
         if self.sizes.root(size) == index:
             return True
         own = self._indices.setdefault(index, self.new())
-        return own is not None and self._may_unify(own, size)
+        return own is not None and self.may_unify(own, size)
 
     def _entry(self, shape: Pair, indices: Sequence[Expr]) -> Pair:
         if len(indices) == 1:
@@ -300,7 +210,7 @@ class ShapePass:
             shape = shape[::-1] if is_row else shape
         for index, size in zip(indices, shape, strict=False):
             self._pick(index, size)
-            self._widen(size)
+            self.widen(size)
         kept = [
             size if index == UNSTATED else ONE for index, size in zip((*indices, ONE), shape, strict=False)
         ]
@@ -334,11 +244,11 @@ class ShapePass:
                 self.alike([POINT, *shapes], expr)
             case Signature.SQUARE_TO_SCALAR:
                 self.unify(rows, columns, expr)
-                self._widen(rows)
+                self.widen(rows)
             case Signature.SCALAR_OR_ARRAY if not arrays or min(self.width(rows), self.width(columns)):
                 self.unify(rows, columns, expr)
             case Signature.ARRAY_TO_SCALAR | Signature.ALIKE_TO_SCALAR:
-                self._widen(self.alike(shapes, expr)[0])
+                self.widen(self.alike(shapes, expr)[0])
             case Signature.ALIKE:
                 return self.alike(shapes, expr)
             case Signature.FLIPPED:
@@ -358,7 +268,7 @@ class ShapePass:
             return rows, ONE
         elif self.width(columns):
             rows = columns
-        self._widen(rows)
+        self.widen(rows)
         return rows, rows
 
     def _blocks(self, expr: tree.Matrix) -> Pair:
@@ -400,7 +310,7 @@ class ShapePass:
             if self.width(along) < Width.SURE:
                 self.unify(along, ONE, expr)
             total = (
-                self._named_sizes.setdefault(expr, self.new(Width.SURE))
+                self.named_sizes.setdefault(expr, self.new(Width.SURE))
                 if self.width(along)
                 else self.written(expr.last)
             )
@@ -413,7 +323,7 @@ class ShapePass:
     def _range(self, expr: tree.Sum | tree.Stacked) -> Size | None:
         """The size of the families that the index of a sum picks from, if it counts from 1."""
         if expr.last == UNSTATED:
-            self.ranges[expr] = self._named_sizes.setdefault(expr.variable, self.new())
+            self.ranges[expr] = self.named_sizes.setdefault(expr.variable, self.new())
             size = self.ranges[expr]
         else:
             is_inner = any(part in self._indices for part in tree.walk(expr.last))
@@ -434,14 +344,14 @@ class ShapePass:
             rows, (mean, covariance) = self.column(expr.subject), self.shapes(expr.parameters)
             self.alike([(rows, ONE), mean], expr)
             if not self.width(rows) and not any(map(_is_usual_covariance, tree.walk(*expr.parameters))):
-                self._may_be_one(covariance, expr)
+                self.may_be_one(covariance, expr)
             self.alike([(rows, rows), covariance], expr)
         elif isinstance(expr, tree.Distributed):
             self.scalars(*expr.args)
         elif isinstance(expr, tree.Relation) and expr.sign != "in":
             shape = self.alike(self.shapes(expr.args), expr)
             if expr.sign in ("<", "<=", ">", ">="):
-                self._may_be_one(shape, expr)
+                self.may_be_one(shape, expr)
         elif isinstance(expr, tree.Property) and (expr.word in _OF_SQUARES or "definite" in expr.word):
             self.square(expr.subject)
         else:
@@ -459,7 +369,3 @@ def _is_usual_covariance(expr: Expr) -> bool:
 
 def _is_usual_scalar(expr: Expr) -> bool:
     return isinstance(expr, tree.Variable) and expr.symbol.is_usual_scalar
-
-
-def _firmness(size: Size) -> int:
-    return 0 if isinstance(size, int) else 1 if isinstance(size, tree.Variable) else 2

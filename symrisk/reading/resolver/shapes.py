@@ -11,7 +11,8 @@ from typing import NamedTuple
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.notation import Notation
 from symrisk.reading.resolver.operators import OPERATORS, Signature
-from symrisk.reading.resolver.shape_rules import Guess, Misfit, Pair, ShapePass, Size, Subject, Width
+from symrisk.reading.resolver.shape_rules import Guess, ShapePass, Subject
+from symrisk.reading.resolver.size_classes import Misfit, Pair, Size, Width
 from symrisk.reading.resolver.symbols import Form, Level, Symbol
 from symrisk.reading.resolver.tree import NOTHING_DECLARED, ONE, Declarations, Declared, Expr
 from symrisk.reading.syntax import core
