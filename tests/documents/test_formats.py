@@ -141,6 +141,13 @@ def test_a_formula_that_is_never_closed_is_listed_and_hides_nothing(project, nam
     assert document.notices[0].endswith(":1: this formula is never closed")
 
 
+@pytest.mark.parametrize("name", ["a.tex", "a.md"])
+def test_an_overlong_display_is_listed_and_hides_nothing(project, name):
+    document = project({name: f"$${'a+' * 10_001}b=c$$ and $$x=1$$"})
+    assert formulas(document)[1:] == ["x=1"]
+    assert "20,000 characters" in document.notices[0]
+
+
 def test_mathematics_in_an_unknown_environment_gives_a_notice(project):
     (notice,) = project({"a.tex": r"\begin{eqs} a = \frac{1}{2} \end{eqs}"}).notices
     assert r"\frac stands outside any formula" in notice

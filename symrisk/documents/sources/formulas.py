@@ -21,6 +21,7 @@ DISPLAYS = {
     **dict.fromkeys(("aligned", "gathered", "multlined", "split", "dmath", "dgroup", "autobreak"), 0),
     **dict.fromkeys(("alignat", "alignedat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq"), 1),
 }
+_OVERRUN = 100_000  # how far the end of an overlong display is sought, so that it is not taken for a start
 _TAKES_ONE_TOKEN = frozenset({"^", "_", r"\sqrt", *ACCENTS})
 _NEVER_INSIDE = frozenset({r"\[", r"\section", r"\subsection", r"\chapter", r"\item", end_of("document")})
 
@@ -84,6 +85,7 @@ class FormulaReader:
     def _collect(self, closer: str | None, opener: str, minds_braces: bool) -> bool:
         stream, depth = self.stream, 0
         last = stream.position + MOST_CHARACTERS[self.part]
+        reach = last + _OVERRUN * (self.part is Part.DISPLAY)
         while token := stream.next():
             token = environment(token, stream)
             is_outside = depth <= 0 or not minds_braces
@@ -94,7 +96,8 @@ class FormulaReader:
             if closer and self.part is Part.INLINE and is_paragraph_break(token):
                 return False
             if stream.position > last or len(self.tokens) > 2 * MOST_EXPANDED:
-                self.trouble = too_long(self.part)
+                self.trouble = self.trouble or too_long(self.part)
+            if stream.position > reach or len(self.tokens) > 2 * MOST_EXPANDED:
                 return closer is None
             if is_comment(token):
                 self.comments.append(token)

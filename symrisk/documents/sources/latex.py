@@ -42,6 +42,7 @@ _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 _ONLY_IN_FORMULAS = frozenset(
     {r"\frac", r"\sum", r"\left", r"\hat", r"\mathbf", r"\int", r"\top", r"\partial"}
 )
+_AFTER_PREAMBLE = 10_000  # characters of a main file's body that are read for macros
 _MOST_GROUPS = 255  # as in TeX
 
 
@@ -70,12 +71,13 @@ class LatexReader:
         self.stream = Stream(text, self.expander.allowance)
         self._prose: list[Token] = []
         self._groups: list[_Group] = []
+        self._last = len(text) + 1
         self._has_warned = False
         self._follows_braces = True
 
     def read_all(self) -> None:
         stream = self.stream
-        while not self.state.has_ended:
+        while not self.state.has_ended and stream.position < self._last:
             start = stream.position
             if stream.skip_raw(_PLAIN):
                 self._prose.append(stream.excerpt.token(start, stream.position))
@@ -201,6 +203,8 @@ class LatexReader:
             self._skip_to(token, end_of(name))
         elif plain == "document":
             self._prose, state.has_begun = [], True
+            if state.is_learning:
+                self._last = stream.position + _AFTER_PREAMBLE
         elif not (self._is_macro(name) and self.expander.expand(token, stream)):
             self._flush()
             group = _Group(end_of(name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,9 @@ _REPOSITORY_MARKS = (".git", ".hg", ".svn")
 _PROJECT_MARKS = re.compile(r"licen[cs]e(\.\w+)?|(_quarto|_config|_bookdown|mkdocs|myst)\.ya?ml|\.?latexmkrc")
 _MOST_LEVELS = 6
 _MOST_NAME = 200
+_MOST_CANDIDATES = 40  # for the main file in one folder, or a folder of parts would cost its size squared
+_MAIN_FILE = re.compile(r".*(?:main|master|book|thesis|notes|index).*\.(?:tex|rnw)")
+_LATEX_FILE = re.compile(r".*\.(?:tex|rnw)")
 _MACRO_FILE = re.compile(
     r"(?:.*[-_.])?(?:\w*(?:macros?|preamble|commands|defs)|notations?|header|shortcuts|symbols)"
     r"(?:[-_.]?\w+)?\.(?:tex|sty|md|qmd|rmd|html)"
@@ -69,9 +73,8 @@ class Project:
         raise InputError(f"cannot find {name[:_MOST_NAME]}; going on without")
 
     def _files(self, folder: Path, pattern: re.Pattern[str]) -> Iterator[Path]:
-        for path in _entries(folder):
-            is_wanted = pattern.fullmatch(path.name.lower()) and os.path.isfile(path)
-            if is_wanted and self.allows(path) and path.resolve() != self.document.resolve():
+        for path in _entries(folder, pattern):
+            if os.path.isfile(path) and self.allows(path) and not path.samefile(self.document):
                 self.found.append(path)
                 yield path
 
@@ -82,9 +85,8 @@ class Project:
     def macro_files_further(self) -> Iterator[Path]:
         """The same in the folders above, and in those such as style/. The nearest come last."""
         for folder in reversed(self.folders):
-            for inner in _entries(folder):
-                if _MACRO_FOLDER.fullmatch(inner.name.lower()):
-                    yield from self._files(inner, _MACRO_FILE)
+            for inner in _entries(folder, _MACRO_FOLDER):
+                yield from self._files(inner, _MACRO_FILE)
             if folder != self.folders[0]:
                 yield from self._files(folder, _MACRO_FILE)
 
@@ -101,6 +103,10 @@ class Project:
         is_chapter = self.document.suffix.lower() == ".rmd"
         return next(self._files(self.folders[0], re.compile(r"index\.rmd")), None) if is_chapter else None
 
+    def _candidates(self, folder: Path) -> Iterator[Path]:
+        yield from self._files(folder, _MAIN_FILE)
+        yield from self._files(folder, _LATEX_FILE)
+
     def parent(self, text: str) -> Path | None:
         """The main file of a LaTeX part: one it names, one that names it, or the nearest."""
         if named := _NAMED_PARENT.search(text, 0, 5000):
@@ -113,7 +119,7 @@ class Project:
         naming = re.compile(rf"[{{/ ]{re.escape(self.document.stem)}(?:\.\w+)?\}}")
         nearest = None
         for folder in _upward(self.folders[0], max(1, len(self.folders) - 1)):
-            for path in self._files(folder, re.compile(r".*\.(?:tex|rnw)")):
+            for path in itertools.islice(self._candidates(folder), _MOST_CANDIDATES):
                 other = text_or_nothing(path)
                 if is_whole(other) and naming.search(other):
                     return path
@@ -138,9 +144,9 @@ def _upward(folder: Path, levels: int) -> list[Path]:
     return [Path(os.path.normpath(start.joinpath(*[".."] * level))) for level in range(levels + 1)]
 
 
-def _entries(folder: Path) -> list[Path]:
+def _entries(folder: Path, pattern: re.Pattern[str]) -> list[Path]:
     try:
-        return sorted(folder.iterdir())
+        return [folder / name for name in sorted(os.listdir(folder)) if pattern.fullmatch(name.lower())]
     except OSError:
         return []
 
@@ -150,7 +156,7 @@ def _is_repository(folder: Path) -> bool:
 
 
 def _is_project(folder: Path) -> bool:
-    return any(_PROJECT_MARKS.fullmatch(path.name.lower()) for path in _entries(folder))
+    return bool(_entries(folder, _PROJECT_MARKS))
 
 
 def is_macro_file(path: Path) -> bool:
