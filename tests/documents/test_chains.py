@@ -78,6 +78,7 @@ def spelled(chain):
             r"f|=|\begin{cases}1&x=0\end{cases}",
         ),
         # Decorations
+        (r"\operatorname{\mathbb{E}}_{}[x] = \symbf{m}", r"\operatorname{E}[x]|=|\mathbf{m}"),
         (
             r"a = b {\color{red} + c} \textcolor{blue}{- d} + \frac{\color{red} e}{f}",
             r"a|=|b+c-d+\frac{e}{f}",

@@ -264,7 +264,7 @@ def _in_font(command: Token, inside: list[Node]) -> list[Node]:
         stays = text in OPERATORS or len(visible(inside)) == 1 and visible(inside)[0].text != "{"
     if stays or re.fullmatch("(?=.*[aeiou])[A-Za-z][a-z]{3,}", text):  # a word, not a product
         return [
-            command.respelled(r"\mathbf") if command.text == r"\bold" else command,
+            command.respelled(r"\mathbf") if command.text in (r"\bold", r"\symbf") else command,
             braced(inside, command),
         ]
     return [command.respelled(" "), *_bold(inside, command)]

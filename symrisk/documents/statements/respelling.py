@@ -24,6 +24,9 @@ _MARKUP: list[_Spelling] = [  # what Markdown and HTML have left in a formula
     (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3}\b)", ""),
 ]
 _NOTATION: list[_Spelling] = [
+    (r"[_^]\s*\{\s*\}", ""),  # left by a macro whose optional argument was not given
+    (rf"\\operatorname\*?\s*\{{\s*({_UPRIGHT}|\\mathbb\s*\w|\\arg\W*\\m(?:in|ax))\s*\}}", r"\1 "),
+    (r"\\textsc(?=\s*\{)", r"\\text"),
     (r"(?<![A-Za-z\\{])V(?=\s*\[)", r"\\mathbb{V}"),
     (r"(?<![\d(\[{,.])\d{1,3}(?:,\d{3})+(?![\d,])", lambda match: match[0].replace(",", "")),
     (r"(?<![\d.])([\d.]+)\s*\\%", r"(\1/100)"),
@@ -41,12 +44,11 @@ _NOTATION: list[_Spelling] = [
         rf"{_UPRIGHT}|(?<![\\A-Za-z{{])(log|exp|ln){_END}",
         lambda match: rf"\{match[1]} " if match[1] else match[0],
     ),
-    (r"\\(?:mathrm|text|operatorname\*?)\s*\{\s*arg\s*(?:\\[,; ])?\s*\\?(min|max)\s*\}", r"\\arg\1 "),
+    (r"\\(?:mathrm|text\w*|operatorname\*?)\s*\{\s*arg\s*(?:\\[,; ])?\s*\\?(min|max)\s*\}", r"\\arg\1 "),
     (
         r"\\(?:mathbf|textbf|mathsf|mathbb|mathcal)\s*\{\s*(E|Var|Cov|var|cov|tr|Tr)\s*\}",
         r"\\operatorname{\1}",
     ),
-    (r"\\operatorname\{(\\mathbb\s*\{?[EV]\}?)\}", r"\1"),
     (r"\\in\s*\\math(?:cal|rm|bf)\{R\}", r"\\in \\mathbb{R}"),
     (r"\^\s*\{\s*\\(?:math(?:sf|rm)|text)\s*\{?\s*t\s*\}?\s*\}", r"^\\top "),
 ]
