@@ -62,14 +62,16 @@ class FormulaParser(Cursor, ABC):
         return node
 
     def times(self) -> Node:
-        factors = [self.adjacent()]
+        factors, depth = [self.adjacent()], self.depth
         while self.at(r"\cdot", r"\times", "*", "/"):
             sign = self.advance()
             if sign.text != "/" and self.at_differential():
                 break
-            factor = self.signed(self.adjacent)
             is_over = sign.text == "/"
+            self.deeper(is_over)  # each slash divides all that stands before it
+            factor = self.signed(self.adjacent)
             factors.append(self.node(Tag.OVER, sign.start, self.visible(factor)) if is_over else factor)
+        self.depth = depth
         return factors[0] if len(factors) == 1 else spanning(Tag.TIMES, *map(self.visible, factors))
 
     def adjacent(self) -> Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ _COMMANDS |= set(
 _PAIRS = {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _OPENING, _CLOSING = {*known.CLOSERS, *_PAIRS}, {*known.CLOSING, *_PAIRS.values()}
 _OTHER_SPELLINGS = {r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\triangledown": r"\nabla"}
+_FONTS = (r"\mathcal", r"\mathscr", r"\mathbb", r"\mathfrak")
 _SEPARATORS = (",", ";", "||", r"\mid")
 _SPELLED_WORD = re.compile(r"(?=.*[aeiou])[A-Za-z][a-z]{3,}")
 
@@ -165,8 +167,20 @@ class _LenientParser(Parser):
         token, arguments = self.advance(), []
         while self.at("{"):
             arguments.append(self.argument())
+        letters = items(arguments[0], Tag.ADJACENT) if len(arguments) == 1 else ()
+        if token.text in _FONTS and letters and all(letter.kind is Tag.NAME for letter in letters):
+            word = "".join(letter.name.key for letter in letters)
+            if word.isalpha():
+                return self.node(
+                    Tag.NAME, token.start, text=word, name=Name(rf"\operatorname{{{word}}}", word)
+                )
         name = Name(token.text, token.text, bool(self.font))
         return self.node(Tag.MACRO if arguments else Tag.NAME, token.start, *arguments, name=name)
+
+    def superscript(self, base: Node) -> Node:
+        if self.at("-") and self.peek().kind != "number" and self.peek().text != "{":
+            return self.node(Tag.SUPER, base.start, base, self.node(Tag.MARK, self.advance().start, text="-"))
+        return super().superscript(base)
 
     def script(self, base: Node) -> Node:
         if base.kind is Tag.ADJACENT:  # in print, the script of {ab}^2 is on b
@@ -224,7 +238,10 @@ class _LenientParser(Parser):
     def opaque(self, start: int) -> Node:
         """All from `start` to the last token taken."""
         end = self.tokens[self.position - 1].end
-        tokens = [token for token in self.written if start <= token.start < end]
+        first, last = (
+            bisect_left(self.written, edge, key=lambda token: token.start) for edge in (start, end)
+        )
+        tokens = self.written[first:last]
         letters = (
             Node(Tag.NAME, self.source, token.start, token.end, name=Name(token.text, token.text))
             for token in tokens

@@ -19,7 +19,7 @@ from symrisk.reading.resolver import (
 
 
 def in_document(text, *others):
-    return resolve(text, Notation.of(map(parse_leniently, [text, *others]))).tree
+    return resolve(text, Notation.of(map(parse_leniently, [text, *others]), [parse_leniently(text)])).tree
 
 
 def opaque_parts(text, *others):
@@ -37,6 +37,8 @@ def opaque_parts(text, *others):
         (r"x^{(i)T}", r"(x^{(i)})^\top"),
         (r"x^2_{\text{ols}}", r"x_{ols}^2"),
         (r"\mathbf{u} \cdot \mathbf{v}", r"\langle \mathbf{u}, \mathbf{v} \rangle"),
+        (r"y A\mathbf{u} \cdot \mathbf{v}", r"\langle y A\mathbf{u}, \mathbf{v} \rangle"),
+        (r"1/2m \sum_i x_i", r"\frac{1}{2m} \sum_i x_i"),
         (r"\sum_i x_i + y_i + c", r"\sum_i (x_i + y_i) + c"),
         (r"\log p(x) p(y)", r"\log(p(x) p(y))"),
         (r"E(x - m)^2", r"E[(x - m)^2]"),
@@ -64,6 +66,11 @@ def test_two_spellings_give_one_tree(text, same):
         (r"\gamma^{t+1}", [], r"power(\gamma, add(t, 1))"),
         (r"\gamma^T", [r"\sum_{t=1}^T r_t"], r"power(\gamma, T)"),
         (r"\phi(x)^T", [r"\sum_{t=1}^T r_t"], r"transpose(call(\phi(1), x))"),
+        ("w^{k+1}", ["w^k + d^k"], "w[add(k, 1)]"),
+        ("y^i", [r"\sum_i (h(x^i) - y^i)^2"], "y[i]"),
+        ("x^i", [r"\sum_i a_i x^i"], "power(x, i)"),
+        ("W^l a^{l-1}", [], "multiply(W[l], a[add(l, negate(1))])"),
+        (r"\sigma(wx)", [r"\sigma^2"], r"call(\sigma(1), multiply(w, x))"),
         ("u'v", [], "multiply(u', v)"),
         (r"\Delta x^2", [], r"power(\Delta{x}, 2)"),
         (r"\overline{xy}", [], r"\bar{\operatorname{xy}}"),
@@ -88,6 +95,8 @@ def test_the_document_settles_what_a_script_or_a_letter_is(text, others, expecte
         (r"[x^2]_0^1 + a", ["[x^2]_0^1"]),
         (r"\frac{d^n}{dx^n} f g + a", [r"\frac{d^n}{dx^n} f g"]),
         (r"c + \begin{cases} 1 & x > 0 \\ 0 \end{cases}", [r"\begin{cases} 1 & x > 0 \\ 0 \end{cases}"]),
+        (r"1 + \nabla \cdot v", [r"\nabla \cdot v"]),
+        ("(X^T X)^- X^T", ["(X^T X)^-"]),
         ("(a + b", ["(a + b"]),
     ],
 )
@@ -110,11 +119,24 @@ def test_a_label_joins_a_family_that_is_in_play():
 
 
 @pytest.mark.parametrize(
-    "piece", ["(", "{", "-", "a^{", r"\log ", r"\sum_i ", "|", r"\int ", "d", r"\foo{", "x_i+"]
+    "piece", ["(", "{", "-", "a^{", r"\log ", r"\sum_i ", "|", r"\int ", "d", r"\foo{", "x_i+", "a/"]
 )
 def test_deep_or_long_input_is_resolved_quickly(piece):
     with budget():
         assert resolve(piece * 2000 + " a" + "}" * 2000).tree.at.written
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["f_{i + #}(x)", r"\log \log f(#) g", r"\nabla_w f(#)^T y", r"(#) \otimes AB", r"\|#\|_1", r"\tanh'(#)"],
+)
+def test_nesting_below_the_limit_takes_little_work(form):
+    text = "x"
+    for _ in range(12):
+        text = form.replace("#", text)
+    with budget(20_000):
+        goal = resolve(text).tree
+        assert pose(goal, [], infer_shapes([goal]), infer_randomness([goal])).problem.goal.args
 
 
 SEEDS = r"""

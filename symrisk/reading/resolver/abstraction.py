@@ -35,6 +35,7 @@ class Abstractor(Lowering, ABC):
         self.bound: dict[Symbol, Term] = {}
         self.names: dict[object, str] = {}
         self.abstracted: dict[Expr, None] = {}
+        self.abstractions: dict[tuple[object, ...], Term] = {}
 
     def name(self, key: object, latex: str) -> str:
         """Different things get different names, which may print alike."""
@@ -121,10 +122,13 @@ class Abstractor(Lowering, ABC):
     # Abstraction
 
     def term(self, expr: Expr) -> Term:
-        try:
-            return super().term(expr)
-        except ReadError:
-            return self.abstraction(expr)
+        key = (expr, *self.bound.items())
+        if key not in self.abstractions:
+            try:
+                return super().term(expr)
+            except ReadError:
+                self.abstractions[key] = self.abstraction(expr)
+        return self.abstractions[key]
 
     def abstraction(self, expr: Expr) -> Term:
         """A function of its operands if it has some and binds nothing, so that (a + b)! is (b + a)!."""

@@ -57,6 +57,7 @@ class _LenientResolver(CallReader):
     def __init__(self, notation: Notation, declared: Declarations, readings: Readings) -> None:
         super().__init__(notation, declared, readings)
         self.alternatives: dict[Readings, None] = {}
+        self.done: dict[tuple[int, frozenset[str]], tuple[Node, Expr]] = {}  # the node keeps its id in use
 
     def choose(self, choice: Choice, usual: bool, in_claims: bool | ReadError) -> bool:
         chosen = self.readings.at(choice)
@@ -65,10 +66,14 @@ class _LenientResolver(CallReader):
         return taken
 
     def expr(self, node: Node) -> Expr:
-        try:
-            return self._read(node)
-        except InputError:
-            return self.opaque(node)
+        """A script is looked at from several places, so each node is resolved once."""
+        key = (id(node), self.bound)
+        if key not in self.done:
+            try:
+                self.done[key] = node, self._read(node)
+            except InputError:
+                self.done[key] = node, self.opaque(node)
+        return self.done[key][1]
 
     def _read(self, node: Node) -> Expr:
         if any(map(is_dots, node.args)):
@@ -76,7 +81,11 @@ class _LenientResolver(CallReader):
         if node.kind is Tag.MATRIX and any(is_dots(cell) for row in node.args for cell in row.args):
             rows = [self._stacked(row, True) for row in node.args]
             return rows[0] if len(rows) == 1 else tree.Matrix(tuple(rows), 1, at=node)
+        if node.kind in (Tag.ADD, Tag.TIMES) and any(map(self._lacks_argument, node.args[:-1])):
+            raise node.refused("this operator may apply to what follows the sign")
         match node.kind:
+            case Tag.RELATION if node.text == "in" and node.args[0].kind is Tag.GROUP:
+                return self.opaque(node)
             case Tag.SENTENCE if len(node.args) == 1:
                 return self.expr(node.args[0])
             case Tag.CHAIN if len(node.args) == 1:
@@ -105,6 +114,13 @@ class _LenientResolver(CallReader):
             case Tag.DOTTED:
                 return self.expr(_typical(node))
         return super().expr(node)
+
+    def _lacks_argument(self, term: Node) -> bool:
+        """As in ∇ · v and exp -x."""
+        last = items(term, Tag.ADJACENT)[-1]
+        return (last.kind is Tag.DERIVATIVE and not last.args) or bool(
+            core(last).text and self.operator(last)
+        )
 
     def _is_column(self, bracket: Node) -> bool:
         return not (self.notation.transposes_tuples or looks_like_array(bracket))

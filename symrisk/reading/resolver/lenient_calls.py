@@ -10,6 +10,7 @@ from symrisk.reading.readings import Choice
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.ellipses import is_dots
 from symrisk.reading.resolver.notation import (
+    LIKELY_FUNCTIONS,
     is_argument_list,
     is_transpose_mark,
     symbol_of,
@@ -74,38 +75,31 @@ class CallReader(ScriptReader, ABC):
             return True
         if self.form(symbol) is Form.MATRIX and not (following is bracket and is_argument_list(bracket)):
             return False
-        return self._is_called(head, following, bool(powers))
+        return self._is_called(head, following, powers)
 
-    def _is_called(self, head: Node, following: Node, is_raised: bool) -> bool:
+    def _is_called(self, head: Node, following: Node, powers: Sequence[Node]) -> bool:
         letter, bracket = core(head), core(following)
-        name = name_of(head) or letter.name
-        is_function = not self.notation.functions.isdisjoint({name.key, letter.name.key})
-        if is_argument_list(bracket):
-            is_count = letter.is_name("n", "N") and not is_function
-            if (
-                is_raised
-                and not is_function
-                and not any(s.args[-1].text.isdigit() for s in scripts_of(head))
-                and following is bracket
-            ):
+        key, name = letter.name.key, name_of(head) or letter.name
+        is_function = not self.notation.functions.isdisjoint({name.key, key})
+        is_bare, is_value = following is bracket, key in self.notation.values
+        if is_argument_list(bracket) or bracket.args[0].kind is Tag.NUMBER:
+            if is_bare and not is_function and any(mentions(power.args[-1]) for power in powers):
                 raise head.refused("the superscript may be a power, or the label of a function")
-            return (is_function or (following is bracket and not is_raised)) and not is_count
-        inside = bracket.args[0]
-        if inside.kind is Tag.NUMBER:
-            return is_function or following is bracket
-        # p(1 - p) and X(XᵀX)⁻¹
-        is_factor = letter.name.key in _uncalled(inside) or (
-            is_raised and letter.name.key in self.notation.values
-        )
-        if is_factor or (bracket.text != "()" and letter.name.key in self.notation.values):
-            return False
-        if letter.name.key not in self.notation.values and name.key in self.notation.functions:
+            return is_function or (is_bare and not powers and key not in ("n", "N"))
+        if key in _uncalled(bracket) or (is_value and (powers or bracket.text != "()")):
+            return False  # p(1 - p) and X(XᵀX)⁻¹
+        if name.key in self.notation.functions and not is_value:
             return True
-        is_possible = is_function or (head.end == following.start and not self.form(symbol_of(letter)))
-        is_usual = name.key in self.notation.functions or (is_function and head.kind is Tag.PRIME)
-        if not is_function and letter.name.key in self.notation.values:
+        is_tight = head.end == following.start and not self.form(symbol_of(letter))
+        if is_function:
+            is_usual = name.key in self.notation.functions or head.kind is Tag.PRIME
+        elif key in LIKELY_FUNCTIONS and is_tight and is_bare and not symbol_of(letter).is_capital:
+            is_usual = bracket.args[0].kind is not Tag.ADD  # the brackets of σ(wᵀx) would be idle
+        elif is_tight and not is_value:
+            is_usual = False
+        else:
             return False
-        return is_possible and self.choose(Choice.BRACKET_IS_ARGUMENT, is_usual, False)
+        return self.choose(Choice.BRACKET_IS_ARGUMENT, is_usual, False)
 
     def factors(self, node: Node) -> list[Expr]:
         if node.kind is not Tag.ADJACENT or any(map(is_dots, node.args)):
@@ -117,6 +111,7 @@ class CallReader(ScriptReader, ABC):
             is_unknown = self.may_be_operator(factor) and not (is_call or is_word or self.operator(factor))
             is_prefix = bool(core(factor).text) and following is not None and following.kind is Tag.NAME
             is_prefix &= core(factor).kind is Tag.NAME and not self.operator(factor)  # vec A
+            is_prefix |= core(factor).kind is Tag.MACRO and following is not None
             if is_unknown or is_prefix or core(factor).is_mark(r"\partial"):
                 return [self.opaque(node)]
         return super().factors(node)

@@ -26,7 +26,7 @@ from symrisk.reading.syntax import (
 
 _USUAL_FUNCTIONS = frozenset({"f", "g", r"\hat{f}", r"\ell", r"\mathcal{L}", r"\mathbb{P}"})
 # Functions, if they never stand without a bracket.
-_LIKELY_FUNCTIONS = {*"hpqFGHJLOPR", r"\Gamma", r"\Phi", r"\phi", r"\varphi", r"\psi", r"\sigma", r"\delta"}
+LIKELY_FUNCTIONS = {*"hpqFGHJLOPR", r"\Gamma", r"\Phi", r"\phi", r"\varphi", r"\psi", r"\sigma", r"\delta"}
 _PRIMES_AGAINST_T = 3
 
 
@@ -54,7 +54,9 @@ class Notation:
         notation._observe_primes(nodes)
         notation._observe_uses(nodes)
         notation._observe_bold(nodes)
-        notation._observe_squares(nodes, [items(side, Tag.SENTENCE)[0] for side in left_sides])
+        lefts = [items(side, Tag.SENTENCE)[0] for side in left_sides]
+        notation._observe_squares(nodes, lefts)
+        notation._observe_steps(nodes, lefts)
         marks = [
             n.args[1]
             for n in nodes
@@ -74,8 +76,6 @@ class Notation:
                 self.indexed |= {(parts[0].key, key) for key in letters & mentions(parts[2])}
         if (member := indexed(node)) and (step := shifted(member[2])) and step[1]:
             self.indexed.add((member[0].key, step[0].name.key))
-        if node.kind is Tag.ADD:
-            self._observe_update(node)
 
     def _observe_array(self, node: Node) -> None:
         base = core(node)
@@ -83,16 +83,27 @@ class Notation:
         if base.kind is Tag.NAME:
             self.arrays.add((base.name.key, any(map(indexed, scripts_of(node)))))
 
-    def _observe_update(self, total: Node) -> None:
-        """In θ^t - η g(θ^t), a superscript stands both on the first term and on an argument or a gradient."""
-        first = total.args[0]
-        if first.kind is not Tag.SUPER or not shifted(first.args[1]) or first.args[1].is_name("T"):
-            return
-        key, rest = core(first).name.key, list(walk(*total.args[1:]))
-        arguments = [item for node in rest if node.text == "()" for item in node.args]
-        is_argument = any(item.kind is Tag.SUPER and core(item).is_name(key) for item in arguments)
-        if key and (is_argument or any(node.kind is Tag.DERIVATIVE for node in rest)):
-            self.timed.add(key)
+    def _observe_steps(self, nodes: Sequence[Node], left_sides: Sequence[Node]) -> None:
+        """Where one superscript is seen to count steps or samples, so do its like in the same formula."""
+        updated = {
+            core(side).name.key for side in left_sides if (step := _raised_letter(side)) and step[1] == 1
+        }
+        vectors = {key for key, _ in self.arrays if key.islower()}
+        for whole in (node for node in nodes if node.kind in (Tag.ADD, Tag.SUM)):
+            parts = list(walk(whole)) if any(map(_raised_letter, walk(whole.args[0]))) else []
+            raised = [(core(part).name.key, step[0]) for part in parts if (step := _raised_letter(part))]
+            calls = (right for part in parts if part.kind is Tag.ADJACENT for right in part.args[1:])
+            arguments = [call.args[0] for call in calls if call.text == "()" and _raised_letter(call.args[0])]
+            signs = [part for part in parts if core(part).name.key in vectors]
+            if whole.kind is Tag.SUM:
+                signs += arguments
+            elif _raised_letter(whole.args[0]):
+                own = core(whole.args[0]).name.key
+                is_update = own in updated or any(core(argument).is_name(own) for argument in arguments)
+                is_update |= any(part.kind is Tag.DERIVATIVE for part in parts)
+                signs += whole.args[:1] if is_update else ()
+            counters = {step[0] for sign in signs if (step := _raised_letter(sign))}
+            self.timed |= {key for key, counter in raised if counter in counters}
 
     def _observe_primes(self, nodes: Sequence[Node]) -> None:
         """X'X, x'x and (y - Xb)'(y - Xb) show a transpose. u'v does not."""
@@ -125,7 +136,7 @@ class Notation:
         self.values = {node.name.key for node in names if id(node) not in applied}
         self.values |= {key for key, _ in self.arrays}
         self.functions -= {"n", "N"} & self.values
-        self.functions |= _LIKELY_FUNCTIONS - {node.name.key for node in names if id(node) not in called}
+        self.functions |= LIKELY_FUNCTIONS - {node.name.key for node in names if id(node) not in called}
 
     def _observe_bold(self, nodes: Sequence[Node]) -> None:
         scripted = {id(node.args[0]) for node in nodes if indexed(node)}
@@ -177,6 +188,19 @@ def _shows_transpose(primed: Node, following: Node) -> bool:
         return False
     is_square = mentions(primed) == mentions(following)
     return is_square or looks_like_array(primed) or looks_like_array(following)
+
+
+def _raised_letter(node: Node) -> tuple[str, int] | None:
+    """The letter and the offset of the superscript in w^t or w^{k+1}, unless the base is a usual scalar."""
+    step = shifted(node.args[1]) if node.kind is Tag.SUPER and core(node).kind is Tag.NAME else None
+    if (
+        step is None
+        or not step[0].is_name(*"ijkt")
+        or core(node).is_name("e")
+        or symbol_of(core(node)).is_usual_scalar
+    ):
+        return None
+    return step[0].name.key, step[1]
 
 
 def _is_square(node: Node) -> bool:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from symrisk import language
+from symrisk.budget import spend
 from symrisk.errors import InputError, ReadError
 from symrisk.language import ONE, Domain, Given, Op, Problem, Term, build, substitute, subterms
 from symrisk.language.conditions import is_integer
@@ -210,6 +211,7 @@ class _Poser(Abstractor):
         moving = fresh(variable, body.free | point.free | {variable})
 
         def tangent(call: Term) -> Term:
+            spend(20)
             if call.op is not Op.APPLY or moving not in call.free:
                 return call
             there = substitute(call, {moving: point})

@@ -16,7 +16,7 @@ from symrisk.reading.resolver.symbols import Form, Label, Level, Symbol
 from symrisk.reading.resolver.tree import Declarations, Declared, Expr
 from symrisk.reading.syntax import Node, Tag, core, items, mentions, scripts_of, shifted, walk
 
-_USUAL_INDICES = frozenset("ijkt")
+_USUAL_INDICES = frozenset("ijklt")
 _INDEX_LETTERS = frozenset("ijklmnt")
 _CONSTANTS = {"e": "e", r"\pi": "pi", "I": "identity"}
 _WHOLE_LINE = (":", r"\cdot")
@@ -127,7 +127,8 @@ class ScriptReader(Resolver, ABC):
             return None
         is_count = inner.kind is Tag.NUMBER and inner.text in ("0", "1")
         is_vector = letter.name.bold and not symbol_of(letter).is_capital
-        if (key in self.notation.timed or is_vector) and (is_count or shifted(inner)):
+        is_layer = (step := shifted(inner)) is not None and step[0].is_name("l", r"\ell", "L") and key != "e"
+        if (key in self.notation.timed or is_vector or is_layer) and (is_count or shifted(inner)):
             return [inner]
         is_square = inner.text == "2" and key in self.notation.squares
         is_sign = inner.is_mark("+") and not looks_like_array(letter)
@@ -176,12 +177,15 @@ class ScriptReader(Resolver, ABC):
         if inner.is_name("T") and not self._may_transpose(base, lower):
             return tree.Power((base, self.expr(inner)), at=script)
         if is_transpose_mark(inner) or self._is_loose_transpose(inner, lower):
-            return tree.Transpose((base,), at=script)
+            return tree.Transpose(
+                (tree.Constant((), "ones", at=lower) if base == tree.ONE else base,), at=script
+            )
         if inner.kind is Tag.NEGATE and is_transpose_mark(inner.args[0]):
             return tree.Transpose((tree.Power((base, tree.number(-1, inner)), at=script),), at=script)
         if inner.is_mark("+") and looks_like_array(lower):
             return tree.Operation((base,), "pseudoinverse", at=script)
-        if inner.kind is Tag.MARK or inner.kind is Tag.OPAQUE or self.may_be_operator(inner):
+        is_conjugate = inner.is_name("H") and looks_like_array(lower)
+        if inner.kind in (Tag.MARK, Tag.OPAQUE) or is_conjugate or self.may_be_operator(inner):
             raise script.refused("this superscript is not read")
         if isinstance(base, tree.Constant) and base.name == "e":
             return tree.Operation((self.expr(inner),), "exp", at=script)

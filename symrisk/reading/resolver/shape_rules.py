@@ -299,12 +299,16 @@ class ShapePass(SizeClasses):
         if expr.variable.args:
             del self._indices[expr.variable]
         body, variable = self.shape(expr.body), self.shape(expr.variable)
-        self.shapes(expr.args[2:])
+        rest = self.shapes(expr.args[2:])
+        if isinstance(expr, tree.Sum):
+            self.alike([POINT, *rest], expr)
+            if expr.word == "prod":
+                self.may_be_one(body, expr)
         self._indices.pop(expr.variable, None)
         if outer is not UNSTATED:
             self._indices[expr.variable] = outer
         if isinstance(expr, tree.Derivative):
-            return self._derivative(expr, body, self.alike([variable, self.shape(expr.point)], expr))
+            return self._derivative(expr, body, self.alike([variable, *rest], expr))
         if isinstance(expr, tree.Stacked):
             along, other = body[::-1] if expr.across else body
             if self.width(along) < Width.SURE:

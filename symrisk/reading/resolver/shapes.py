@@ -15,7 +15,7 @@ from symrisk.reading.resolver.shape_rules import Guess, ShapePass, Subject
 from symrisk.reading.resolver.size_classes import Misfit, Pair, Size, Width
 from symrisk.reading.resolver.symbols import Form, Level, Symbol
 from symrisk.reading.resolver.tree import NOTHING_DECLARED, ONE, Declarations, Declared, Expr
-from symrisk.reading.syntax import core
+from symrisk.reading.syntax import Tag, core
 
 _OF_ARRAYS = (Signature.SQUARE_TO_SCALAR, Signature.ARRAY_TO_SCALAR, Signature.DIAGONAL, Signature.FLIPPED)
 
@@ -47,23 +47,28 @@ def infer_shapes(
     trees: Sequence[Expr], declared: Declarations = NOTHING_DECLARED, notation: Notation | None = None
 ) -> Shapes:
     """Raises `Misfit`. What the notation merely suggests of a name is given up if it does not fit."""
-    attempts = [_guesses(trees, declared, notation or Notation(), True)]
-    attempts += [_guesses(trees, declared, Notation(), True), _guesses(trees, declared, Notation(), False)]
-    *hopeful, last = [guesses for k, guesses in enumerate(attempts) if guesses not in attempts[:k]]
-    for guesses in hopeful:
-        with suppress(Misfit):
-            return _with_wholes(trees, guesses, declared)
-    try:
-        return _with_wholes(trees, last, declared)
-    except Misfit:
-        # Some authors' vectors are rows.
-        rows = {
-            name: Guess.ROW for name, guess in last.items() if guess is Guess.VECTOR and name not in declared
+    tried: list[dict[Subject, Guess]] = []
+    misfits: list[Misfit] = []
+    for guesses in _attempts(trees, declared, notation or Notation()):
+        if guesses not in tried:
+            tried.append(guesses)
+            try:
+                return _with_wholes(trees, guesses, declared)
+            except Misfit as misfit:
+                misfits += [] if Guess.ROW in guesses.values() else [misfit]
+    raise misfits[-1]
+
+
+def _attempts(
+    trees: Sequence[Expr], declared: Declarations, notation: Notation
+) -> Iterator[dict[Subject, Guess]]:
+    yield _guesses(trees, declared, notation, True)
+    yield _guesses(trees, declared, Notation(), True)
+    yield (plain := _guesses(trees, declared, Notation(), False))
+    if any(isinstance(part, tree.Transpose) for part in tree.walk(*trees)):  # some authors' vectors are rows
+        yield plain | {
+            name: Guess.ROW for name, guess in plain.items() if guess is Guess.VECTOR and name not in declared
         }
-        if rows and any(isinstance(part, tree.Transpose) for part in tree.walk(*trees)):
-            with suppress(Misfit):
-                return _with_wholes(trees, last | rows, declared)
-        raise
 
 
 def _with_wholes(trees: Sequence[Expr], guesses: dict[Subject, Guess], declared: Declarations) -> Shapes:
@@ -133,9 +138,15 @@ def _guesses(
     for symbol, known in ((s, declared[s]) for s in tree.symbols(*trees) if s in declared):
         if known.sizes or (known.form and not (known.form is Form.SCALAR and symbol in marked)):
             guesses[symbol] = Guess[known.form.name] if known.form else _by_sizes(known)
+    for part in parts:
+        match part:
+            case tree.Relation(args=(tree.Variable(symbol=named), tree.Matrix() as value)) if (
+                1 < value.width < len(value.args)
+            ):
+                guesses.setdefault(named, Guess.MATRIX)
     for symbol, name in names.items():
         is_habit = not symbol.arity and (core(name.at).name.key, bool(name.args)) in notation.arrays
-        is_array = symbol in marked or (symbol not in scalars and (is_habit or _is_bold_array(symbol)))
+        is_array = symbol in marked or (symbol not in scalars and (is_habit or _is_bold_array(name)))
         if is_array and symbol not in guesses:
             guesses[symbol] = Guess.MATRIX if symbol.is_capital else Guess.VECTOR
         elif symbol in scalars:
@@ -156,9 +167,11 @@ def _by_sizes(known: Declared) -> Guess:
     return Guess.MATRIX if known.sizes[1:] else Guess.VECTOR
 
 
-def _is_bold_array(symbol: Symbol) -> bool:
-    """x_{ij} is an entry even in bold."""
-    return symbol.is_marked and symbol.indices.count(Level.SUB) < 2
+def _is_bold_array(name: tree.Variable | tree.Call) -> bool:
+    """x_{ij} is an entry even in bold. A plain letter with the symbol of a bold one shows nothing."""
+    symbol, letter = name.symbol, core(name.at)
+    is_plain = letter.kind is Tag.NAME and symbol.bold and not letter.name.bold
+    return symbol.is_marked and not is_plain and symbol.indices.count(Level.SUB) < 2
 
 
 def _outside_opaque(roots: Sequence[Expr]) -> Iterator[Expr]:

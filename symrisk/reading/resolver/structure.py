@@ -42,6 +42,7 @@ MOMENTS = ("E", "Var", "Cov")
 _PRODUCTS = (Tag.NEGATE, Tag.TIMES, Tag.ADJACENT)
 _BINDERS = (Tag.SUM, Tag.DERIVATIVE, Tag.INTEGRAL)
 _MOST_BARE_OPERATORS = 30
+_MOST_DOTTED_FACTORS = 8
 Pending = deque[Node]
 
 
@@ -180,9 +181,10 @@ class Resolver(ABC):
             if part.kind is Tag.OVER:
                 factors = self._divided(factors, part, node)
                 continue
-            following = self.factors(part)
-            is_pair = len(factors) == len(following) == 1
-            dot = self.dot_product(factors[0], following[0], node) if is_pair else None
+            following, is_short = self.factors(part), 0 < len(factors) <= _MOST_DOTTED_FACTORS
+            dot = (
+                self.dot_product(product(factors, node), product(following, part), node) if is_short else None
+            )
             factors = [dot] if dot else factors + following
         return product(factors, node)
 
@@ -190,11 +192,17 @@ class Resolver(ABC):
         if factors[-1] == tree.Operation((tree.ONE,), "log"):
             raise node.refused("the logarithm may be of the whole quotient: add brackets")
         below, *after = self.factors(over.args[0])
+        reach = next((k for k, factor in enumerate(after) if isinstance(factor, tree.Binder)), len(after))
         if after:
-            is_tight = len(after) == 1 and below.at.end == after[0].at.start
+            is_tight = reach > 0 and below.at.end == after[0].at.start
+            is_usual = (
+                is_tight
+                and isinstance(below, tree.Number)
+                and all(core(f.at).kind is Tag.NAME for f in after[:reach])
+            )
             doubt = over.refused("the slash may divide by the first factor or by all: add brackets")
-            if self.choose(Choice.SLASH_TAKES_PRODUCT, is_tight and isinstance(below, tree.Number), doubt):
-                below, after = product([below, *after], over.args[0]), []
+            if self.choose(Choice.SLASH_TAKES_PRODUCT, is_usual, doubt):
+                below, after = product([below, *after[:reach]], over.args[0]), after[reach:]
         at = node._replace(end=over.end)
         return [tree.Divide((product(factors, at._replace(end=over.start)), below), at=at), *after]
 
