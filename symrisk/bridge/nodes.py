@@ -9,20 +9,21 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import sympy as sp
 from sympy.printing.precedence import PRECEDENCE
 from sympy.tensor.array.array_derivatives import ArrayDerivative
 
-from symrisk.bridge.explicit import Evaluator, NotExplicit
+from symrisk.bridge.explicit import Evaluator
 from symrisk.bridge.numbers import exact
 from symrisk.bridge.sympy_names import latex_name, plain_name
 from symrisk.console import printable
 from symrisk.errors import ShapeError
 from symrisk.evaluation.array_names import array_of, arrays_in
 from symrisk.evaluation.arrays import array_term, float_term, is_measured
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.evaluation.floats import in_floats
 from symrisk.evaluation.spectral import reduced
 from symrisk.language import Op, Term, build, substitute, subterms, unfold
@@ -85,6 +86,7 @@ class Templated:
 
     args: tuple[Any, ...]
     func: Any
+    differentiate: ClassVar[Callable[[Any, Any], Any]]  # SymPy calls upwards, so `outward` sets this
 
     def __new__(cls, template: Template, *values: Any) -> Any:
         node = sp.Basic.__new__(cls, template, *(_as_matrix_if_explicit(_exact(v)) for v in values))

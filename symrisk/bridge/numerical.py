@@ -7,21 +7,24 @@ ridge risk does on λ, is a node that holds the term. The prover does not read s
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from symrisk.bridge.explicit import Evaluator, NotExplicit
+from symrisk.bridge.derivatives import derivative_of
+from symrisk.bridge.explicit import Evaluator
 from symrisk.bridge.inward import from_sympy
 from symrisk.bridge.nodes import Template, float_matrix, lambdify_code
-from symrisk.bridge.outward import differentiate, to_sympy
 from symrisk.bridge.rational_functions import without_overflow
 from symrisk.bridge.symbols import Symbols
+from symrisk.errors import InputError, Undecided
 from symrisk.evaluation.array_names import array_of, arrays_in, is_array
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.evaluation.floats import in_floats
 from symrisk.evaluation.spectral import reduced
-from symrisk.language import Op, Term, build, substitute, subterms
+from symrisk.language import ONE, ZERO, Op, Shape, Term, build, rebuild, substitute, subterms
 
 MOST_ENTRIES_WRITTEN = 10_000
 _MOST_ENTRIES_IN_A_FORMULA = 500
@@ -120,16 +123,12 @@ class Numerical(sp.Basic):
         return self if found is None else found
 
     def _eval_derivative(self, variable: Any) -> Any:
-        """The arrays are differentiated as matrix symbols, and put back afterwards."""
         symbols = Symbols(variable)
-        term = self.as_term(symbols)
-        stand_ins = {array: _stand_in(array_of(array).entries.shape) for array in arrays_in(term)}
-        letters = {array: from_sympy(stand_in, symbols) for array, stand_in in stand_ins.items()}
-        slope = differentiate(to_sympy(substitute(term, letters), symbols), variable)
-        if slope is None:
+        try:
+            slope = _derivative(self.as_term(symbols), from_sympy(variable, symbols))
+        except (Undecided, InputError):
             return None
-        arrays = {letter: array for array, letter in letters.items()}
-        return numerical_to_sympy(reduced(substitute(from_sympy(slope, symbols), arrays)), symbols)
+        return numerical_to_sympy(reduced(slope), symbols)
 
     def _numpycode(self, printer: Any) -> str:
         return lambdify_code(self.term, self.values(), printer)
@@ -143,6 +142,40 @@ class Numerical(sp.Basic):
 
     def _pretty(self, printer: Any) -> Any:
         return printer.emptyPrinter(self)
+
+
+def _derivative(term: Term, variable: Term) -> Term:
+    """The normal form would write out the entries of the arrays, and is too slow for that.
+
+    So each size is hidden behind a symbol, and each matrix of entries f behind a + εb, for a = f and b = f′.
+    """
+    lengths = {size for part in subterms(term) for size in part.shape if size is not ONE}
+    sizes = {length: build.size(f"N_{{{length.data}}}") for length in lengths}
+    step, meanings = build.symbol(r"\varepsilon_{\text{step}}"), {new: old for old, new in sizes.items()}
+    meanings[step] = ZERO
+
+    def shape(part: Term) -> Shape:
+        return Shape(*(sizes.get(size, size) for size in part.shape))
+
+    @cache
+    def letter(part: Term) -> Term:
+        symbol = build.symbol(rf"Z_{{\text{{part {len(meanings)}}}}}", *shape(part))
+        meanings[symbol] = part
+        return symbol
+
+    def hidden(part: Term) -> Term:
+        if part.op is Op.ENTRYWISE and variable in part.free:
+            row, column, body, *extent = part.args
+            slopes = build.node(Op.ENTRYWISE, row, column, derivative_of(body, variable), *extent)
+            return build.add(letter(part), build.multiply(step, letter(slopes)))
+        if part is variable or (variable not in part.free and part.op is not Op.NUMBER):
+            return letter(part)
+        return rebuild(part, list(map(hidden, part.args)))
+
+    outline = hidden(term)
+    slopes = [derivative_of(outline, letter(variable))]
+    slopes += [derivative_of(outline, step)] if step in outline.free else []
+    return substitute(build.add(*slopes), meanings)
 
 
 def _is_numeric(value: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symrisk.code.generator import Written
 from symrisk.errors import ReadError
-from symrisk.language import ONE, Op, Term
+from symrisk.language import ONE, Op, Term, functions
 from symrisk.printing import text
 from symrisk.printing.formula import Level, Printer
 from symrisk.printing.notation import Latex
@@ -243,8 +243,7 @@ OPERATORS: dict[type, Callable[[Array, Array], Array]] = {
 FUNCTIONS: dict[str, Callable[..., Array]] = {
     **dict.fromkeys(("array", "asarray", "copy"), _same),
     **dict.fromkeys(("eye", "identity"), lambda size: call("eye", size, axes=(_length(size),) * 2)),
-    **{name: _of_scalars(name) for name in ("sqrt", "exp", "log", "abs")},
-    **{name: _of_scalars(name[:3], 2) for name in ("max", "min", "maximum", "minimum")},
+    **{name: _of_scalars(name, row.arity) for name, row in functions.FUNCTIONS.items() if row.numpy},
     **{name: _of_square(name) for name in ("trace", "det")},
     **{name: _of_square(name, keeps_shape=True) for name in ("inv", "matrix_power")},
     "float": lambda scalar: _of_scalars("float")(scalar) and scalar,

@@ -9,6 +9,7 @@ from latexify import ast_utils, codegen
 from symrisk.bridge import exact
 from symrisk.bridge.sympy_names import latex_name
 from symrisk.code.source import parameters, refusal
+from symrisk.language.functions import FUNCTIONS
 from symrisk.printing import escape_text
 from symrisk.printing.notation import Latex
 
@@ -30,10 +31,6 @@ _CALLS = {
     ("det", 1): r"\det\left( {0} \right)",
     ("diag", 1): r"\operatorname{{diag}}\left( {0} \right)",
     ("matrix_rank", 1): r"\operatorname{{rank}}\left( {0} \right)",
-    ("exp", 1): r"\exp\left( {0} \right)",
-    ("log", 1): r"\log\left( {0} \right)",
-    ("max", 2): r"\max\left( {0}, {1} \right)",
-    ("min", 2): r"\min\left( {0}, {1} \right)",
     ("indexed sum", 4): r"\sum_{{{0}={1}}}^{{{2}}} {tight3}",
 }
 _AS_OPERATOR: dict[str | None, ast.operator] = {
@@ -123,11 +120,12 @@ class MatrixCodegen(codegen.ExpressionCodegen):
             return template.format(*shown, **tight)
         if name in ("sqrt", "abs", "array") or any(isinstance(part, ast.GeneratorExp) for part in arguments):
             return super().visit_Call(node)
-        head = (
-            rf"\operatorname{{{name}}}"
-            if name and name.isascii() and name.isalpha()
-            else self.visit(node.func)
-        )
+        if name in FUNCTIONS:
+            head = FUNCTIONS[name].latex
+        elif name and name.isascii() and name.isalpha():
+            head = rf"\operatorname{{{name}}}"
+        else:
+            head = self.visit(node.func)
         return rf"{head}\left( {', '.join(map(self.visit, arguments))} \right)"
 
     def _tight(self, node: ast.expr) -> str:

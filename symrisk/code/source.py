@@ -15,17 +15,22 @@ import numpy as np
 from latexify import exceptions, parser
 
 from symrisk.errors import InputError, LimitError, ReadError
+from symrisk.language.functions import FUNCTIONS
 
 MOST_NODES = 2000
 _LIBRARY = {
-    np: "array asarray transpose dot matmul inner outer eye identity ones zeros diag trace sum mean "
-    "square sqrt exp log abs maximum minimum",
+    np: "array asarray transpose dot matmul inner outer eye identity ones zeros diag trace sum mean square",
     np.linalg: "inv pinv solve det norm matrix_power matrix_rank",
-    math: "sqrt exp log",
     builtins: "len abs max min float range",
 }
 _KNOWN = [(getattr(module, name), name) for module, names in _LIBRARY.items() for name in names.split()]
 _KNOWN.append((sum, "builtin sum"))
+_KNOWN += [
+    (getattr(module, row.numpy), row.name)
+    for row in FUNCTIONS.values()
+    for module in (np, math)
+    if row.numpy and hasattr(module, row.numpy)
+]
 
 
 def definition_of(function: Callable[..., Any]) -> ast.FunctionDef:

@@ -75,7 +75,8 @@ def is_measured(floats: np.ndarray) -> bool:
 def _in_growing_parts(floats: np.ndarray) -> Iterator[np.ndarray]:
     """Measured data nearly always shows itself in its first few entries."""
     flat = floats.ravel("K")
-    yield from (flat[:100], flat[100:])
+    yield flat[:100]
+    yield flat[flat != 0]
 
 
 class SingularValues(NamedTuple):

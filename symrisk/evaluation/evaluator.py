@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
+from symrisk.budget import spend
 from symrisk.errors import IllFormed
 from symrisk.language import ONE, SCALAR, Op, Term, build
 from symrisk.language.shapes import product_shape
 from symrisk.printing import text
 
 Value = TypeVar("Value")
-MOST_TERMS = 100_000  # in a sum or a product over an index
 
 
 class NotExplicit(Exception):
@@ -25,6 +25,13 @@ class NotInvertible(Exception):
 
 class Arithmetic(Generic[Value]):
     """Operations on scalars and matrices of one kind. Whatever a subclass leaves out is refused."""
+
+    work = 0  # what one operation takes from the budget
+    most_terms = 100_000  # in a sum, a product or a recurrence that is written out
+
+    def given(self, term: Term, value: Value) -> Value:
+        """The value that was passed for the term, if it can be used."""
+        return value
 
     def number(self, number: Fraction) -> Value:
         raise NotExplicit
@@ -99,16 +106,22 @@ class Evaluator(Generic[Value]):
     def __init__(self, arithmetic: Arithmetic[Value], values: Mapping[Term, Value]) -> None:
         self.arithmetic, self.values = arithmetic, values
         self._done: dict[Term, Value] = {}
+        self._bound: frozenset[Term] = frozenset()
+        self._done_for_all: dict[Term, Value] = self._done  # whatever values the bound variables take
+        self._inside: dict[frozenset[Term], dict[Term, Value]] = {}
 
     def __call__(self, term: Term) -> Value:
-        if term not in self._done:
-            self._done[term] = self.values[term] if term in self.values else self._computed(term)
-        return self._done[term]
+        done = self._done_for_all if self._bound.isdisjoint(term.free) else self._done
+        if term not in done:
+            is_given = term in self.values
+            done[term] = self.arithmetic.given(term, self.values[term]) if is_given else self._computed(term)
+        return done[term]
 
     def at(self, bound: Mapping[Term, Value]) -> Evaluator[Value]:
-        """With values for some bound variables. What does not depend on them is not computed again."""
+        """With values for some bound variables. What does not depend on them is computed only once."""
         inner = Evaluator(self.arithmetic, {**self.values, **bound})
-        inner._done = {term: value for term, value in self._done.items() if term.free.isdisjoint(bound)}
+        inner._bound = frozenset(bound)
+        inner._done_for_all = self._inside.setdefault(inner._bound, {})
         return inner
 
     def whole(self, term: Term) -> int:
@@ -116,6 +129,7 @@ class Evaluator(Generic[Value]):
         return int(term.data) if is_whole else self.arithmetic.whole(self(term))
 
     def _computed(self, term: Term) -> Value:
+        spend(self.arithmetic.work)
         try:
             found = self.arithmetic.special(term, self)
             return _RULES.get(term.op, Evaluator._refuse)(self, term) if found is None else found
@@ -149,17 +163,18 @@ class Evaluator(Generic[Value]):
         return self.arithmetic.product(*self._factors(term))
 
     def _scaled(self, scalar: Value, term: Term) -> Value:
-        scalars, matrices = self._factors(term)
+        scalars, matrices = ([self(term)], []) if term.is_scalar else self._factors(term)
         return self.arithmetic.product([scalar, *scalars], matrices)
 
     def _trace(self, term: Term) -> Value:
+        if term.args[0].is_scalar:
+            return self(term.args[0])
         scalars, matrices = self._factors(term.args[0])
-        traces = [self.arithmetic.trace(matrices)] if matrices else []
-        return self.arithmetic.product([*scalars, *traces], [])
+        return self.arithmetic.product([*scalars, self.arithmetic.trace(matrices)], [])
 
     def _inner(self, left: Term, right: Term) -> Value:
         product = build.multiply(build.transpose(left), right)
-        return self(product if product.is_scalar else build.trace(product))
+        return self._product(product) if product.is_scalar else self._trace(build.trace(product))
 
     def _power(self, term: Term) -> Value:
         base, exponent = term.args
@@ -190,7 +205,7 @@ class Evaluator(Generic[Value]):
 
     def _counted(self, first: Term, last: Term) -> list[Value]:
         places = range(self.whole(first), self.whole(last) + 1)
-        if len(places) > MOST_TERMS:
+        if len(places) > self.arithmetic.most_terms:
             raise NotExplicit
         return [self.arithmetic.number(Fraction(place)) for place in places]
 
@@ -207,6 +222,15 @@ class Evaluator(Generic[Value]):
         return self.arithmetic.blocks(
             [[self.at({row: i, column: j})(body) for j in across] for i in self._counted(ONE, rows)]
         )
+
+    def _iterated(self, term: Term) -> Value:
+        state, counter, following, start, first, wanted = term.args
+        if self.whole(wanted) < self.whole(first):
+            raise NotExplicit
+        current = self(start)
+        for step in self._counted(first, wanted)[:-1]:
+            current = self.at({state: current, counter: step})(following)
+        return current
 
     def _filled(self, term: Term, entry: int) -> Value:
         return self.arithmetic.filled(self.whole(term.shape.rows), self.whole(term.shape.columns), entry)
@@ -238,6 +262,7 @@ _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.NORM: lambda e, t: e.arithmetic.function("sqrt", [e._inner(t.args[0], t.args[0])]),
     Op.INNER: lambda e, t: e._inner(*t.args),
     Op.FUNCTION: lambda e, t: e.arithmetic.function(t.data, list(map(e, t.args))),
+    Op.ITERATE: Evaluator._iterated,
     Op.SUM: Evaluator._indexed,
     Op.PRODUCT: Evaluator._indexed,
 }

@@ -165,7 +165,7 @@ def _where_finite(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _entries(matrix: np.ndarray, row: np.ndarray, column: np.ndarray) -> np.ndarray | None:
     """The entries of one matrix at many indices, if those are all in range."""
     indices = zip((row, column), matrix.shape[-2:], strict=True)
-    if matrix.ndim > 2 or not all(np.isin(index, np.arange(1, size + 1)).all() for index, size in indices):
+    if matrix.ndim > 2 or not all((np.rint(index.clip(1, size)) == index).all() for index, size in indices):
         return None
     return matrix[row.astype(int) - 1, column.astype(int) - 1]
 

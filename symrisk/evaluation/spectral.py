@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from symrisk.errors import LimitError
 from symrisk.evaluation.array_names import array_of, arrays_in, is_array, is_known
 from symrisk.evaluation.arrays import EPSILON, array_term, finite, singular_values
 from symrisk.evaluation.evaluator import Arithmetic, Evaluator, NotExplicit, NotInvertible
@@ -40,6 +41,7 @@ from symrisk.language.term import BINDERS
 from symrisk.language.traverse import rebuild
 
 _MOST_WORDS = 400
+_LARGEST_SCALE = 1e100
 _NUMBERS_ONLY = (Op.IDENTITY, Op.ZEROS, Op.NUMBER, Op.CONSTANT, Op.SYMBOL)
 
 
@@ -109,6 +111,10 @@ def _decomposition(matrix: Term) -> Combination:
 
 def _decomposed(entries: np.ndarray, epsilon: float = EPSILON) -> Combination:
     left, values, right = singular_values(finite(entries), epsilon)
+    if len(values) and not 1 / _LARGEST_SCALE < values[0] < _LARGEST_SCALE:
+        raise LimitError(
+            f"a matrix has the norm {values[0]:.0e}, whose powers floats cannot hold; rescale it"
+        )
     factor = Filtered(Basis(left, values), SINGULAR_VALUE, Basis(right, values))
     return Combination(len(left), len(right), {(factor,): ONE} if len(values) else {})
 

@@ -19,7 +19,7 @@ from symrisk.kernel.univariate import fraction
 _FLOATS = float | np.floating | sp.Float
 _NUMBERS = Real | np.bool_ | sp.Rational | sp.Float
 _ROUNDING = 1e-8  # what `numpy.random.Generator.multivariate_normal` allows a covariance matrix
-MOST_EXACT_FLOATS = 25_000
+MOST_EXACT_FLOATS = 10_000
 
 
 class Table(NamedTuple):
@@ -44,8 +44,13 @@ def read_table(value: Any, name: str) -> Table | None:
     if array.ndim not in (1, 2) or array.size < 2 or array.dtype.kind not in "biufO":
         return None
     if array.dtype.kind in "biu":
+        is_large_indicator = array.dtype == bool and array.size > MOST_EXACT_FLOATS
         whole = array.astype(int if array.dtype == bool else array.dtype)  # a copy, as the user's may change
-        return None if is_listed else Table(whole.reshape(len(whole), -1), None, False)
+        return (
+            None
+            if is_listed
+            else Table(whole.reshape(len(whole), -1), EPSILON if is_large_indicator else None, False)
+        )
     floats = array if array.dtype.kind == "f" else _floats_among(array)
     if floats is None:
         return None

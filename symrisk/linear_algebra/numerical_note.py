@@ -16,6 +16,7 @@ _ILL_CONDITIONED = 1e8
 def numerical_note(matrices: Mapping[Term, Term]) -> Prose:
     """`matrices` has the known value for each name whose rank was used."""
     ranks = [_rank(name, matrix) for name, matrix in list(matrices.items())[:_MOST_NAMED]]
+    ranks += [(f"{len(matrices) - _MOST_NAMED} more matrices",)] if len(matrices) > _MOST_NAMED else []
     used = (", with ", *listed(ranks, ", ", " and ")) if ranks else ()
     return ("This is numerical: it was evaluated in floating point", *used, ".")
 

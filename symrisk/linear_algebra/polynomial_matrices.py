@@ -11,6 +11,7 @@ from typing import Any
 from flint import fmpz_mat
 
 from symrisk.errors import LimitError
+from symrisk.kernel.normal_form.characteristic import leverrier
 
 Poly = Any  # flint's fmpz_mpoly
 Monomial = tuple[int, ...]
@@ -182,6 +183,35 @@ class Matrix:
         return _LAYER_COST * self.count * other_count <= entry_products * max(1, self.weight // 8)
 
 
+class Scaled(Matrix):
+    """`matrix` times `scale`. Products take the two apart, so that an inverse need not be written out."""
+
+    def __init__(self, matrix: Matrix, scale: Poly) -> None:
+        self.matrix, self.scale = matrix, scale
+        self.rows, self.columns, self.ring = matrix.rows, matrix.columns, matrix.ring
+        self.denominator = matrix.denominator
+
+    @cached_property
+    def _written(self) -> Matrix:
+        return self.matrix.scaled(self.scale)
+
+    @cached_property
+    def _numerator(self) -> Any:  # type: ignore[override]
+        return self._written._numerator
+
+    @cached_property
+    def layers(self) -> dict[Monomial, fmpz_mat]:
+        return self._written.layers
+
+    @cached_property
+    def cells(self) -> list[Poly]:
+        return self._written.cells
+
+    @cached_property
+    def T(self) -> Matrix:
+        return Scaled(self.matrix.T, self.scale)
+
+
 def _unit(size: int) -> fmpz_mat:
     return fmpz_mat(size, size) ** 0
 
@@ -217,19 +247,10 @@ def _collected(products: Iterable[tuple[Monomial, Monomial, Any]]) -> dict[Monom
     return found
 
 
-def leverrier(square: Matrix) -> Iterator[tuple[Matrix, Poly]]:
-    """Faddeev and LeVerrier's pairs (Bₖ, cₖ) for the numerator S, from k = 1.
-
-    cₖ is the sum of the principal minors of order k, and the last Bₖ is the adjugate.
-    """
-    one = square.ring.constant(1)
-    numerator, step = square.over(one), Matrix.identity(square.rows, square.ring)
-    unit = step
-    for order in range(1, square.rows + 1):
-        product = numerator * step
-        minors = product.trace().cells[0] / order
-        yield step, minors
-        step = unit.scaled(minors) + -product
+def principal_minors(square: Matrix) -> Iterator[tuple[Matrix, Matrix]]:
+    """The pairs of `leverrier`, for the numerator."""
+    numerator, unit = square.over(square.ring.constant(1)), Matrix.identity(square.rows, square.ring)
+    return leverrier(numerator, unit, square.rows, lambda m, order: Matrix.scalar(m.trace().cells[0] / order))
 
 
 def adjugate(square: Matrix) -> tuple[Matrix, Poly]:
@@ -238,7 +259,8 @@ def adjugate(square: Matrix) -> tuple[Matrix, Poly]:
     moving = {monomial: layer for monomial, layer in square.layers.items() if any(monomial)}
     unit = _unit(square.rows)
     if any(layer != unit * layer[0, 0] for layer in moving.values()):
-        return list(leverrier(square))[-1]
+        last, determinant = list(principal_minors(square))[-1]
+        return last, determinant.cells[0]
     shift = ring.from_dict({monomial: layer[0, 0] for monomial, layer in moving.items()})
     return _resolvent(square.layers.get((0,) * ring.nvars(), unit * 0), shift)
 

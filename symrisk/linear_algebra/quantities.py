@@ -83,7 +83,7 @@ class Quantity:
 
     @staticmethod
     def design(value: Any) -> Quantity:
-        """X. A large array of floats counts as measured, since exact arithmetic would be too slow."""
+        """X. A large array of floats or booleans counts as measured, as exact arithmetic is too slow."""
         quantity = Quantity.read(value, "X")
         if isinstance(quantity, ArrayQuantity) and quantity.epsilon and quantity.count > MOST_EXACT_FLOATS:
             return ArrayQuantity("X", quantity.table._replace(is_measured=True))
@@ -108,6 +108,12 @@ class Quantity:
         if self.shape != (1, 1) or self.expression is not None:
             return self.is_measured
         return are_rounded_floats(self.entries or ())
+
+    @property
+    def has_decimals(self) -> bool:
+        return bool(self.epsilon) or any(
+            isinstance(e, Fraction) and e.denominator > 1 for e in self.entries or ()
+        )
 
     @property
     def count(self) -> int:

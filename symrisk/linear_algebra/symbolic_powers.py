@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy as sp
 
-from symrisk.bridge.explicit import NotExplicit
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.linear_algebra.quantities import Quantity
 
 MOST_SIZE = 12

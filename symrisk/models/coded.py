@@ -10,6 +10,7 @@ from typing import Any
 
 from symrisk import code
 from symrisk.errors import InputError, ShapeError, Undecided
+from symrisk.express import express
 from symrisk.kernel import root_goal
 from symrisk.language import ONE, Given, Op, Problem, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import conditions
@@ -18,7 +19,6 @@ from symrisk.models.affine_maps import AffineMap, Estimator
 from symrisk.models.letters import Letters
 from symrisk.models.linearity import slope
 from symrisk.printing import text
-from symrisk.prover.express import express
 from symrisk.prover.theorems import theorem
 
 _SIZES = build.size("n"), build.size("p")

@@ -10,7 +10,6 @@ from typing import Any
 
 import sympy as sp
 
-from symrisk.bridge.explicit import NotExplicit
 from symrisk.bridge.inward import assumptions
 from symrisk.bridge.numerical import numerical_from_sympy, numerical_to_sympy
 from symrisk.bridge.outward import to_sympy
@@ -18,6 +17,7 @@ from symrisk.bridge.symbols import Symbols
 from symrisk.bridge.sympy_names import latex_name
 from symrisk.errors import IllFormed, InputError, LimitError
 from symrisk.evaluation.array_names import is_known
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.evaluation.spectral import reduced
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
 from symrisk.language.conditions import conditions
@@ -40,7 +40,7 @@ class Letters:
         has_sizes = all(sp.sympify(size).is_Integer for q in self._quantities for size in q.shape)
         self._may_round = has_sizes and (design is None or design.is_numeric)
         self.is_numerical = self._may_round and any(quantity.is_measured for quantity in self._quantities)
-        self._has_floats = bool(design and design.epsilon) or any(q.is_rounded for q in self._quantities)
+        self._design = design
         self.numerical_ranks: dict[Term, int] = {}
         self._bound: dict[tuple[Term, bool], Term] = {}  # which also keeps each SVD at hand
         self.values: dict[Term, Quantity] = {}
@@ -204,7 +204,10 @@ class Letters:
         try:
             return self.exact(term)
         except LimitError:
-            if not (self._may_round and self._has_floats):
+            has_floats = (self._design and self._design.has_decimals) or any(
+                q.is_rounded for q in self._quantities
+            )
+            if not (self._may_round and has_floats):
                 raise
         self.is_numerical = True
         return self.explicit(term)

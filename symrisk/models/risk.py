@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symrisk import printing
-from symrisk.bridge.explicit import NotExplicit
 from symrisk.bridge.numerical import Numerical
 from symrisk.bridge.rational_functions import without_overflow
 from symrisk.deriving.derivation import Typeset
 from symrisk.errors import InputError
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.kernel import Theorem
 from symrisk.language import ONE, Op, build
 from symrisk.models import theory

@@ -10,12 +10,12 @@ from symrisk.deriving import Derivation, derivation, shortest
 from symrisk.deriving.rewrites import added
 from symrisk.deriving.shortest_form import MOMENTS, Shortener, contains
 from symrisk.errors import Undecided
+from symrisk.express import express
 from symrisk.kernel import Theorem, root_goal
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import SCALAR, ZERO, Given, Op, Problem, Term, build, substitute, subterms
 from symrisk.language.traverse import rebuild
 from symrisk.printing import Line, summands, text
-from symrisk.prover.express import express
 from symrisk.prover.theorems import theorem
 
 LABELS = ("squared bias", "variance", "noise")

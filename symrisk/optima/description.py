@@ -15,6 +15,8 @@ from symrisk.deriving.line_proofs import certify
 from symrisk.deriving.reasons import listed, named
 from symrisk.deriving.shortest_form import FAILURES, MOMENTS, contains
 from symrisk.errors import BudgetSpent
+from symrisk.evaluation.arrays import float_term
+from symrisk.evaluation.floats import in_floats
 from symrisk.kernel import root_goal
 from symrisk.kernel.isolation import rational_function
 from symrisk.kernel.limits import INFINITIES
@@ -66,6 +68,14 @@ def _amount(term: Term, root: Root | None) -> Prose:
     return (term,) if number is None else (f"about {rounded(number)}",)
 
 
+def _as_number(term: Term, study: Study) -> Term:
+    return (
+        float_term(in_floats(term).item())
+        if study.is_numerical and term.is_scalar and not term.free
+        else term
+    )
+
+
 def _place(variable: Term, point: Term, root: Root | None) -> Prose:
     number = point.data if point.op is Op.NUMBER and _is_long(point) else near(point, root)
     return (build.equation(variable, point),) if number is None else (variable, f" ≈ {rounded(number)}")
@@ -91,13 +101,18 @@ def summary(outcome: CaseResult) -> Prose:
         return (*lead, f"{outcome.kind}imum was not decided.")
     if case.value in INFINITIES:
         return (*lead, f"objective is unbounded {'below' if is_least else 'above'}.")
-    value = _amount(outcome.value_term, case.root)
+    value = _amount(_as_number(outcome.value_term, outcome.study), case.root)
     if not case.points:
         ending = "no point attains it" if case.is_complete else "whether a point attains it was not decided"
         return (*lead, "infimum is " if is_least else "supremum is ", *value, f"; {ending}.")
     variables = outcome.study.variables
     places = [
-        listed([_place(*pair, case.root) for pair in zip(variables, point, strict=True)])
+        listed(
+            [
+                _place(variable, _as_number(place, outcome.study), case.root)
+                for variable, place in zip(variables, point, strict=True)
+            ]
+        )
         for point in outcome.point_terms
     ]
     opening = (

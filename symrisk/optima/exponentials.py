@@ -8,7 +8,6 @@ with exact rational tables. Only the eigenvalues are approximate, and they are e
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import accumulate, product
 from math import prod
@@ -17,9 +16,9 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
-from symrisk.bridge.explicit import NotExplicit
 from symrisk.budget import spend
 from symrisk.errors import LimitError, Undecided
+from symrisk.evaluation.evaluator import Arithmetic, Evaluator, NotExplicit, NotInvertible
 from symrisk.kernel.isolation import rational_function
 from symrisk.language import Op, Term, build, transform, unfold
 from symrisk.linear_algebra.exact_values import Evaluation
@@ -28,6 +27,7 @@ from symrisk.linear_algebra.quantities import Quantity
 from symrisk.printing import text
 
 MOST_BITS = 20_000_000
+_HIGHEST_POWER = 8
 _X = fmpq_poly([0, 1])
 
 
@@ -108,7 +108,7 @@ class ExponentialSum:
 
     def __init__(self, term: Term, variable: Term) -> None:
         self.tables: dict[tuple[Any, tuple[Base, ...]], fmpq_mat] = {}
-        for word in _Reader(variable).words(term):
+        for word in _words(term, variable):
             key, table = (word.rate, word.bases), _table(word)
             self.tables[key] = self.tables[key] + table if key in self.tables else table
 
@@ -244,24 +244,63 @@ def _gathered(words: Sequence[Word]) -> list[Word]:
     return [word for word in kept if all(matrix != matrix * 0 for matrix in word.matrices)]
 
 
-class _Reader:
-    def __init__(self, variable: Term) -> None:
-        self._variable = variable
-        self._values: dict[Term, Quantity] = {}
-        self._evaluate = Evaluation(Field([]), self._values)
-        self._bases: dict[str, Base] = {}
-        self._read: dict[Term, list[Word]] = {}
+def _words(term: Term, variable: Term) -> list[Word]:
+    quantities: dict[Term, Quantity] = {}
 
-    def words(self, term: Term) -> list[Word]:
-        return self._words(transform(unfold(term), self._as_letter))
-
-    def _as_letter(self, term: Term) -> Term:
-        if term.op is not Op.MATRIX or any(cell.op is not Op.NUMBER for cell in term.args):
-            return term
-        letter = build.symbol(f"#{len(self._values)}", *term.shape)
-        rows, columns = (int(size.data) for size in term.shape)
-        self._values[letter] = Quantity("a matrix", (rows, columns), [Fraction(c.data) for c in term.args])
+    def as_letter(part: Term) -> Term:
+        if part.op is not Op.MATRIX or any(cell.op is not Op.NUMBER for cell in part.args):
+            return part
+        letter = build.symbol(f"#{len(quantities)}", *part.shape)
+        rows, columns = (int(size.data) for size in part.shape)
+        quantities[letter] = Quantity("a matrix", (rows, columns), [cell.data for cell in part.args])
         return letter
+
+    over_letters = transform(unfold(term), as_letter)
+    return Evaluator(SumsOfPowers(variable, Evaluation(Field([]), quantities)), {})(over_letters)
+
+
+class SumsOfPowers(Arithmetic[list[Word]]):
+    """A value is a sum of words. Whatever does not depend on the variable is left to `exact`."""
+
+    def __init__(self, variable: Term, exact: Evaluation) -> None:
+        self._variable, self._evaluate = variable, exact
+        self._bases: dict[str, Base] = {}
+
+    def special(self, term: Term, evaluate: Evaluator[list[Word]]) -> list[Word] | None:
+        if self._variable not in term.free:
+            return _gathered([Word(fmpq(1), (self._exact(term),))])
+        if term.op is not Op.POWER:
+            return None
+        base, exponent = term.args
+        if self._variable not in base.free:
+            return _gathered(self._power(self._exact(base), exponent))
+        is_small = exponent.op is Op.NUMBER and exponent.data in range(1, _HIGHEST_POWER + 1)
+        if is_small and base.op is not Op.NORM:
+            return self.product([evaluate(base)] * int(exponent.data), [])
+        return None
+
+    def refused(self, term: Term, evaluate: Evaluator[list[Word]]) -> list[Word]:
+        raise Undecided(f"the objective is not a sum of powers with the exponent {text(self._variable)}")
+
+    def add(self, summands: Sequence[list[Word]]) -> list[Word]:
+        return _gathered([word for summand in summands for word in summand])
+
+    def product(self, scalars: Sequence[list[Word]], matrices: Sequence[list[Word]]) -> list[Word]:
+        return reduce(_product, [*scalars, *matrices])
+
+    def trace(self, matrices: Sequence[list[Word]]) -> list[Word]:
+        return _gathered([word._replace(is_traced=True) for word in self.product([], matrices)])
+
+    def transpose(self, matrix: list[Word]) -> list[Word]:
+        return list(map(_turned, matrix))
+
+    def inverse(self, square: list[Word]) -> list[Word]:
+        if not square:
+            raise NotInvertible
+        word, *others = square
+        if others or word.bases or word.rate != 1:
+            raise NotExplicit
+        return [Word(word.rate, (word.matrices[0].inv(),))]
 
     def _exact(self, term: Term) -> fmpq_mat:
         try:
@@ -269,37 +308,6 @@ class _Reader:
         except NotExplicit:
             raise Undecided("a part of the objective is not a rational number or matrix") from None
         return fmpq_mat(value.integers) / value.denominator.leading_coefficient()
-
-    def _words(self, term: Term) -> list[Word]:
-        if term not in self._read:
-            is_fixed = self._variable not in term.free
-            self._read[term] = _gathered(
-                [Word(fmpq(1), (self._exact(term),))] if is_fixed else self._moving(term)
-            )
-        return self._read[term]
-
-    def _moving(self, term: Term) -> list[Word]:
-        first, last = term.args[0] if term.args else term, term.args[-1] if term.args else term
-        match term.op:
-            case Op.ADD:
-                return [word for part in term.args for word in self._words(part)]
-            case Op.NEGATE:
-                return self._words(build.multiply(build.MINUS_ONE, first))
-            case Op.MULTIPLY:
-                return reduce(_product, map(self._words, term.args))
-            case Op.DIVIDE if self._variable not in last.free:
-                return self._words(build.multiply(build.inverse(last), first))
-            case Op.TRANSPOSE:
-                return list(map(_turned, self._words(first)))
-            case Op.TRACE:
-                return [word._replace(is_traced=True) for word in self._words(first)]
-            case Op.POWER if self._variable not in first.free:
-                return self._power(self._exact(first), last)
-            case Op.POWER if first.op is Op.NORM and last is build.TWO:
-                return self._words(build.trace(build.multiply(build.transpose(first.args[0]), first.args[0])))
-            case Op.POWER if last.op is Op.NUMBER and last.data in range(1, 9):
-                return reduce(_product, [self._words(first)] * int(last.data))
-        raise Undecided(f"the objective is not a sum of powers with the exponent {text(self._variable)}")
 
     def _power(self, matrix: fmpq_mat, exponent: Term) -> list[Word]:
         line, below = rational_function(exponent, self._variable)

@@ -12,7 +12,7 @@ import sympy as sp
 
 from symrisk.api import require_meaning
 from symrisk.budget import DEFAULT_WORK
-from symrisk.errors import InputError, Undecided
+from symrisk.errors import InputError, LimitError, Undecided
 from symrisk.kernel import Rejected, root_goal
 from symrisk.kernel.limits import INFINITIES, MINUS_INFINITY
 from symrisk.kernel.normal_form.assumptions import is_random
@@ -88,7 +88,9 @@ def formula_of(objective: Any, values: Mapping[Any, Any] | None) -> Any:
         return letters.bound(build.add(*setting.parts(for_floats=True)))
     try:
         *polys, generators = objective.quotient()
-    except InputError:
+    except InputError as error:
+        if isinstance(error, LimitError) and objective.is_numerical:  # it is, if it has floats
+            return formula_of(objective, values)
         has_matrix_symbols = any(value.entries is None for value in letters.values.values())
         return objective.total if has_matrix_symbols else letters.bound(build.add(*setting.parts()))
     if len(generators) != 1 or len(polys[0]) <= 3:

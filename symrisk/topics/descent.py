@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cached_property
+from math import prod
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_poly
 
 from symrisk.console import printable
 from symrisk.errors import IllFormed, InputError, LimitError, Undecided
 from symrisk.evaluation import spectral
+from symrisk.kernel.univariate import fraction, isolated_roots, narrowed
 from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
 from symrisk.linear_algebra.zero_test import vanishes
-from symrisk.precision import precision
 from symrisk.printing import latex
 from symrisk.topics import loop
 from symrisk.topics.open_conditions import conditions_on, in_words, left_open, only_where
 from symrisk.topics.topic_setting import Theory, Values, count, is_seen, positive
 
 _MOST_STEPS, _MOST_EXACT_STEPS = 1_000_000, 1000
+_BITS = 53  # of an eigenvalue that is not exact
 
 
 def gradient_descent(X: Any, y: Any, step: Any, steps: int, start: Any = None) -> Any:
@@ -241,18 +243,14 @@ def _is_spectrum(design: Quantity, least: Any, greatest: Any) -> bool:
     return is_settled
 
 
-def _extreme_roots(polynomial: Any) -> tuple[Any, Any]:
+def _extreme_roots(polynomial: fmpq_poly) -> tuple[Any, Any]:
     """Of a polynomial with positive roots: exactly if square roots will do, or else rounded outwards."""
-    if all(factor.degree() <= 2 for factor, _ in polynomial.factor()[1]):
-        whole = [int(coefficient) for coefficient in reversed(polynomial.numer().coeffs())]
-        roots = sp.Poly(whole, sp.Symbol("x")).real_roots()
-        return roots[0], roots[-1]
-    with precision(53):
-        balls = [root.real for root, _ in polynomial.complex_roots()]
-        lows, highs = ([_exact(end(ball)) for ball in balls] for end in (arb.lower, arb.upper))
-    return min(lows), max(highs)
-
-
-def _exact(end: arb) -> Any:
-    mantissa, exponent = end.man_exp()
-    return int(mantissa) * sp.Integer(2) ** int(exponent)
+    factors = [factor for factor, _ in polynomial.factor()[1]]
+    if all(factor.degree() <= 2 for factor in factors):
+        coefficients = ([int(c) for c in reversed(factor.numer().coeffs())] for factor in factors)
+        roots = [root for listed in coefficients for root in sp.roots(listed)]
+        return min(roots), max(roots)
+    simple = prod(factors)
+    intervals = sorted(isolated_roots(simple, fmpq(0), None))
+    least, greatest = (narrowed(simple, *intervals[at], _BITS) for at in (0, -1))
+    return sp.Rational(fraction(least[0])), sp.Rational(fraction(greatest[1]))

@@ -10,12 +10,13 @@ from typing import Any
 
 import sympy as sp
 
-from symrisk.bridge.explicit import Evaluator, NotExplicit
+from symrisk.bridge.explicit import Evaluator
 from symrisk.bridge.numerical import rounded
 from symrisk.caches import across_calls
 from symrisk.deriving import derivation
 from symrisk.deriving.derivation import Typeset
 from symrisk.errors import InputError, Undecided
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.kernel import Theorem, root_goal
 from symrisk.language import Op, Term, build
 from symrisk.linear_algebra.quantities import Quantity, as_real

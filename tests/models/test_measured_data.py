@@ -329,6 +329,9 @@ def test_a_large_design():
     total = model.risk(Ridge(lam), second_moment=M).total
     for function in (sp.lambdify(lam, total), to_numpy(total)):
         assert function(10**4) == close(1 + sum(by_numpy(A, X, None, M, np.eye(150), 0, beta)))
+    slope = (total.subs(lam, 101) - total.subs(lam, 99)) / 2
+    assert float(total.diff(lam).subs(lam, 100)) == close(slope, 1e-3)
+    assert LinearModel(X > 0, np.ones(400), 1).is_numerical
     assert np.array(model.estimate(Ridge(1e4)).matrix) == pytest.approx(A)
     assert LinearModel(X.round(2), beta.round(), 1).is_numerical
 
@@ -372,6 +375,7 @@ REFUSALS = {
         LeastSquares(), at=np.ones(5)
     ),
     "no finite value in floating point": lambda: WIDE.risk(GradientDescent(10, 1000), at=np.ones(3)).total,
+    "whose powers floats cannot hold": lambda: LinearModel(1e160 * normal(2, 3), np.ones(3), 1).rank,
     "weights must sum to 1": lambda: Ensemble([MinNorm()] * 3, [1 / 3, 1 / 3, 1 / 3 + 1e-6]),
     "no exact quotient": lambda: WIDE.risk(Ridge(lam), at=np.ones(3)).quotient(),
 }
