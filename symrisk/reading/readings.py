@@ -13,6 +13,7 @@ class Choice(Enum):
     OPERATOR_TAKES_PRODUCT = "operator_takes_product"
     SLASH_TAKES_PRODUCT = "slash_takes_product"
     LONG_REACH = "long_reach"
+    SUM_TAKES_ALL = "sum_takes_all"
     ROW_GRADIENT = "row_gradient"
     BRACKET_IS_ARGUMENT = "bracket_is_argument"
 
@@ -25,6 +26,7 @@ class Readings:
     operator_takes_product: bool | None = None  # \log a b is log(ab), and E(x - m)(y - n) is one expectation
     slash_takes_product: bool | None = None  # a/2b is a/(2b)
     long_reach: bool | None = None  # a sum, limit or derivative takes in later terms that have its variable
+    sum_takes_all: bool | None = None  # a sum that takes in later terms also takes those after them
     # These two arise only in documents: a claim declares its functions, and its gradients are columns.
     row_gradient: bool | None = None  # the derivative by a vector is a row
     bracket_is_argument: bool | None = None  # h(x + y) is a call, not a product

@@ -59,6 +59,9 @@ E[Y + Z \mid T = 1] - E[Y \mid T = 0] = E[Y \mid T = 1] + E[Z \mid T = 1] - E[Y 
 \nabla_w (\log p(x, w) + \|w\|^2) = \frac{\nabla_w p(x, w)}{p(x, w)} + 2w
 \frac{d^2}{dx^2} (x f(x)) = 2 f'(x) + x f''(x)
 2 \sum_{k=0}^\infty a_k = \sum_{k=0}^\infty 2 a_k
+\vec{a}^T \vec{b} = \sum_i a_i b_i
+\det(cA) = c^n \det(A)
+\nabla g(s, t)^T (1, 0)^T = \frac{\partial}{\partial s} g(s, t)
 P(A \cap B) = P(B \cap A)
 a_1 b_1 + a_2 b_2 + \dots + a_n b_n = \sum_{j=1}^n b_j a_j
 c + x_{11} + \dots + x_{1p} = c + \sum_{j=1}^p x_{1j}

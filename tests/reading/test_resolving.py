@@ -5,7 +5,7 @@ import pytest
 
 from symrisk.budget import budget
 from symrisk.errors import InputError
-from symrisk.reading import Readings
+from symrisk.reading import Readings, read_problem
 from symrisk.reading.resolver import (
     Notation,
     infer_randomness,
@@ -109,6 +109,14 @@ def test_the_other_readings_are_reported_and_can_be_chosen():
     assert usual == (resolve("1/(2x)").tree, (Readings(slash_takes_product=False),))
     assert resolve("1/2x", readings=usual.alternatives[0]).tree == resolve("(1/2) x").tree
     assert resolve("a + b").alternatives == ()
+    longest = Readings(sum_takes_all=True)
+    assert longest in resolve(r"\sum_i u_i + v_i + c").alternatives
+    assert resolve(r"\sum_i u_i + v_i + c", readings=longest).tree == resolve(r"\sum_i (u_i + v_i + c)").tree
+
+
+@pytest.mark.parametrize("given", [r"f_1, \dots, f_m \in \mathbb{R}", r"f \in \mathbb{R}^m"])
+def test_a_norm_makes_no_new_vector_of_a_declared_member_or_entry(given):
+    assert read_problem(r"\|f_1\|", [given]).goal.args[0] is read_problem("f_1", [given]).goal
 
 
 def test_a_label_joins_a_family_that_is_in_play():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ from symrisk.reading.resolver import (
 )
 from symrisk.reading.syntax import Node, Tag, name_of, spanning
 
+_INDEX_LABEL = re.compile(r"\(?([1-9][0-9]*|[a-zA-Z])\)?")
 _INDEX = build.symbol("i", domain=Domain.INTEGER)
 _ARRAY_WORDS = ("tr", "det", "logdet", "rank", "inner", "pseudoinverse", "diag")
 _OF_SCALARS = ("positive", "nonnegative", "nonzero", "invertible", "random", "fixed", "mean", "variance")
@@ -36,6 +38,7 @@ def generalised(read: Read, givens: Sources, goal: Node) -> Problem | None:
     letters = _declared_letters(read, givens)
     declared = {_symbol(letter): _declaration(letter) for letter in letters}
     stated, asked = _trees(givens, declared, goal)
+    declared |= _parts(tree.symbols(*stated, *asked), declared)
     under = [symbol for symbol in _under_array_operators(*stated, *asked) if symbol not in declared]
     best = None
     for matrices in ([], under) if under else ():
@@ -49,6 +52,21 @@ def generalised(read: Read, givens: Sources, goal: Node) -> Problem | None:
         if best and idle_letters(best) <= {letter.name for letter in letters}:
             break
     return best
+
+
+def _parts(symbols: Sequence[Symbol], declared: dict[Symbol, Declared]) -> dict[Symbol, Declared]:
+    """x_1 is a member of a declared family x, or an entry of a declared array, and no new letter."""
+    found = {}
+    for symbol in (symbol for symbol in symbols if symbol not in declared):
+        picks = [label for label in symbol.labels if _INDEX_LABEL.fullmatch(label.latex)]
+        whole = symbol._replace(
+            labels=tuple(label for label in symbol.labels if label not in picks), indices=()
+        )
+        if (family := whole._replace(indices=tuple(label.level for label in picks))) in declared and picks:
+            found[symbol] = declared[family]
+        elif whole != symbol and whole in declared and declared[whole].form is not Form.SCALAR:
+            found[symbol] = Declared(Form.SCALAR, (tree.ONE,))
+    return found
 
 
 def _declared_letters(read: Read, givens: Sources) -> list[Term]:

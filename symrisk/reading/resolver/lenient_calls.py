@@ -69,7 +69,10 @@ class CallReader(ScriptReader, ABC):
             return is_known or not (is_tuple or any(is_transpose_mark(p.args[-1]) for p in powers))
         if self.may_be_operator(letter):
             return True
-        if letter.name.key in self.bound or any(_is_transposing(power) for power in powers):
+        is_called_elsewhere = letter.name.key in self.notation.functions and is_argument_list(bracket)
+        if (letter.name.key in self.bound and not is_called_elsewhere) or any(
+            _is_transposing(power) for power in powers
+        ):
             return False
         if symbol._replace(arity=1) in self.declared:
             return True
@@ -220,6 +223,14 @@ class CallReader(ScriptReader, ABC):
         call, at = self._call(function, core(bracket)), spanning(Tag.ADJACENT, head, core(bracket))
         if isinstance(call, tree.Call) and len(call.arguments) == 1 and not self.operator(function):
             slope = self._oriented(_slope(call, 2 if head.text == "nabla2" else 1, at))
+        elif (
+            isinstance(call, tree.Call)
+            and head.text == "nabla"
+            and not self.operator(function)
+            and _is_of_plain_names(call)
+        ):
+            partials = tuple(tree.Derivative((name, call, name), at=at) for name in call.arguments)
+            slope = tree.Matrix(partials, 1, at=at)
         else:
             slope = self.opaque(spanning(Tag.ADJACENT, head, function, core(bracket)))
         return self.raised(slope, scripts_of(bracket))
@@ -259,6 +270,17 @@ def _slope(call: tree.Call, order: int, at: Node) -> Expr:
     point = call.args[-1]
     variable = point if isinstance(point, tree.Variable) and not point.args else tree.ARGUMENT
     return tree.Derivative((variable, call.with_args((*call.indices, variable)), point), order, at=at)
+
+
+def _is_of_plain_names(call: tree.Call) -> bool:
+    """Whether it is like g(s, t). In f(x; θ), some arguments may be data."""
+    names = [
+        argument.symbol
+        for argument in call.arguments
+        if isinstance(argument, tree.Variable) and not argument.args
+    ]
+    are_plain = len(set(names)) == len(call.arguments) and not any(name.is_marked for name in names)
+    return are_plain and not call.separators
 
 
 def _is_variance(expr: Expr) -> bool:

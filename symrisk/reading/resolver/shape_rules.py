@@ -18,6 +18,7 @@ from symrisk.reading.resolver.symbols import Symbol
 from symrisk.reading.resolver.tree import ONE, UNSTATED, Declarations, Declared, Expr
 
 Subject = Symbol | Expr  # what has one shape wherever it stands: a name, or an opaque part
+_USUAL_SIZES = frozenset(map(Symbol, "nmdpkND"))
 _OF_SQUARES = (
     "symmetric",
     "skew",
@@ -60,6 +61,23 @@ class ShapePass(SizeClasses):
             except Misfit as misfit:
                 misfit.position = position
                 raise
+        self._size_by_exponent(trees)
+
+    def _size_by_exponent(self, trees: Sequence[Expr]) -> None:
+        """In |cA| = cⁿ|A|, a letter for a size that stands only in exponents is the size of A."""
+        operands = [
+            p.args[0] for p in self.parts if isinstance(p, tree.Operation) and p.word in ("det", "bars")
+        ]
+        sizes = {
+            self.sizes.root(rows)
+            for rows, columns in map(self.parts.__getitem__, operands)
+            if self.width(columns)
+        }
+        if len(sizes) == 1 and isinstance(size := sizes.pop(), int):
+            bases = [tree.rewritten(root, _without_exponent) for root in trees]
+            letters = set(tree.symbols(*trees)).difference(tree.symbols(*bases)) & _USUAL_SIZES
+            if len(letters) == 1:
+                self.unify(size, tree.Variable((), letters.pop()), trees[0])
 
     def _check_collapse(self, root: Expr) -> None:
         for subject, shape in self.subjects.items():
@@ -360,6 +378,10 @@ class ShapePass(SizeClasses):
             self.square(expr.subject)
         else:
             self.shapes(expr.args)
+
+
+def _without_exponent(expr: Expr) -> Expr | None:
+    return tree.rewritten(expr.base, _without_exponent) if isinstance(expr, tree.Power) else None
 
 
 def _is_usual_covariance(expr: Expr) -> bool:

@@ -112,6 +112,7 @@ def _wholes(solver: ShapePass) -> dict[Symbol, Symbol]:
     for member in (symbol for symbol in shapes if symbol.indices and not symbol.arity):
         capital = member.stem._replace(letter=member.letter.upper())
         stems = [member.stem, capital] if len(member.letter) == 1 else [member.stem]
+        stems += [stem._replace(accents=(r"\vec", *stem.accents)) for stem in stems]
         wanted = len(member.indices) + axes[member]
         is_entry = set(member.indices) == {Level.SUB} and not axes[member]
         for whole in (stem._replace(bold=bold) for stem in stems for bold in (True, False)):

@@ -163,6 +163,9 @@ class Resolver(ABC):
                 keys = bound_keys(last) - self.bound
                 later = [k for k in range(position, len(terms)) if keys & _loose(terms[k], last.kind)]
                 if later and self._reaches(last, terms[later[-1]]):
+                    has_rest = last.kind is Tag.SUM and later[-1] < len(terms) - 1
+                    if has_rest and self.choose(Choice.SUM_TAKES_ALL, False, False):
+                        later.append(len(terms) - 1)
                     body = spanning(Tag.ADD, last.args[0], *terms[position : later[-1] + 1])
                     term, position = _with_body(term, body), later[-1] + 1
             found.append(term)
