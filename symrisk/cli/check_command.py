@@ -31,7 +31,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "-v", "--verbose", action="count", default=0, help="show undecided and conditional links; twice, all"
     )
-    parser.add_argument("--strict", action="store_true", help="fail on undecided links too")
+    parser.add_argument("--strict", action="store_true", help="fail on suspect and undecided links too")
     parser.add_argument("--json", action="store_true", help="print one list of all links")
     parser.add_argument("--html", metavar="FILE", help="write a report with the formulas typeset")
     parser.add_argument(
@@ -42,7 +42,7 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 def _check(options: argparse.Namespace) -> int:
     from symrisk.documents import check
-    from symrisk.documents.findings import FLAGGED, STATUSES, UNDECIDED
+    from symrisk.documents.findings import FLAGGED, SHOWN, STATUSES, UNDECIDED
 
     if options.html:
         check_target(options.html, PAGE, _inputs(options.paths, options.macros))
@@ -52,8 +52,8 @@ def _check(options: argparse.Namespace) -> int:
         print(f"symrisk: {''.join(filter(str.isprintable, notice))}", file=sys.stderr)
     if options.html:
         write_whole(options.html, report.html())
-    failing = FLAGGED + UNDECIDED if options.strict else FLAGGED
-    shown = (failing, (*FLAGGED, *UNDECIDED, "conditional"), STATUSES)[min(options.verbose, 2)]
+    failing = SHOWN + UNDECIDED if options.strict else FLAGGED
+    shown = (SHOWN + failing, (*SHOWN, *UNDECIDED, "conditional"), STATUSES)[min(options.verbose, 2)]
     if options.json:
         print(json.dumps(report.records(), indent=2, ensure_ascii=False))
     else:

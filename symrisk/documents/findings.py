@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from symrisk.documents.reasons import Code
+
 VERIFIED = ("proved", "conditional")
 FLAGGED = ("refuted", "ill-formed", "unexpected")
+SUSPECT = ("suspect",)
+SHOWN = (*FLAGGED, *SUSPECT)
 UNDECIDED = ("tested", "unknown")
-STATUSES = (*FLAGGED, *VERIFIED, "given", "expected", "skipped", *UNDECIDED)
+STATUSES = (*SHOWN, *VERIFIED, "given", "expected", "skipped", *UNDECIDED)
 
 
 @dataclass(frozen=True)
@@ -28,62 +30,16 @@ class Finding:
     reason: str = ""
     conditions: tuple[str, ...] = ()
     counterexample: tuple[str, ...] = ()
-    repair: str = ""  # the statement with the edit that makes it provable
+    repair: str = ""  # the statement with the edit that makes it hold
     comments: tuple[str, ...] = ()  # that would settle it
+    code: Code = Code.NONE  # of the reason
+    written: str = ""  # the statement in the author's own words
+    section_line: int = 0  # of the heading above it, if there is one
 
     @property
     def place(self) -> str:
         return f"{self.file}{f':cell {self.cell}' if self.cell else ''}:{self.line}:{self.column}"
 
     def record(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
-    """The findings of `check`, in the order of the text."""
-
-    findings: tuple[Finding, ...]
-    notices: tuple[str, ...] = ()  # trouble that did not stop the check, such as a missing \input
-    files: tuple[str, ...] = ()
-
-    def __iter__(self) -> Iterator[Finding]:
-        return iter(self.findings)
-
-    def __bool__(self) -> bool:
-        """True if nothing is flagged, so that `assert check(...)` can fail."""
-        return not self.flagged
-
-    def _having(self, statuses: tuple[str, ...]) -> list[Finding]:
-        return [finding for finding in self.findings if finding.status in statuses]
-
-    @property
-    def flagged(self) -> list[Finding]:
-        return self._having(FLAGGED)
-
-    @property
-    def verified(self) -> list[Finding]:
-        return self._having(VERIFIED)
-
-    @property
-    def undecided(self) -> list[Finding]:
-        return self._having(UNDECIDED)
-
-    @property
-    def counts(self) -> Counter[str]:
-        return Counter(finding.status for finding in self.findings)
-
-    def records(self) -> list[dict[str, Any]]:
-        return [finding.record() for finding in self.findings]
-
-    def text(self, shown: tuple[str, ...] = FLAGGED, colour: bool = False) -> str:
-        from symrisk.documents.output.terminal import written
-
-        return written(self, shown, colour)
-
-    def html(self) -> str:
-        from symrisk.documents.output.html_report import page
-
-        return page(self)
-
-    __str__ = __repr__ = text
+        fields = asdict(self) | {"code": self.code.label}
+        return {name: value for name, value in fields.items() if value is not None}

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from symrisk.documents.findings import Finding, Report
-from symrisk.documents.judging.walk import findings
+from symrisk.documents.findings import Finding
+from symrisk.documents.judging.walk import Walk
+from symrisk.documents.report import Report
 from symrisk.documents.sources import discovery
-from symrisk.documents.sources.document import Document, read
-from symrisk.documents.sources.segments import Block, Part, Segment
-from symrisk.documents.statements.outline import Event, TextStatement, outline
+from symrisk.documents.sources.document import Document, read, undefined_notice
+from symrisk.documents.statements.outline import Event, Sentence, outline
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
@@ -26,7 +26,8 @@ class _Document(NamedTuple):
 
     @property
     def links(self) -> int:
-        return sum(len(event.chain.signs) for event in self.events if isinstance(event, TextStatement))
+        sentences = (event for event in self.events if isinstance(event, Sentence))
+        return sum(len(statement.chain.signs) for sentence in sentences for statement in sentence.statements)
 
 
 def check(
@@ -46,20 +47,24 @@ def check(
     included = {path.resolve() for document in every.values() for path in document.text.included}
     documents = {path: document for path, document in every.items() if path.resolve() not in included}
     total, found = sum(document.links for document in documents.values()), []
-    for finding in (
-        _in_parallel(list(documents), shared, jobs)
-        if jobs > 1 < len(documents)
-        else _in_turn(documents.values())
-    ):
-        found.append(finding)
+    notices = [notice for document in documents.values() for notice in document.text.notices]
+    notices += undefined_notice([document.text for document in documents.values()])
+    if jobs > 1 and len(documents) > 1:
+        results = _in_parallel(list(documents), shared, jobs)
+    else:
+        results = (result for document in documents.values() for result in _results(document))
+    for result in results:
+        if isinstance(result, str):
+            notices.append(result)
+            continue
+        found.append(result)
         if progress:
-            progress(len(found), total)
+            progress(len(found), max(total, len(found)))
     found = list(dict.fromkeys(found))  # two documents may include the same file
     names = list(dict.fromkeys([*(f.file for f in found), *map(str, every)]))
     order = {name: position for position, name in enumerate(names)}
     found.sort(key=lambda finding: (order[finding.file], finding.cell or 0, finding.line, finding.column))
-    notices = dict.fromkeys(notice for document in documents.values() for notice in document.text.notices)
-    return Report(tuple(found), tuple(notices), tuple(names))
+    return Report(tuple(found), tuple(dict.fromkeys(notices)), tuple(names))
 
 
 def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -68,26 +73,21 @@ def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 def _read(path: Path, macros: Sequence[Path]) -> _Document:
     document = read(path, macros)
-    return _Document(outline(map(_flat, document.segments)), document)
+    return _Document(outline(document.segments), document)
 
 
-def _flat(segment: Segment) -> Segment:
-    if segment.block in (Block.THEOREM, Block.PROOF):
-        return segment._replace(part=Part[segment.block.name] if segment.part is Part.OPEN else Part.END)
-    if segment.block in (Block.EXAMPLE, Block.EXERCISE) and segment.part is Part.OPEN:
-        return segment._replace(part=Part.HEADING)
-    return Segment(Part.PROSE, segment.excerpt.replaced("\n\n")) if segment.block else segment
+def _results(document: _Document) -> Iterator[Finding | str]:
+    """Its findings, and then the notices that judging them gave."""
+    walk = Walk(document.events)
+    yield from walk.findings()
+    yield from walk.notices
 
 
-def _in_turn(documents: Iterable[_Document]) -> Iterator[Finding]:
-    return (finding for document in documents for finding in findings(document.events))
+def _checked(macros: Sequence[Path], path: Path) -> list[Finding | str]:
+    return list(_results(_read(path, macros)))
 
 
-def _checked(macros: Sequence[Path], path: Path) -> list[Finding]:
-    return list(findings(_read(path, macros).events))
-
-
-def _in_parallel(paths: Sequence[Path], macros: Sequence[Path], jobs: int) -> Iterator[Finding]:
+def _in_parallel(paths: Sequence[Path], macros: Sequence[Path], jobs: int) -> Iterator[Finding | str]:
     from multiprocessing import Pool
 
     # Ctrl-C is for this process, which then stops the workers.

@@ -16,7 +16,8 @@ def test_a_flag_shows_its_place_counterexample_and_repair(write, capsys):
     assert lines[1][lines[2].index("^") :].startswith("+ 2ab")
     assert any("left side" in line for line in lines)
     assert any(line.endswith("proved repair: (a - b)^2 = a^2 - 2ab + b^2") for line in lines)
-    assert lines[-1] == "3 links in 1 file: 1 flagged, 1 verified, 1 undecided."
+    assert lines[-2] == "3 links in 1 file: 1 flagged, 1 verified, 1 undecided."
+    assert lines[-1] == "Not checked: 33% of the links. Why: notation that is not known (1)."
 
 
 @pytest.mark.parametrize(("options", "code", "shown"), [([], 0, 0), (["--strict"], 1, 1), (["-vv"], 0, 2)])

@@ -1,1 +1,1 @@
-"""What the names of a document stand for, and the problem that a link poses in that light."""
+"""What the text has said so far: facts with a source and a scope, and the idioms of the field."""

@@ -1,150 +1,161 @@
-"""Settled syntax trees: those in which every variable, index, call and operator has been told apart.
-
-A variable is a NAME, and a member is a SUB of a variable. Each key says what the variable is: `x` is a whole,
-`x°` its bold namesake, `x·` a family with one index, and `f(2)` a function of two arguments.
-"""
+"""Questions about resolved trees."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
+from functools import wraps
 
-from symrisk.budget import spend
-from symrisk.reading import Name, Node, Tag, walk
-from symrisk.reading.vocabulary import OPERATORS
+from symrisk.reading.resolver import Symbol
+from symrisk.reading.resolver.tree import (
+    Binder,
+    Call,
+    Constant,
+    Distributed,
+    Entry,
+    Expr,
+    Independent,
+    Integral,
+    Moment,
+    Negate,
+    Opaque,
+    Relation,
+    Stacked,
+    Sum,
+    Variable,
+    walk,
+)
 
-PLAIN, BOLD, CALL, OPERATOR = "variable", "bold variable", "call", "operation"
-NORMAL = "normal law"
-MEMBER, BOLD_NAMESAKE = "·", "°"
-MOMENTS = ("E", "Var", "Cov", "Corr")
-
-
-def made(kind: Tag, like: Node, *args: Node, text: str = "") -> Node:
-    return Node(kind, like.source, like.start, like.end, args, text)
-
-
-def letter(like: Node, latex: str, key: str = "", text: str = "") -> Node:
-    return Node(Tag.NAME, like.source, like.start, like.end, (), text, Name(latex, key or latex))
-
-
-def number(like: Node, value: int | str) -> Node:
-    return made(Tag.NUMBER, like, text=str(value))
-
-
-def bracketed(*items: Node) -> Node:
-    return made(Tag.GROUP, items[0], *items, text="()")
+Question = Callable[[Expr], frozenset[Symbol]]
 
 
-def transposed(node: Node) -> Node:
-    return made(Tag.SUPER, node, node, made(Tag.MARK, node, text=r"\top"))
+def _kept(question: Question) -> Question:
+    """Keep the answer on the node. A table by equality would compare whole trees at each hit."""
+    name = question.__name__
+
+    @wraps(question)
+    def kept(expr: Expr) -> frozenset[Symbol]:
+        answers = vars(expr)
+        if name not in answers:
+            answers[name] = question(expr)
+        found: frozenset[Symbol] = answers[name]
+        return found
+
+    return kept
 
 
-def subscripted(base: Node, *indices: Node) -> Node:
-    script = indices[0] if len(indices) == 1 else made(Tag.LIST, base, *indices)
-    label = ",".join(index.name.key or index.text or index.written for index in indices)
-    return made(Tag.SUB, base, base, script)._replace(name=Name(label, label))
+def _union(of_one: Question, roots: tuple[Expr, ...]) -> frozenset[Symbol]:
+    return of_one(roots[0]) if len(roots) == 1 else frozenset().union(*map(of_one, roots))
 
 
-def related(left: Node, sign: str, right: Node) -> Node:
-    return made(Tag.CHAIN, left, made(Tag.RELATION, left, left, right, text=sign))
+@_kept
+def _mentioned(expr: Expr) -> frozenset[Symbol]:
+    inner = _union(_mentioned, expr.args)
+    return inner | {expr.symbol} if isinstance(expr, Variable | Call) else inner
 
 
-def described(subject: Node, meaning: str) -> Node:
-    return made(Tag.PROPERTY, subject, made(Tag.LIST, subject, subject), text=meaning)
+@_kept
+def _stems(expr: Expr) -> frozenset[Symbol]:
+    return frozenset(symbol.stem for symbol in _mentioned(expr))
 
 
-def operation(word: str, *arguments: Node) -> Node:
-    return made(
-        Tag.ADJACENT,
-        arguments[0],
-        letter(arguments[0], word, text=word),
-        bracketed(*arguments),
-        text=OPERATOR,
+@_kept
+def _index_symbols(expr: Expr) -> frozenset[Symbol]:
+    inner = _union(_index_symbols, expr.args)
+    indices = (
+        expr.args if isinstance(expr, Variable) else expr.indices if isinstance(expr, Call | Entry) else ()
     )
+    return inner | mentioned(*indices)
 
 
-def summed(index: Node, body: Node, last: Node | None, first: Node | None = None) -> Node:
-    below = made(Tag.SENTENCE, index, related(index, "=", first or number(index, 1)) if last else index)
-    return made(Tag.SUM, body, body, below, *([last] if last else []), text="sum")
+@_kept
+def _limit_symbols(expr: Expr) -> frozenset[Symbol]:
+    inner = _union(_limit_symbols, expr.args)
+    return inner | mentioned(expr.first, expr.last) if isinstance(expr, Sum | Stacked) else inner
 
 
-def is_variable(node: Node) -> bool:
-    return node.kind is Tag.NAME and node.text in (PLAIN, BOLD)
+@_kept
+def _names(expr: Expr) -> frozenset[Symbol]:
+    if isinstance(expr, Variable):
+        return frozenset([expr.symbol.stem])
+    if isinstance(expr, Call):
+        return _union(_names, expr.arguments) | {expr.symbol.stem}
+    if isinstance(expr, Sum | Integral | Stacked):
+        limits = _union(_names, expr.args[2:]) if isinstance(expr, Integral) else frozenset()
+        return _names(expr.body) - _stems(expr.variable) | limits
+    return _names(expr.whole) if isinstance(expr, Entry) else _union(_names, expr.args)
 
 
-def is_member(node: Node) -> bool:
-    return node.kind is Tag.SUB and is_variable(node.args[0])
+def mentioned(*roots: Expr) -> frozenset[Symbol]:
+    return _union(_mentioned, roots)
 
 
-def is_transposed(node: Node) -> bool:
-    return node.kind is Tag.SUPER and node.args[1].is_mark(r"\top")
+def stems(*roots: Expr) -> frozenset[Symbol]:
+    return _union(_stems, roots)
 
 
-def indices_of(member: Node) -> tuple[Node, ...]:
-    return member.args[1].args if member.args[1].kind is Tag.LIST else member.args[1:]
+def index_symbols(*roots: Expr) -> frozenset[Symbol]:
+    """Those that stand in a subscript, bound or free."""
+    return _union(_index_symbols, roots)
 
 
-def word_of(node: Node) -> str:
-    """The operator that a node applies, if it does."""
-    if node.text != OPERATOR:
-        return ""
-    head = node.args[0]
-    return OPERATORS[(head.args[0] if head.args else head).name.key]
+def limit_symbols(*roots: Expr) -> frozenset[Symbol]:
+    """Those that stand in a limit of a sum."""
+    return _union(_limit_symbols, roots)
 
 
-def unbracketed(node: Node) -> Node:
-    while node.kind is Tag.GROUP and len(node.args) == 1:
-        node = node.args[0]
-    return node
+def names(*roots: Expr) -> frozenset[Symbol]:
+    """The stems that the value is about: no indices, and no variables or limits of sums."""
+    return _union(_names, roots)
 
 
-def head_of(node: Node) -> Node | None:
-    """The variable that a name, a member or a call starts with."""
-    node = node.args[0] if node.text == CALL else node
-    node = node.args[0] if is_member(node) else node
-    return node if is_variable(node) else None
+def size(expr: Expr) -> int:
+    return sum(1 for _ in walk(expr))
 
 
-def variables(*roots: Node) -> Iterator[Node]:
-    return filter(is_variable, walk(*roots))
+def is_name(expr: Expr) -> bool:
+    """Whether an equation could say what it means: x, x_i or f(x), but not f(2) or f(x + 1)."""
+    if isinstance(expr, Call):
+        return not any(is_number(argument) or isinstance(argument, Negate) for argument in expr.arguments)
+    return isinstance(expr, Variable)
 
 
-def keys(*roots: Node) -> dict[str, Node]:
-    return {node.name.key: node for node in variables(*roots)}
+def is_number(expr: Expr) -> bool:
+    """Whether it has no names, like 2/3 or a matrix of numbers."""
+    parts = (part for part in walk(expr) if isinstance(part, Constant | Opaque))
+    return not mentioned(expr) and all(isinstance(p, Constant) and p.name in ("e", "pi") for p in parts)
 
 
-def stem(key: str) -> str:
-    """What a whole and its members have in common."""
-    return key.rstrip(MEMBER + BOLD_NAMESAKE)
+def is_about_chance(*roots: Expr) -> bool:
+    return any(isinstance(part, Moment | Distributed | Independent) for part in walk(*roots))
 
 
-def is_capital(key: str) -> bool:
-    return bool(re.match(r"(?:\\[a-z]+\{)*(?:\\[A-Z][a-z]+|[A-Z](?![A-Za-z]))", key))
+def is_equation(statement: Expr) -> bool:
+    return isinstance(statement, Relation) and statement.sign == "="
 
 
-def has_moment(*roots: Node) -> bool:
-    return any(
-        word_of(node) in MOMENTS or node.kind is Tag.LAW or node.text == NORMAL for node in walk(*roots)
-    )
+def equation(left: Expr, right: Expr) -> Relation:
+    return Relation((left, right), "=")
 
 
-def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    """Apply `change` from the top down. Where it gives a node, that takes the place of the whole subtree."""
-    spend(3)
-    new = change(node)
-    if new is not None or not node.args:
-        return node if new is None else new
-    return node._replace(args=tuple(rewritten(arg, change) for arg in node.args))
+def symbol_of(expr: Expr) -> Symbol | None:
+    return expr.symbol if isinstance(expr, Variable | Call) else None
 
 
-def signature(node: Node) -> str:
-    """The same for two ways to write one formula, whatever their brackets, spaces and signs of product."""
-    node = unbracketed(node)
-    if not node.args:
-        return node.name.key or node.text
-    if node.text == OPERATOR:
-        below = [signature(script) for script in node.args[0].args[1:]]
-        return f"{word_of(node)}{below}({','.join(map(signature, node.args[1].args))})"
-    is_product = node.kind in (Tag.TIMES, Tag.ADJACENT) and node.text != CALL
-    label = "product" if is_product else node.kind.name + ("" if node.kind is Tag.GROUP else node.text)
-    return f"{label}({','.join(map(signature, node.args))})"
+def unsigned(term: Expr) -> Expr:
+    return term.operand if isinstance(term, Negate) else term
+
+
+def free_indices(expr: Expr) -> Iterator[Variable]:
+    """Each use of a letter as an index that no binder above it binds."""
+    if isinstance(expr, Variable | Call | Entry):
+        indices = expr.args if isinstance(expr, Variable) else expr.indices
+        yield from (part for part in walk(*indices) if isinstance(part, Variable) and not part.args)
+    bound = mentioned(expr.variable) if isinstance(expr, Binder) else ()
+    for part in expr.args:
+        yield from (index for index in free_indices(part) if index.symbol not in bound)
+
+
+def span(expr: Expr) -> tuple[int, int]:
+    """Where it stands in its source, with all its parts."""
+    places = [part.at for part in walk(expr) if part.at.source == expr.at.source]
+    return min(place.start for place in places), max(place.end for place in places)

@@ -1,110 +1,194 @@
-"""The ruling on a link that claims something."""
+"""The ruling on a link that claims something: mathematics first, and then the evidence of a slip."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.setting import Setting
-from symrisk.documents.judging import alarms
-from symrisk.documents.judging.decimals import rounded
-from symrisk.documents.judging.hypotheses import Ordinary, sufficient
-from symrisk.documents.judging.links import Link, Ruling, sides_of
-from symrisk.documents.judging.misfits import misfit
-from symrisk.documents.judging.trials import Trial, Trials, tried
-from symrisk.documents.statements.chains import ROUNDED
-from symrisk.errors import ShapeError
-from symrisk.language import build
-from symrisk.printing import latex, text
-from symrisk.reading import Node, walk
+from symrisk.documents.context.facts import Fact
+from symrisk.documents.context.formulas import Formulas
+from symrisk.documents.judging import evidence, policy
+from symrisk.documents.judging.differences import lonely
+from symrisk.documents.judging.edits import Weight
+from symrisk.documents.judging.evidence import Evidence
+from symrisk.documents.judging.links import Link, Ruling
+from symrisk.documents.judging.proofs import counterexample
+from symrisk.documents.judging.search import Search
+from symrisk.documents.judging.trials import Trial
+from symrisk.documents.judging.verification import Outcome, conditional, verified
+from symrisk.documents.prose.clauses import Role, Topic
+from symrisk.documents.reasons import Code
+from symrisk.documents.statements.chains import ROUNDED, Joint
+from symrisk.reading import Readings
+from symrisk.reading.resolver import Misfit
+from symrisk.reading.resolver.tree import ZERO, Expr, Opaque, walk
 
-FOLLOWS = "it follows from an equation before it"
-QUOTES = "it rests on an earlier equation, which was not proved"
+_TERSE = 9  # nodes: any equation so short is one edit from many identities
+_MOST_READINGS, _MOST_REPAIRS = 2, 3
 
 
-def ruling_on(
-    link: Link, setting: Setting, premises: Sequence[Node] = (), is_new_name: bool = False
-) -> Ruling:
-    """`premises` are the rows before. An equation for a new name can only follow from those."""
-    own = Trials() if is_new_name and premises else tried(link, setting)
-    if own.proof:
-        return _verified(own.proof)
-    attempts = []
-    for premise in premises:
-        attempts.append(tried(link, setting, [premise]))
-        if proof := attempts[-1].proof:
-            return _verified(proof, reason=FOLLOWS)
-    following = attempts[0] if attempts else Trials()
-    if ill_formed := misfit(link, setting, own):
-        return ill_formed
-    if not own.made and not following.made:
-        error = (own.errors or following.errors)[-1]
-        return Ruling("unknown", "as the names were read, " * isinstance(error, ShapeError) + error.cause)
-    refuted = own.refuted or following.refuted
-    sides = sides_of(link.goal(setting.settler()))
-    if refuted and (ruling := rounded(link, sides, refuted[-1].posed.problem)):
+@dataclass
+class Claim:
+    """`sides` are those that a slip may be in, the likelier first."""
+
+    link: Link
+    statement: Expr
+    formulas: Formulas
+    sides: Sequence[int]
+    alternatives: Sequence[tuple[Readings, Expr]] = ()  # the statement under other readings
+    premises: Sequence[Sequence[Fact]] = ()
+    earlier: Sequence[Expr] = ()  # sides of its chain
+    is_a_property: bool = False  # such as P² = P, which an edit has shown
+
+    def outcome_of(self, statement: Expr) -> Outcome:
+        is_general = Topic.GENERAL in self.link.topics
+        search = Search(
+            statement, self.formulas, lambda fact: not (is_general and fact.is_value), self.premises
+        )
+        return verified(self.link, search, self.formulas.context)
+
+    def ruling(self) -> Ruling:
+        context = self.formulas.context
+        outcomes = [self.outcome_of(self.statement)]
+        for readings, statement in self.alternatives[:_MOST_READINGS]:
+            if outcomes[-1].ruling or outcomes[-1].held:
+                break
+            outcomes.append(self.outcome_of(statement))
+            if outcomes[-1].ruling and (first_line := self.formulas.contradicts(readings)):
+                return Ruling("suspect", Code.MIXED_READINGS(line=first_line), givens=("skip",))
+        last = outcomes[-1]
+        if last.ruling:
+            return self._settling(last.ruling, len(outcomes) - 1)
+        if last.held and trees.is_equation(self.statement) and self.link.sign.meaning != ROUNDED:
+            return Ruling("tested", Code.NO_PROOF(cause="it holds at random points, but no proof was found"))
+        silence = policy.silence(self.link, self.statement)
+        if not silence and (alarm := self._alarm(self._telling(outcomes))):
+            return alarm
+        if found := next(filter(None, (conditional(outcome, context) for outcome in outcomes)), None):
+            return found
+        if silence:
+            return Ruling("unknown", silence)
+        is_explained = any(outcome.held for outcome in outcomes)
+        return not is_explained and self._alarm(self._further(outcomes[0])) or self._open(outcomes[0])
+
+    def _settling(self, ruling: Ruling, reading: int) -> Ruling:
+        """A link that holds under one reading alone shows which the author means."""
+        if ruling.is_verified:
+            used = self.alternatives[reading - 1][0] if reading else self.formulas.readings
+            others = [readings for readings, _ in self.alternatives if readings != used]
+            self.formulas.settle(used, [*others, self.formulas.readings], self.link.sign.place)
         return ruling
-    is_false = link.sign.meaning != ROUNDED and all(t.always_fails for t in (own, following) if t.made)
-    alarm = is_false and (alarms.slip(link, setting, own) or alarms.slip(link, setting, following))
-    conditional = _conditional(own.made or following.made, setting)
-    if alarm and not (conditional and _may_be_implicit(alarm, conditional, link, sides, setting)):
-        return alarm
-    return conditional or replace(_open(own.made or following.made, sides, setting), always_fails=is_false)
 
+    def _alarm(self, found: Iterator[Evidence]) -> Ruling | None:
+        counted = (
+            item for item in islice(found, 12) if policy.counts(item, self.link, self.formulas.context)
+        )
+        first = next(counted, None)
+        return policy.ruling(first, self.link, self.formulas, self._may_be_misread) if first else None
 
-def _may_be_implicit(
-    alarm: Ruling, conditional: Ruling, link: Link, sides: tuple[Node, Node], setting: Setting
-) -> bool:
-    """Whether a hypothesis explains a link better than a slip does, where either would."""
-    if all(condition.endswith("is positive") for condition in conditional.conditions):
-        return True
-    if not alarm.reason.startswith("a transpose"):
-        replaced = link.text[slice(*alarm.edited)] if alarm.edited else ""
-        return alarm.reason.startswith("a factor") and not replaced.strip("+- ")[:1].isdigit()
-    transposed = trees.keys(*(node.args[0] for node in walk(*sides) if trees.is_transposed(node)))
-    matrices = {key for key in trees.keys(*sides) if trees.is_capital(key) and "(" not in key}
-    is_forgotten = matrices <= setting.usages[-1].arrays and matrices.isdisjoint(transposed)
-    return setting.habits.speaks_of_symmetry or not is_forgotten or len(alarm.repair) < len(link.text)
+    def _telling(self, outcomes: Sequence[Outcome]) -> Iterator[Evidence]:
+        """Evidence that outweighs a hypothesis which the author may have left unsaid."""
+        if self.link.role in (Role.ASSUMED, Role.CONDITION, Role.EXPLANATION):
+            return
+        for position, outcome in enumerate(outcomes):
+            for trial in [trial for trial in outcome.comparable if trial not in outcome.failed][
+                : 1 if position else None
+            ]:
+                yield from self._edits(trial, Weight.TELLING)
 
+    def _edits(self, trial: Trial, weight: Weight) -> list[Evidence]:
+        if self.is_a_property or trial.holds:
+            return []
+        found = list(islice(evidence.one_edit(trial, self.sides, weight), _MOST_REPAIRS))
+        self.is_a_property = any(
+            policy.is_a_property(item, self.link, self.earlier, self.formulas.context) for item in found
+        )
+        return [] if self.is_a_property else found
 
-def _verified(trial: Trial, added: Sequence[Ordinary] = (), reason: str = "") -> Ruling:
-    conditions = [hypothesis.words for hypothesis in added]
-    givens = [hypothesis.given for hypothesis in added]
-    for name in trial.posed.presumed_fixed:
-        conditions.append(f"{text(build.symbol(name))} is not random")
-        givens.append(rf"{name} \text{{ is fixed}}")
-    for definition in trial.posed.problem.definitions:
-        if any(definition.name == form.left.name.latex for form in trial.selection.conventions):
-            conditions.append(f"{text(definition)} = {text(definition.args[0])}")
-            givens.append(f"{latex(definition)} := {latex(definition.args[0])}")
-    if not reason and not all(form.is_sound for form in trial.selection.quotes.values()):
-        reason = QUOTES
-    return Ruling("conditional" if conditions else "proved", reason, tuple(conditions), givens=tuple(givens))
+    def _further(self, outcome: Outcome) -> Iterator[Evidence]:
+        """Evidence that counts only where nothing else can explain the step."""
+        link, context = self.link, self.formulas.context
+        if misfit := evidence.transposed(outcome.trials):
+            yield misfit
+        if outcome.excluded and not any(ordinary.may_be_said(context) for ordinary in outcome.excluded[1]):
+            yield Evidence(Code.NEEDS_HYPOTHESIS, outcome.excluded[0], hypotheses=outcome.excluded[1])
+        if outcome.excluded:
+            return
+        for trial in outcome.comparable[:2]:
+            if trees.is_number(trial.goal):
+                yield Evidence(Code.FALSE, trial)
+            elif not policy.has_unread_property(trial, context) and not (
+                link.is_alone and Topic.REASON in link.topics
+            ):
+                yield from self._edits(trial, Weight.SUGGESTIVE)
+                is_grounded = trial.conditions or policy.has_unread_grounds(link, trial, context)
+                if not is_grounded and evidence.is_unspoken(trial, context):
+                    is_terse = link.is_alone and trees.size(trial.statement) < _TERSE
+                    yield from () if is_terse else self._edits(trial, Weight.WEAK)
+                    if self._is_plainly_false(trial):
+                        yield Evidence(Code.FALSE, trial)
 
+    def _is_plainly_false(self, trial: Trial) -> bool:
+        """A concluded step, with the same names on both sides."""
+        link, context = self.link, self.formulas.context
+        is_concluded = link.role is Role.CONCLUDED and link.statement.chain.joint not in (
+            Joint.IMPLIES,
+            Joint.IFF,
+        )
+        has_premises = any(fact.is_constraint for fact in trial.facts)
+        is_condition = ZERO in trial.statement.args and not all(
+            map(context.is_fresh, trees.names(trial.goal))
+        )
+        is_doubtful = has_premises or is_condition or self._may_be_misread
+        is_alike = is_concluded and not is_doubtful and evidence.has_same_names(trial, context)
+        return is_alike and not self.is_a_property and counterexample(trial) is not None
 
-def _conditional(trials: list[Trial], setting: Setting) -> Ruling | None:
-    for trial in trials[:1] + trials[1:][-1:]:
-        if added := sufficient(trial.posed.problem, setting.habits.designs):
-            return _verified(trial, added)
-    return None
+    @property
+    def _may_be_misread(self) -> bool:
+        """Whether another reading has a call where this one has a product."""
+        return any(
+            symbol.arity
+            for _, other in self.alternatives
+            for symbol in trees.mentioned(other) - trees.mentioned(self.statement)
+        )
 
+    def _open(self, outcome: Outcome) -> Ruling:
+        if not outcome.trials:
+            return Ruling("unknown", Code.UNREADABLE(cause="it is too long to check"))
+        bare = outcome.trials[0]
+        differing = set(walk(self.statement.args[0])) ^ set(walk(*self.statement.args[1:]))
+        opaque = next(
+            (part for part in walk(self.statement) if isinstance(part, Opaque) and part in differing), None
+        )
+        if opaque is not None:
+            return Ruling("unknown", Code.OPAQUE(part=self.link.quoted(opaque)))
+        if isinstance(bare.fit, Misfit):
+            return Ruling("unknown", Code.UNREADABLE(cause=f"as the names were read, {bare.fit.cause}"))
+        names = min((lonely(trial.goal) for trial in outcome.trials), key=len)
+        if not names:
+            return Ruling("unknown", Code.NO_IDENTITY())
+        return Ruling(
+            "unknown", Code.UNRELATED(names=", ".join(sorted(symbol.latex for symbol in names)[:4]))
+        )
 
-def _is_bare(key: str, setting: Setting) -> bool:
-    return key not in setting.notes.definitions and key not in setting.notes.values and key not in ("n", "N")
-
-
-def _open(trials: list[Trial], sides: tuple[Node, Node], setting: Setting) -> Ruling:
-    undecided = [trial.verdict for trial in trials if trial.verdict.status != "refuted"]
-    if undecided:
-        verdict = min(undecided, key=lambda verdict: verdict.status != "tested")
-        return Ruling("tested" if verdict.status == "tested" else "unknown", verdict.reason)
-    left, right = map(trees.keys, sides)
-    lonely = [node for key, node in (left | right).items() if (key in left) != (key in right)]
-    bare = [node.name.latex for node in lonely if _is_bare(node.name.key, setting)]
-    if not bare:
-        return Ruling("unknown", "it is no identity, so it is a condition or rests on something not read")
-    names = ", ".join(bare[:4])
-    return Ruling(
-        "unknown", f"nothing that was read ties {names} to the other side", givens=(rf"{bare[-1]} := \dots",)
-    )
+    def between_neighbours(self, first: Expr) -> Ruling | None:
+        """In A = B = C this is B = C. If both links fail while A = C holds, the slip is in B."""
+        middle, last = self.statement.args
+        direct = trees.equation(first, last)
+        if trees.symbol_of(first) or first == last or policy.silence(self.link, self.statement):
+            return None
+        outcome = self.outcome_of(direct)
+        holding = next((trial for trial in outcome.trials if trial.holds), None)
+        trial = holding and replace(holding, statement=self.statement)
+        if holding is None or trial is None or trial.holds is not False:
+            return None
+        is_foreign = not trees.names(trial.goal.args[0]) <= trees.names(holding.goal, direct)
+        edit = next((edit for weight in Weight for edit in evidence.mending(trial, [0], weight)), None)
+        if edit is None and (is_foreign or not evidence.is_explicit(trial)):
+            return None
+        ruling = policy.ruling(
+            Evidence(Code.EDIT if edit else Code.NEIGHBOURS, trial, edit), self.link, self.formulas
+        )
+        return replace(ruling, place=ruling.place or self.link.left)

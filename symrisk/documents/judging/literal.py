@@ -1,54 +1,40 @@
-"""Links whose givens all stand in comments. They are read exactly as `prove` would read them."""
+"""Links whose names are all declared in comments. They are read exactly as `prove` would read them."""
 
 from __future__ import annotations
 
+from symrisk.budget import DEFAULT_WORK
 from symrisk.documents.context import trees
-from symrisk.documents.context.setting import Setting, clauses_of
-from symrisk.documents.judging.alarms import refutation
 from symrisk.documents.judging.links import Link, Ruling
-from symrisk.documents.judging.trials import decided
+from symrisk.documents.judging.proofs import lines_of
+from symrisk.documents.reasons import Code, Reason
 from symrisk.errors import IllFormed, InputError
-from symrisk.language import Domain, Op, Problem, Term, subterms
-from symrisk.reading import mentions
-from symrisk.reading.givens import name_from
+from symrisk.reading import Scope
+from symrisk.reading.resolver import Symbol
+from symrisk.reading.resolver.tree import Expr
+from symrisk.verdicts import decide
 from symrisk.verdicts.repairs import repairs
 
-WORK_AS_WRITTEN = 3_000_000
+
+def is_declared(statement: Expr, commented: frozenset[Symbol]) -> bool:
+    names = trees.names(statement)
+    return bool(names) and names <= commented
 
 
-def as_written(link: Link, setting: Setting) -> Ruling | None:
-    """None if the comments leave some name open that the text may mean as a matrix or as random."""
-    scope = setting.comments
-    if not scope.givens and link.mark != "false":
-        return None
-    commented = mentions(*(clause for text in scope.givens for clause in clauses_of(str(text))))
+def as_written(link: Link, comments: Scope) -> Ruling | None:
+    """None if `prove` cannot read it."""
     try:
-        problem = scope.problem(link.text)
+        verdict = decide(comments.problem(link.text), DEFAULT_WORK)
     except IllFormed as error:
-        is_covered = trees.keys(link.goal(setting.settler())).keys() <= commented
-        return Ruling("ill-formed", error.cause) if is_covered or link.mark == "false" else None
+        return Ruling("ill-formed", Code.ILL_FORMED(cause=error.cause))
     except InputError:
         return None
-    bare = {variable for variable in problem.goal.free if name_from(variable.name).key not in commented}
-    if not all(_is_plainly_fixed(variable, problem, setting) for variable in bare):
-        return None
-    verdict = decided(problem, WORK_AS_WRITTEN)
-    if verdict.status not in ("refuted", "ill-formed"):
-        return Ruling(verdict.status, verdict.reason)
-    if link.mark == "false":
-        return refutation(verdict)
-    return (
-        None if bare else refutation(verdict, next(repairs(link.text, scope.givens, edits_only=True), None))
+    if verdict.status != "refuted":
+        code = Code.ILL_FORMED if verdict.status == "ill-formed" else Code.NO_PROOF
+        return Ruling(verdict.status, code(cause=verdict.reason) if verdict.reason else Reason())
+    repair = None if link.mark else next(repairs(link.text, comments.givens, edits_only=True), None)
+    if repair is None:
+        return Ruling("refuted", Code.FALSE(), counterexample=lines_of(verdict))
+    place = link.whole[repair.start : max(repair.end, repair.start + 1)] or None
+    return Ruling(
+        "refuted", Code.REPAIRED(repair=repair.description), (), lines_of(verdict), repair.claim, place
     )
-
-
-def _is_plainly_fixed(variable: Term, problem: Problem, setting: Setting) -> bool:
-    if variable.domain is not Domain.REAL:
-        return True
-    key = name_from(variable.name).key
-    is_array = key in setting.usages[-1].arrays or setting.notes.of(key).kind not in ("", "scalar")
-    means = (part for part in subterms(problem.goal) if part.op in (Op.EXPECTATION, Op.COVARIANCE))
-    is_averaged = any(
-        variable in m.free and all(v.domain is not Domain.RANDOM for v in m.free) for m in means
-    )
-    return not (is_array or is_averaged or trees.is_capital(key) or setting.notes.is_random(key))

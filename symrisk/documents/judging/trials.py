@@ -1,94 +1,163 @@
-"""Trying a link under each reading and each selection of context, until one proves it."""
+"""A trial: one statement with one choice of context, tested numerically."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from typing import NamedTuple
 
-from symrisk.budget import budget
 from symrisk.documents.context import trees
-from symrisk.documents.context.problem import LinkProblem
-from symrisk.documents.context.resolver import ROW_GRADIENT, Reading
-from symrisk.documents.context.selection import Selection, Selector
-from symrisk.documents.context.setting import Setting
-from symrisk.documents.judging.links import Link, sides_of
-from symrisk.errors import InputError, SymriskError
-from symrisk.language import Problem
-from symrisk.reading import Node
-from symrisk.verdicts import Verdict, decide
-
-WORK_PER_TRIAL = 200_000
-_MOST_OPEN = 3  # trials that neither prove nor refute, and so use up their work
-
-
-class Trial(NamedTuple):
-    reading: Reading
-    selection: Selection
-    by_custom: bool
-    posed: LinkProblem
-    verdict: Verdict
+from symrisk.documents.context.facts import Condition, Fact
+from symrisk.documents.context.rules import Rule
+from symrisk.documents.judging.differences import lonely
+from symrisk.documents.numeric.points import Setting, Spread
+from symrisk.documents.numeric.samples import Sample
+from symrisk.reading.resolver import (
+    Misfit,
+    Notation,
+    Randomness,
+    Shapes,
+    Symbol,
+    infer_randomness,
+    infer_shapes,
+    with_members_joined,
+)
+from symrisk.reading.resolver.tree import Declarations, Declared, Expr, Property
 
 
-@dataclass
-class Trials:
-    made: list[Trial] = field(default_factory=list)
-    errors: list[InputError] = field(default_factory=list)
+class Background(NamedTuple):
+    """What shapes and randomness are inferred from."""
 
-    def add(self, trial: Trial) -> None:
-        """A counterexample in which more names are fixed also settles the case in which they are random."""
-        is_special_case = trial.by_custom and self.made and self.made[-1].selection is trial.selection
-        if is_special_case and trial.verdict.status == "refuted":
-            self.made.pop()
-        self.made.append(trial)
+    declared: Declarations
+    notation: Notation
+
+
+class Fit(NamedTuple):
+    facts: tuple[Fact, ...]  # those whose shapes fit
+    hypotheses: tuple[Expr, ...]
+    shapes: Shapes
+    randomness: Randomness
+
+
+def rewritten(expr: Expr, rules: Iterable[Rule]) -> Expr:
+    return reduce(lambda done, rule: rule.applied(done), rules, expr)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`backgrounds` are tried in turn, so that a shape from another use of a letter costs no verdict."""
+
+    statement: Expr
+    backgrounds: Sequence[Background]
+    rules: tuple[Rule, ...] = ()
+    facts: tuple[Fact, ...] = ()  # taken as hypotheses
+
+    @cached_property
+    def goal(self) -> Expr:
+        return self.rewritten(self.statement)
+
+    def rewritten(self, statement: Expr) -> Expr:
+        goal = rewritten(statement, self.rules)
+        return with_members_joined([goal])[0] if trees.limit_symbols(goal) else goal
+
+    @cached_property
+    def fit(self) -> Fit | Misfit:
+        misfits = []
+        for background in self.backgrounds:
+            try:
+                return self._fit(background)
+            except Misfit as misfit:
+                misfits.append(misfit)
+        return misfits[0]
+
+    def _fit(self, background: Background) -> Fit:
+        """A hypothesis that does not fit is left out."""
+        fixed = [
+            fact
+            for fact in self.facts
+            if isinstance(fact.statement, Property) and fact.statement.word == "fixed"
+        ]
+        facts = [fact for fact in self.facts if fact not in fixed]
+        while True:
+            hypotheses = [rewritten(f.statement, (r for r in self.rules if r.fact is not f)) for f in facts]
+            try:
+                shapes = infer_shapes([self.goal, *hypotheses], *background)
+            except Misfit as misfit:
+                if not misfit.position:
+                    raise
+                del facts[misfit.position - 1]
+            else:
+                held = {symbol: Declared(random=False) for fact in fixed for symbol in fact.names}
+                randomness = infer_randomness([self.goal, *hypotheses], {**background.declared, **held})
+                return Fit((*facts, *fixed), tuple(hypotheses), shapes, randomness)
+
+    def sample_at(self, spread: Spread, seed: int = 0) -> Sample | None:
+        if isinstance(self.fit, Misfit):
+            return None
+        setting = Setting.of(self.goal, self.fit.hypotheses, self.fit.shapes, self.fit.randomness.random)
+        return Sample(self.goal, setting, spread, seed)
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        """One at which the goal has a value, if any is found."""
+        first = (
+            Spread.TAME if trees.is_equation(self.goal) or not hasattr(self.goal, "sign") else Spread.POSITIVE
+        )
+        for spread, seed in ((first, 0), (Spread.POSITIVE, 1)):
+            sample = self.sample_at(spread, seed)
+            if sample is None or sample.value_of is None or sample.holds(self.goal) is not None:
+                return sample
+        return None
+
+    @cached_property
+    def holds(self) -> bool | None:
+        names = (trees.symbol_of(side) for side in self.goal.args)
+        is_free = trees.is_equation(self.goal) and any(
+            name and name.stem in self.unexplained and name.letter not in "nNpd" for name in names
+        )
+        return False if is_free else self.holds_for(self.statement)
+
+    @cached_property
+    def unexplained(self) -> frozenset[Symbol]:
+        """The names on one side that neither the other side nor a hypothesis speaks of.
+
+        Sizes need no cause.
+        """
+        sizes = (size for known in self.backgrounds[0].declared.values() for size in known.sizes)
+        spoken = (trees.names(self.rewritten(fact.statement)) | fact.names for fact in self.facts)
+        return lonely(self.goal).difference(*spoken, trees.stems(*sizes))
+
+    def holds_for(self, statement: Expr) -> bool | None:
+        """Whether another statement, such as an edit of this one, holds in the same context."""
+        goal = self.goal if statement is self.statement else self.rewritten(statement)
+        return self.sample.holds(goal) if self.sample else None
 
     @property
-    def proof(self) -> Trial | None:
-        return self.made[-1] if self.made and self.made[-1].verdict else None
+    def used(self) -> list[Fact]:
+        hypotheses = () if isinstance(self.fit, Misfit) else self.fit.facts
+        return list(dict.fromkeys([*(rule.fact for rule in self.rules), *hypotheses]))
 
     @property
-    def refuted(self) -> list[Trial]:
-        return [trial for trial in self.made if trial.verdict.status == "refuted"]
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(dict.fromkeys(condition for fact in self.used for condition in fact.cost))
 
-    @property
-    def always_fails(self) -> bool:
-        return bool(self.made) and len(self.refuted) == len(self.made)
+    def assuming(self, *facts: Fact) -> Trial:
+        return replace(self, facts=(*self.facts, *facts))
 
+    def without(self, fact: Fact) -> Trial:
+        rules = tuple(rule for rule in self.rules if rule.fact is not fact)
+        return replace(self, rules=rules, facts=tuple(other for other in self.facts if other is not fact))
 
-def decided(problem: Problem, work: int = WORK_PER_TRIAL) -> Verdict:
-    try:
-        with budget(work):
-            return decide(problem, work)
-    except SymriskError as error:
-        return Verdict("unknown", problem, error.cause)
+    def pruned(self) -> Trial:
+        """Without the hypotheses, and the unproved equations, that it holds without.
 
-
-def tried(link: Link, setting: Setting, premises: Sequence[Node] = ()) -> Trials:
-    """`premises` are earlier rows, which the link may follow from."""
-    trials, seen = Trials(), set()
-    poser = setting.poser(link.statement.speaks_of_matrices)
-    for reading, goal in _readings(link, setting, trials):
-        customs = [False, True] if trees.has_moment(goal) else [False]
-        for selection in Selector(
-            setting.notes, setting.habits, sides_of(goal), premises, link.is_goal
-        ).selections():
-            for by_custom in customs:
-                try:
-                    posed = poser.posed(goal, selection, by_custom)
-                except InputError as error:
-                    trials.errors.append(error)
-                    break
-                if (key := (posed.problem.goal, posed.problem.hypotheses)) not in seen:
-                    seen.add(key)
-                    trials.add(Trial(reading, selection, by_custom, posed, decided(posed.problem)))
-                    if trials.proof or len(trials.made) - len(trials.refuted) >= _MOST_OPEN:
-                        return trials
-    return trials
-
-
-def _readings(link: Link, setting: Setting, trials: Trials) -> Iterator[tuple[Reading, Node]]:
-    settler = setting.settler()
-    yield settler.reading, link.goal(settler)
-    for choice in sorted(settler.choices):
-        if choice != ROW_GRADIENT or trials.errors:
-            yield frozenset([choice]), link.goal(setting.settler(frozenset([choice])))
+        Bounds are not tested.
+        """
+        trial = self
+        for fact in reversed(self.used):
+            is_bound = trees.is_equation(self.goal) and getattr(fact.statement, "sign", "=") != "="
+            is_dear = fact.cost or fact in self.facts and not is_bound
+            if is_dear and (leaner := trial.without(fact)).holds:
+                trial = leaner
+        return trial

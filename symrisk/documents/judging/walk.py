@@ -3,176 +3,216 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from symrisk.budget import budget
-from symrisk.documents.context import trees
-from symrisk.documents.context.notation import Habits
-from symrisk.documents.context.problem import Usage
-from symrisk.documents.context.setting import Setting, clauses_of, expression
-from symrisk.documents.context.symbol_table import Lasting
-from symrisk.documents.findings import FLAGGED, Finding
+from symrisk.documents.context.facts import Context, Extent, Scope
+from symrisk.documents.context.formulas import Formulas
+from symrisk.documents.context.sentences import read_comment, read_descriptions, read_formula, read_topics
+from symrisk.documents.findings import Finding
+from symrisk.documents.judging import form
+from symrisk.documents.judging.chains import Chain
 from symrisk.documents.judging.links import Link, Ruling
-from symrisk.documents.judging.roles import ASSUMING, Thread
-from symrisk.documents.sources.text import Excerpt
-from symrisk.documents.statements.chains import IID, LAW
-from symrisk.documents.statements.outline import Boundary, Comment, Description, Event, TextStatement
-from symrisk.documents.statements.sentences import Cue
-from symrisk.errors import InputError, SymriskError
-from symrisk.reading import Node, Tag, is_clause
+from symrisk.documents.prose.clauses import Role, Topic
+from symrisk.documents.reasons import Code
+from symrisk.documents.sources.segments import Block
+from symrisk.documents.statements.outline import (
+    Boundary,
+    Closing,
+    Comment,
+    Event,
+    Heading,
+    Mark,
+    Opening,
+    Sentence,
+    Statement,
+)
+from symrisk.documents.statements.signs import IID, LAW, LIMIT_LAW
+from symrisk.errors import SymriskError
 
-FAULT = "symrisk itself failed on this link"
-WORK_PER_LINK = 5_000_000
+_WORK_PER_LINK = 6_000_000
+_EXTENTS = {
+    Block.THEOREM: Extent.THEOREM,
+    Block.EXAMPLE: Extent.EXAMPLE,
+    Block.EXERCISE: Extent.EXAMPLE,
+    Block.ITEM: Extent.ITEM,
+}
+_SEQUELS = {Block.THEOREM: Block.PROOF, Block.EXERCISE: Block.SOLUTION}
+_SUPPOSING = (Role.ASSUMED, Role.CONDITION, Role.EXPLANATION, Role.DENIED)
+_NO_LINKS = ("other", LIMIT_LAW, r"\in")
 
 
-def findings(events: Sequence[Event]) -> Iterator[Finding]:
-    walker = _Walker(events)
-    for event in events:
-        yield from walker.take(event)
-    yield from walker.close_theorem()
-
-
-def _readable(side: Excerpt) -> tuple[Node, ...]:
-    try:
-        return clauses_of(side.text) if side else ()
-    except InputError:
-        return ()
-
-
-class _Walker:
+class Walk:
     def __init__(self, events: Sequence[Event]) -> None:
-        chains = [event.chain for event in events if isinstance(event, TextStatement)]
-        sides = [tree for chain in chains for side in chain.sides for tree in _readable(side)]
-        self.habits = Habits.of(sides, (t for c in chains if c.signs for t in _readable(c.sides[0])))
-        self.habits.speaks_of_symmetry = any(
-            "symmetr" in e.sentence for e in events if isinstance(e, TextStatement)
+        self.events = events
+        sentences = [event for event in events if isinstance(event, Sentence)]
+        chains = [statement.chain for sentence in sentences for statement in sentence.statements]
+        self.formulas = Formulas(chains, any(Topic.MATRICES in sentence.topics for sentence in sentences))
+        self.blocks: list[Block] = []
+        self.awaiting: Block | None = (
+            None  # that has closed, and whose scope its proof or solution would share
         )
-        self.whole = Usage()
-        self._start_afresh()
-        for chain in chains:
-            self.whole.observe(*self._settled(chain.sides))
-        self.in_theorem = False
-        self.goals: list[tuple[Link, Ruling]] = []  # of the theorem, to be tried again after its proof
+        self.goals: list[tuple[Link, Ruling]] = []  # of a theorem, to be tried again after its proof
+        self.chain: Chain | None = None  # of the last display
+        self.section_line = 0
+        self.faults: list[str] = []
 
-    def _start_afresh(self) -> None:
-        self.setting = Setting(self.habits, self.whole)
-        self.thread = Thread(self.setting)
+    @property
+    def notices(self) -> list[str]:
+        return [*self.formulas.notices, *self.faults]
 
-    def _settled(self, sides: Sequence[Excerpt]) -> list[Node]:
-        found = []
-        for tree in (tree for side in sides for tree in _readable(side) if not is_clause(tree)):
-            with suppress(InputError):
-                found.append(self.setting.settler().settled(tree))
-        return found
+    @property
+    def context(self) -> Context:
+        return self.formulas.context
 
-    def take(self, event: Event) -> Iterator[Finding]:
-        if isinstance(event, TextStatement):
-            yield from self._statement(event)
-        elif isinstance(event, Description):
-            values = self._settled([event.value]) if event.value else []
-            value = next(
-                iter(_readable(event.value) if event.value and event.meaning == "shape" else values), None
+    def findings(self) -> Iterator[Finding]:
+        for event in self.events:
+            is_sequel = (
+                isinstance(event, Opening) and self.awaiting and event.block is _SEQUELS[self.awaiting]
             )
-            lasting = Lasting.SECTION if event.is_supposed else Lasting.DOCUMENT
-            if value or not event.value:
-                self.setting.describe(self._settled(event.subjects), event.meaning, value, lasting)
-        elif isinstance(event, Comment):
-            self._comment(event.given)
-        else:
-            yield from self._boundary(event)
+            if self.awaiting and not is_sequel and isinstance(event, Sentence | Heading | Opening):
+                yield from self._finish()
+            if isinstance(event, Sentence):
+                yield from self._sentence(event)
+            elif isinstance(event, Comment):
+                read_comment(event.given, self.formulas)
+            else:
+                self._boundary(event)
+        yield from self._finish()
 
-    def _comment(self, given: Excerpt) -> None:
-        try:
-            if not is_clause(clauses_of(given.text)[0]):
-                raise InputError("write a given, or one of the words skip, false and reset")
-            self.setting.comment(given.text)
-        except InputError as error:
-            raise InputError(f"{given.source.path}:{given.line}: in this symrisk comment: {error}") from None
+    def _boundary(self, event: Heading | Opening | Closing | Boundary) -> None:
+        context = self.context
+        context.close(Extent.PARAGRAPH)
+        if event is Boundary.RESET:
+            self.formulas.forget()
+        elif isinstance(event, Heading) and not self.blocks:
+            context.close(Extent.SECTION, event.level)
+            context.open(Extent.SECTION, event.level)
+            context.forget_values()
+            self.section_line = event.title.line
+        elif isinstance(event, Opening):
+            self.blocks.append(self.awaiting or event.block)
+            if self.awaiting:
+                self.blocks.append(event.block)
+            elif event.block in _EXTENTS:
+                context.open(_EXTENTS[event.block])
+            self.awaiting = None
+        elif isinstance(event, Closing):
+            self._close(event.block)
 
-    def _boundary(self, boundary: Boundary) -> Iterator[Finding]:
-        if boundary is Boundary.END and not self.in_theorem:
-            yield from self.close_theorem()
-        if boundary in (Boundary.HEADING, Boundary.THEOREM, Boundary.RESET):
-            yield from self.close_theorem()
-            self.setting.end(Lasting.SECTION)
-            self.thread = Thread(self.setting)
-        elif boundary is Boundary.PARAGRAPH and not self.in_theorem:
-            self.setting.end(Lasting.PARAGRAPH)
-        if boundary is Boundary.RESET:
-            self._start_afresh()
-        if boundary is not Boundary.PARAGRAPH:
-            self.in_theorem = boundary is Boundary.THEOREM
+    def _close(self, block: Block) -> None:
+        del self.blocks[-1:]
+        if self.blocks and _SEQUELS.get(self.blocks[-1]) is block:
+            self.awaiting = self.blocks.pop()
+        elif block in _SEQUELS:
+            self.awaiting = block
+        elif block in _EXTENTS:
+            self.context.close(_EXTENTS[block])
 
-    def close_theorem(self) -> Iterator[Finding]:
-        """A theorem often uses names that only its proof defines."""
+    def _finish(self) -> Iterator[Finding]:
+        """A theorem often uses names that only its proof defines.
+
+        It may not rest on that proof's unproved rows.
+        """
         goals, self.goals = self.goals, []
         for link, before in goals:
-            after = self._judged(link)
-            yield link.finding(after if after.status not in ("unknown", "given") else before)
+            chain = Chain(self.formulas, self.context.lasting, after=link.sign.place)
+            after = self._judged(chain, link)
+            ruling = before if after.status == "given" else after
+            yield link.finding(ruling, self.section_line)
+            chain.state(replace(link, is_goal=False), ruling)
+        if self.awaiting:
+            self.context.close(_EXTENTS[self.awaiting])
+            self.context.promised = frozenset()
+        self.awaiting = None
 
-    def _statement(self, statement: TextStatement) -> Iterator[Finding]:
-        self.setting.usages[-1].observe(*self._settled(statement.chain.sides))
-        if not statement.marks:
-            self._declarations(statement)
-        judged = [(link, self._judged(link)) for link in self._links(statement)]
+    def _sentence(self, sentence: Sentence) -> Iterator[Finding]:
+        context = self.context
+        if context.scopes[-1].extent is not Extent.PARAGRAPH:
+            context.open(Extent.PARAGRAPH)
+        context.open(Extent.SENTENCE)
+        scope = context.scopes[-1] if _is_a_case(sentence) else context.lasting
+        read_descriptions(sentence, self.formulas, scope)
+        for statement in sentence.in_reading_order():
+            read_formula(statement, sentence.topics, self.formulas, scope)
+            yield from self._statement(statement, sentence, scope)
+        read_topics(sentence, self.formulas)
+        context.close(Extent.SENTENCE)
+
+    def _statement(self, statement: Statement, sentence: Sentence, scope: Scope) -> Iterator[Finding]:
+        if not statement.chain.signs:
+            yield from self._bare(statement)
+            return
+        chain = self.chain if statement.continues and self.chain else Chain(self.formulas, scope)
+        judged = [(link, self._judged(chain, link)) for link in self._links(statement, sentence.topics)]
+        chain.keep()
+        self.chain = chain if statement.is_display and not statement.chain.is_aside else self.chain
         for link, ruling in _against_marks(judged):
-            if link.is_goal and ruling.status in ("unknown", "tested") and not link.mark:
+            if (
+                link.is_goal
+                and not (ruling.is_verified or ruling.is_alarm or link.mark)
+                and ruling.status != "given"
+            ):
                 self.goals.append((link, ruling))
             else:
-                yield link.finding(ruling)
+                yield link.finding(ruling, self.section_line)
+        if Block.THEOREM not in self.blocks and Block.EXERCISE not in self.blocks:
+            yield from (link.finding(ruling, self.section_line) for link, ruling in self.goals)
+            self.goals = []
 
-    def _links(self, statement: TextStatement) -> Iterator[Link]:
+    def _bare(self, statement: Statement) -> Iterator[Finding]:
+        """A formula that states nothing is listed only if its form shows a slip."""
+        side = statement.chain.sides[0]
+        if (
+            statement.is_display
+            and statement.role is not Role.DENIED
+            and not statement.marks
+            and not statement.trouble
+        ):
+            for flaw in list(form.flaws(self.formulas.tree(side.text), is_result=True))[:1]:
+                ruling = Ruling(
+                    "suspect", flaw.reason, place=side[flaw.part.at.start : flaw.part.at.end] or None
+                )
+                yield ruling.finding(side, side.text, side.written, self.section_line)
+
+    def _links(self, statement: Statement, topics: frozenset[Topic]) -> Iterator[Link]:
         sides, signs = statement.chain.sides, statement.chain.signs
-        is_goal = self.in_theorem and statement.cue not in (*ASSUMING, Cue.LOOSELY_ASSUMED)
+        is_theorem = Block.THEOREM in self.blocks and Block.PROOF not in self.blocks
+        is_goal = statement.role is Role.GOAL or is_theorem and statement.role not in _SUPPOSING
         left = sides[0]
         for position, (sign, right) in enumerate(zip(signs, sides[1:], strict=True)):
-            is_first = not position and not statement.continues
-            if left and right and sign.meaning not in ("other", r"\in"):
-                link = Link(left, sign, right, statement, is_first, is_goal)
-                yield (
-                    replace(link, left=right, sign=sign._replace(meaning=":="), right=left)
-                    if sign.meaning == "=:"
-                    else link
-                )
+            if left and right and sign.meaning not in _NO_LINKS:
+                is_first = not position and not statement.continues
+                yield Link(left, sign, right, statement, topics, is_first, is_goal)
             left = left if sign.meaning in (LAW, IID) else right
 
-    def _declarations(self, statement: TextStatement) -> None:
-        chain, lasting = statement.chain, Lasting.DOCUMENT
-        with suppress(InputError):
-            if chain.signs and chain.signs[-1].meaning == r"\in":
-                self.setting.declare(
-                    self._settled(chain.sides[:1]), expression(chain.sides[-1].text), lasting
-                )
-            for clause in () if chain.signs else _readable(chain.sides[0]):
-                if clause.kind in (Tag.INDEPENDENT, Tag.PROPERTY):
-                    self.setting.take(clause, lasting)
-            for subject in self._settled(chain.sides[:1]) if chain.signs[:1] else ():
-                head = trees.head_of(subject)
-                if head and chain.signs[0].place.text in (r"\leftarrow", r"\gets"):
-                    self.setting.notes.rebind(head.name.key)
-
-    def _judged(self, link: Link) -> Ruling:
-        if link.mark == "skip":
-            return Ruling("skipped")
-        if link.statement.trouble:
-            return Ruling("unknown", link.statement.trouble)
+    def _judged(self, chain: Chain, link: Link) -> Ruling:
         try:
-            with budget(WORK_PER_LINK):
-                return self.thread.ruling(link)
+            with budget(_WORK_PER_LINK):
+                return chain.take(link)
         except SymriskError as error:
-            return Ruling("unknown", error.cause)
+            return Ruling("unknown", Code.UNREADABLE(cause=error.cause))
         except Exception as error:  # a fault on one link must not cost the author all the others
-            return Ruling("unknown", f"{FAULT}: {error!r}")
+            reason = Code.FAULT(cause=repr(error))
+            self.faults.append(f"{link.sign.place.place}: {reason}")
+            return Ruling("unknown", reason)
+
+
+def _is_a_case(sentence: Sentence) -> bool:
+    """What follows a condition, as in "if u < 0, then …", holds in that case only."""
+    conditions = (
+        s for s in sentence.statements if s.role is Role.CONDITION and (s.chain.signs or not s.is_display)
+    )
+    return Topic.CASE in sentence.topics and any(conditions)
 
 
 def _against_marks(judged: list[tuple[Link, Ruling]]) -> Iterator[tuple[Link, Ruling]]:
     """Of the links that a comment calls false, at least one must be."""
-    marked = [ruling for link, ruling in judged if link.mark == "false"]
+    marked = [ruling for link, ruling in judged if link.mark is Mark.FALSE]
     for link, ruling in judged:
-        if link.mark == "false" and ruling.status in FLAGGED:
-            yield link, replace(ruling, status="expected", reason="false, as its comment says")
+        if link.mark is Mark.FALSE and ruling.is_alarm:
+            yield link, replace(ruling, status="expected", reason=Code.EXPECTED(), givens=())
         elif marked and ruling is marked[-1] and all(other.status == "proved" for other in marked):
-            yield link, Ruling("unexpected", "a comment calls this false, but it is proved")
+            yield link, Ruling("unexpected", Code.UNEXPECTED())
         else:
             yield link, ruling

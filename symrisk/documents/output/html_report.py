@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
-from symrisk.documents.findings import FLAGGED, UNDECIDED, VERIFIED, Finding, Report
-from symrisk.documents.output.terminal import details, summary
+from symrisk.documents.findings import FLAGGED, SUSPECT, UNDECIDED, VERIFIED, Finding
+from symrisk.documents.output.terminal import comment_blocks, details, summary
 from symrisk.printing.mathml import mathml
 
-_GROUPS = {"flagged": FLAGGED, "verified": VERIFIED, "undecided": UNDECIDED}
+_GROUPS = {"flagged": FLAGGED, "suspect": SUSPECT, "verified": VERIFIED, "undecided": UNDECIDED}
 _STYLE = """
 :root { color-scheme: light dark; --flagged: #c62828; --verified: #2e7d32;
-  --undecided: #a86b00; --other: #68727c }
+  --suspect: #c2571a; --undecided: #a86b00; --other: #68727c }
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { font-size: 1.05rem; margin-top: 2rem; overflow-wrap: anywhere }
 label { margin-right: 1.2rem; white-space: nowrap }
@@ -32,7 +33,7 @@ dt { opacity: .7 } dd { margin: 0; overflow-wrap: anywhere }
 )
 
 
-def page(report: Report) -> str:
+def page(report: Sequence[Finding], notices: Sequence[str], files: int) -> str:
     boxes = "".join(
         f'<label><input type="checkbox" id="{g}" checked> {g}</label>' for g in (*_GROUPS, "other")
     )
@@ -40,14 +41,16 @@ def page(report: Report) -> str:
         f"<h2>{escape(file)}</h2>\n" + "\n".join(map(_article, found))
         for file, found in groupby(report, key=lambda finding: finding.file)
     )
-    notices = "".join(f"<p>{escape(notice)}</p>" for notice in report.notices)
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in [*summary(report, files), *notices])
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">\n'
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
         f"<title>symrisk check</title><style>{_STYLE}</style>\n<h1>symrisk check</h1>\n"
-        f"<p>{escape(summary(report))}</p>{notices}<p>{boxes}</p>\n" + "\n".join(sections) + "\n</html>\n"
+        + f"{paragraphs}<p>{boxes}</p>\n"
+        + "\n".join([*sections, *(f"<pre>{escape(block)}</pre>" for block in comment_blocks(report))])
+        + "\n</html>\n"
     )
 
 

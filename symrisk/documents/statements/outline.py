@@ -1,215 +1,218 @@
-"""A document as a list of events, in the order in which a reader needs them."""
+"""A document as a list of sentences, and of the boundaries between its parts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
-from symrisk.documents.sources.segments import Part, Segment
+from symrisk.documents.prose.clauses import Role, Topic, sense_of
+from symrisk.documents.prose.descriptions import Description, descriptions
+from symrisk.documents.prose.words import PARAGRAPH_BREAK, Form, Word, words_of
+from symrisk.documents.sources.segments import Block, Part, Segment
 from symrisk.documents.sources.text import Excerpt
-from symrisk.documents.statements import sentences
-from symrisk.documents.statements.chains import FormulaChain, chains
+from symrisk.documents.statements.chains import FormulaChain, Joint, chains, continued
 from symrisk.documents.statements.respelling import tidied
-from symrisk.documents.statements.sentences import Cue
 
-_SENTENCE_END = re.compile(r"(\n[ \t]*\n\s*|[.?!](?=\s|$))")
-_ENDS_SENTENCE = re.compile(r"\.(?:\s|\\[\\,; ]|\\end\{\w+\*?\})*$")
+_FULL_STOP = re.compile(r"\.(?:\s|\\[\\,; ]|\\end\{\w+\*?\})*$")
+_CAPITAL = re.compile(r"[\s*_]*[A-Z]")
 _SIZE = re.compile(r"\s*\(?[\w+\- ()]+(?:\\times|×)[\w+\- ()]+")
-_END_OF_PROOF = re.compile(r"\s*(?:\\hfill\s*)?\\(?:(?:black)?square|Box|qed)\s*")
-_MARKS = ("skip", "false")
+_SPACE = re.compile(r"\s*\\mathbb\s*\{?R\}?\s*\^")
+_JOINT_WORDS = {Joint.COMMA: "and", Joint.ROW: "and", Joint.IMPLIES: "implies", Joint.IFF: "equivalently"}
+_MOST_FORMULAS = 60  # in a sentence
+
+
+class Mark(Enum):
+    """What a comment says of a formula."""
+
+    SKIP = "skip"
+    FALSE = "false"
+
+
+@dataclass(eq=False)
+class Statement:
+    """One chain, or a formula with no relation sign."""
+
+    chain: FormulaChain
+    is_display: bool
+    formula: int  # the statements of one formula share this number
+    trouble: str = ""
+    role: Role = Role.STATED
+    continues: bool = False  # its first side is the last side of an earlier display
+    has_unit: bool = False
+    marks: dict[int | None, Mark] = field(default_factory=dict)  # by line, or for all its lines
+
+
+class Sentence(NamedTuple):
+    statements: list[Statement]  # as they are written; descriptions refer to these by position
+    descriptions: list[Description]
+    topics: frozenset[Topic]
+
+    def in_reading_order(self) -> list[Statement]:
+        """A "where" clause, or a reason beside a chain, comes before the formula that it explains."""
+        ordered: list[Statement] = []
+        anchor, formula = 0, None
+        for statement in self.statements:
+            if statement.role is Role.EXPLANATION or statement.chain.is_aside:
+                ordered.insert(anchor, statement)
+                anchor += 1
+                continue
+            if statement.chain.signs and statement.formula != formula:
+                anchor, formula = len(ordered), statement.formula
+            ordered.append(statement)
+        return ordered
+
+
+class Comment(NamedTuple):
+    given: Excerpt
+
+
+class Heading(NamedTuple):
+    level: int
+    title: Excerpt
+
+
+class Opening(NamedTuple):
+    block: Block
+
+
+class Closing(NamedTuple):
+    block: Block
 
 
 class Boundary(Enum):
     PARAGRAPH = auto()
-    HEADING = auto()
-    THEOREM = auto()
-    PROOF = auto()
-    END = auto()
     RESET = auto()
 
 
-@dataclass
-class TextStatement:
-    chain: FormulaChain
-    cue: Cue
-    is_display: bool
-    formula: int  # the statements of one formula share this number
-    continues: bool = False  # its first side is the last side of an earlier display
-    marks: dict[int | None, str] = field(default_factory=dict)  # "skip" or "false", by line or for all
-    trouble: str = ""
-    sentence: str = ""
-    mentions: str = ""  # the formulas of the sentence that state no relation
-
-    @property
-    def speaks_of_matrices(self) -> bool:
-        return "matri" in self.sentence
+Event = Sentence | Comment | Heading | Opening | Closing | Boundary
 
 
-@dataclass
-class Description:
-    """What the prose says of some names."""
-
-    subjects: list[Excerpt]
-    meaning: str
-    value: Excerpt | None
-    is_supposed: bool = False
-
-
-@dataclass
-class Comment:
-    given: Excerpt
-
-
-Event = TextStatement | Description | Comment | Boundary
-
-
-def outline(pieces: Iterable[Segment]) -> list[Event]:
-    reader = _Outliner()
-    for piece in pieces:
-        reader.take(piece)
-    reader.end_sentence()
-    return reader.events
+def outline(segments: Iterable[Segment]) -> list[Event]:
+    outliner = _Outliner()
+    for segment in segments:
+        outliner.take(segment)
+    outliner.end_sentence()
+    return outliner.events
 
 
 class _Outliner:
     def __init__(self) -> None:
         self.events: list[Event] = []
-        self.sentence = ""
-        self.formulas: list[list[TextStatement]] = []  # of this sentence
-        self.count = 0
+        self.words: list[Word] = []
+        self.statements: list[Statement] = []  # of this sentence
+        self.formulas = 0
         self.marks: list[Excerpt] = []  # that wait for their formula
+        self.recent: list[Statement] = []  # of the last formula that had a sign
         self.last_display: FormulaChain | None = None
-        self.recent: list[TextStatement] = []
-        self.after_display = False
+        self.follows_display = False
 
-    def take(self, piece: Segment) -> None:
-        if piece.part is Part.PROSE:
-            self._prose(piece.excerpt.text)
-        elif piece.part in (Part.INLINE, Part.DISPLAY):
-            self._formula(piece)
-        elif piece.part is Part.COMMENT:
-            self._comment(piece.excerpt)
-        else:
-            self._boundary(Boundary[piece.part.name])
-
-    def _boundary(self, boundary: Boundary) -> None:
-        self.end_sentence()
-        self.events.append(boundary)
-        if boundary is not Boundary.PARAGRAPH:
+    def take(self, segment: Segment) -> None:
+        if segment.part is Part.PROSE:
+            self._prose(segment.excerpt.text)
+        elif segment.part in (Part.INLINE, Part.DISPLAY):
+            self._formula(segment)
+        elif segment.part is Part.COMMENT:
+            self._comment(segment.excerpt)
+        elif segment.part is Part.HEADING:
+            self._boundary(Heading(segment.level, segment.excerpt))
             self.last_display = None
+        elif segment.block:
+            self._boundary(Opening(segment.block) if segment.part is Part.OPEN else Closing(segment.block))
+
+    def _boundary(self, event: Event) -> None:
+        self.end_sentence()
+        self.events.append(event)
 
     def _prose(self, text: str) -> None:
-        parts = _SENTENCE_END.split(sentences.plain(text.replace(r"\item", "\n\n")))
-        for position, part in enumerate(parts):
-            following = "".join(parts[position + 1 : position + 2]).strip()
-            if position % 2 == 0:
-                self.sentence += part.replace("\n", " ")
-                self.after_display &= not part.strip()
-            elif part[0] != "\n":
-                self.sentence += part
+        """Blank lines around a display do not end its sentence, but a capital letter after it does."""
+        words = words_of(text)
+        if self.follows_display and _CAPITAL.match(text):
+            self.end_sentence()
+        for position, word in enumerate(words):
+            if word.text != PARAGRAPH_BREAK:
+                self.words.append(word)
+                self.follows_display = False
+            elif not (self.words and (self.follows_display or position == len(words) - 1)):
+                self._boundary(Boundary.PARAGRAPH)
+            if word.text in (".", "?"):
                 self.end_sentence()
-            elif following and not (self.after_display and re.match(r"(where|with|and|for)\b", following)):
-                self._boundary(Boundary.PARAGRAPH)  # blank lines around a display do not end its sentence
 
     def _comment(self, comment: Excerpt) -> None:
         word = comment.text.strip().lower()
-        if word in _MARKS:
-            same_line = [s for s in self.recent if any(_is_on(sign.place, comment) for sign in s.chain.signs)]
-            for statement in same_line:
-                statement.marks[comment.line] = word
-            self.marks += [] if same_line else [comment]
-        elif word == "reset":
+        if word == "reset":
             self._boundary(Boundary.RESET)
-        else:
+        elif word not in ("skip", "false"):
             self.events.append(Comment(comment))
+        elif same_line := [statement for statement in self.recent if _is_on_line(statement, comment)]:
+            for statement in same_line:
+                statement.marks[comment.line] = Mark(word)
+        else:
+            self.marks.append(comment)
 
-    def _formula(self, piece: Segment) -> None:
-        if _END_OF_PROOF.fullmatch(piece.excerpt.text):
-            self._boundary(Boundary.END)
-        is_display, self.count = piece.part is Part.DISPLAY, self.count + 1
-        found = [
-            TextStatement(chain, Cue.NONE, is_display, self.count, trouble=piece.trouble)
-            for chain in chains(tidied(piece.excerpt))
-        ]
-        if any(statement.chain.signs for statement in found):
-            first, last = piece.excerpt.span
-            for mark in self.marks:
-                is_inside = mark.source is piece.excerpt.source and first <= mark.span[0] <= last + 1
-                for statement in found:
-                    statement.marks[mark.line if is_inside else None] = mark.text.strip().lower()
-            self.marks, self.recent = [], found
+    def _formula(self, segment: Segment) -> None:
+        is_display = segment.part is Part.DISPLAY
+        self.formulas += 1
+        cut = chains(tidied(segment.excerpt))
+        found = [Statement(chain, is_display, self.formulas, segment.trouble) for chain in cut]
+        if any(chain.signs for chain in cut):
+            self._mark(found, segment.excerpt)
         if is_display and found:
-            self._join(found[0])
-            self.last_display = next(
-                (s.chain for s in reversed(found) if s.chain.signs and not s.chain.is_aside), found[-1].chain
-            )
-        self.sentence += f" ⟦{len(self.formulas)}⟧ "
-        self.formulas.append(found)
-        self.after_display = is_display
-        if (is_display and _ENDS_SENTENCE.search(piece.excerpt.text[-100:])) or len(self.formulas) > 40:
+            self._continue(found[0])
+            main = [chain for chain in (statement.chain for statement in found) if not chain.is_aside]
+            self.last_display = next((chain for chain in reversed(main) if chain.signs), found[-1].chain)
+        for statement in found:
+            chain = statement.chain
+            self.words += words_of(_JOINT_WORDS.get(chain.joint, chain.lead))
+            self.words.append(Word("", _form(chain), len(self.statements), is_display))
+            self.words += words_of(chain.remark)
+            self.statements.append(statement)
+        self.follows_display = is_display
+        is_ended = is_display and _FULL_STOP.search(segment.excerpt.text[-100:])
+        if is_ended or len(self.statements) > _MOST_FORMULAS:
             self.end_sentence()
 
-    def _join(self, statement: TextStatement) -> None:
-        """Continue the chain of the display before, if either leaves a sign dangling."""
-        before, chain = self.last_display, statement.chain
-        if before is None:
-            return
-        last = next(side for side in reversed(before.sides) if side)
-        if not chain.sides[0]:
-            chain.sides[0], statement.continues = last, bool(before.signs)
-        elif not before.sides[-1]:
-            chain.sides.insert(0, last)
-            chain.signs.insert(0, before.signs[-1])
-            statement.continues = len(before.signs) > 1
+    def _mark(self, found: list[Statement], formula: Excerpt) -> None:
+        first, last = formula.span
+        for mark in self.marks:
+            is_inside = mark.source is formula.source and first <= mark.span[0] <= last + 1
+            for statement in found:
+                statement.marks[mark.line if is_inside else None] = Mark(mark.text.strip().lower())
+        self.marks, self.recent = [], found
+
+    def _continue(self, statement: Statement) -> None:
+        before = self.last_display
+        is_named = statement.chain.lead and not statement.chain.sides[0]  # words stand for its first side
+        if before and not is_named and (whole := continued(before, statement.chain)):
+            statement.chain = whole
+            statement.continues = sum(map(bool, before.sides)) > 1
 
     def end_sentence(self) -> None:
-        sentence, formulas = " ".join(self.sentence.split()), self.formulas
-        self.sentence, self.formulas = "", []
-        mentions = " ".join(s.chain.sides[0].text for found in formulas for s in found if not s.chain.signs)
-        ordered: list[Event] = []
-        anchor = 0  # where an explanation goes: before the formula that it explains
-        for number, statements in enumerate(formulas):
-            before, _, after = sentence.partition(f"⟦{number}⟧")
-            for position, statement in enumerate(statements):
-                lead = sentences.plain(statement.chain.lead)
-                words = lead if lead.strip(", ") not in ("", "and") else before
-                statement.cue = sentences.cue(words, "" if statement.is_display and "?" in after else after)
-                statement.sentence, statement.mentions = sentence, mentions
-                if lead == "," and _explains(statement, statements[:position]):
-                    statement.cue, words = Cue.EXPLAINED, "where"
-                if sentences.is_explanation(words):
-                    ordered.insert(anchor, statement)
-                    anchor += 1
-                else:
-                    anchor = len(ordered) if statement.chain.signs and not position else anchor
-                    ordered.append(statement)
-        self.events += [*_descriptions(sentence, formulas), *ordered]
+        words, statements = self.words, self.statements
+        self.words, self.statements = [], []
+        if not words:
+            return
+        sense = sense_of(words)
+        for position, statement in enumerate(statements):
+            statement.role, statement.has_unit = sense.roles[position], position in sense.with_unit
+            if statement.chain.is_aside and statement.role not in (Role.CONDITION, Role.EXPLANATION):
+                is_equation = all(sign.meaning == "=" for sign in statement.chain.signs)
+                statement.role = Role.CITED if is_equation else Role.CONDITION
+            elif statement.chain.joint is Joint.ROW and statement.role is not Role.DENIED:
+                first = next(other for other in statements if other.formula == statement.formula)
+                statement.role = first.role if statements[position - 1].chain.lead else statement.role
+        self.events.append(Sentence(statements, list(descriptions(words)), sense.topics))
 
 
-def _is_on(place: Excerpt, comment: Excerpt) -> bool:
-    return place.source is comment.source and place.line == comment.line
+def _form(chain: FormulaChain) -> Form:
+    if chain.signs:
+        return Form.STATEMENT
+    text = chain.sides[0].text
+    return Form.SPACE if _SPACE.match(text) else Form.SIZE if _SIZE.fullmatch(text) else Form.TERM
 
 
-def _explains(statement: TextStatement, earlier: list[TextStatement]) -> bool:
-    """Whether it is P = … at the end of a formula that has used P."""
-    name = statement.chain.sides[0].text
-    used = any(name in side.text for other in earlier for side in other.chain.sides[1:])
-    return len(statement.chain.signs) == 1 and bool(re.fullmatch(r"\\?[A-Za-z]+(?:\{\w\})?", name)) and used
-
-
-def _descriptions(sentence: str, formulas: list[list[TextStatement]]) -> Iterator[Description]:
-    firsts = {number: found[0].chain for number, found in enumerate(formulas) if found}
-    sizes = {n for n, chain in firsts.items() if not chain.signs and _SIZE.fullmatch(chain.sides[0].text)}
-    sizes |= set(map(int, re.findall(r"⟦(\d+)⟧ dimensional", sentence)))
-    is_supposed = bool(re.search(r"\b(?:if|when|whenever)\b", sentence))
-    for subjects, meaning, value in sentences.remarks(sentence, sizes) if firsts else ():
-        named = [firsts[number].sides[0] for number in subjects if number in firsts and number not in sizes]
-        if named and isinstance(value, str):
-            yield Description(named, meaning, named[0].replaced(value), is_supposed)
-        elif named and (value is None or value in firsts):
-            side = (
-                None if value is None else firsts[int(value)].sides[-1 if meaning != "independent of" else 0]
-            )
-            yield Description(named, meaning, side, is_supposed)
+def _is_on_line(statement: Statement, comment: Excerpt) -> bool:
+    places = (sign.place for sign in statement.chain.signs)
+    return any(place.source is comment.source and place.line == comment.line for place in places)
