@@ -12,6 +12,7 @@ import sympy as sp
 from flint import fmpq_mat
 from sympy.matrices.exceptions import NonInvertibleMatrixError
 
+from symrisk.bridge.piecewise import as_piecewise
 from symrisk.bridge.sympy_names import plain_name
 from symrisk.evaluation import evaluator
 from symrisk.evaluation.evaluator import Arithmetic, NotExplicit, NotInvertible
@@ -134,6 +135,8 @@ class _InSymPy(Arithmetic[Any]):
         return sp.Integer(_matrix(matrix).rank(simplify=True))
 
     def function(self, name: str, arguments: Sequence[Any]) -> Any:
+        if sign := FUNCTIONS[name].indicates:
+            return as_piecewise(arguments[0], sign)
         if name not in SYMPY_FUNCTIONS:
             raise NotExplicit
         return SYMPY_FUNCTIONS[name](*arguments)

@@ -16,6 +16,7 @@ from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from symrisk.bridge import piecewise
 from symrisk.bridge.explicit import CONSTANTS, SYMPY_FUNCTIONS
 from symrisk.bridge.nodes import Templated
 from symrisk.bridge.numbers import exact, from_numbers
@@ -339,6 +340,8 @@ _RULES: dict[Any, Callable[[Converter, Any], Term]] = {
     sp.Pow: lambda c, v: _power(*c.each(v.args)),
     sp.UnevaluatedExpr: lambda c, v: c(v.args[0]),
     **dict.fromkeys(SYMPY_FUNCTIONS.values(), _function),
+    sp.Piecewise: piecewise.piecewise,
+    sp.Heaviside: piecewise.heaviside,
     sp.HadamardProduct: lambda c, v: reduce(derived.hadamard, c.each(v.args)),
     ElementwiseApplyFunction: _elementwise,
     AppliedUndef: lambda c, v: b.node(Op.APPLY, *c.each(v.args), data=latex_name(v.name)),

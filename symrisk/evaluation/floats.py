@@ -123,6 +123,10 @@ class Floats(Arithmetic[np.ndarray]):
         return np.where(is_finite, scalars(np.linalg.matrix_rank(safe)), np.nan)
 
     def function(self, name: str, arguments: Sequence[np.ndarray]) -> np.ndarray:
+        if sign := FUNCTIONS[name].indicates:
+            return np.where(
+                np.isnan(arguments[0]), np.nan, arguments[0] > 0 if sign == ">" else arguments[0] == 0
+            )
         if (numpy_name := FUNCTIONS[name].numpy) is None:
             raise NotExplicit
         return getattr(np, numpy_name)(*arguments)

@@ -12,6 +12,7 @@ import flint
 from symrisk.errors import Undecided
 from symrisk.kernel.context import Context, Fact, Is, require
 from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.indicators import STEP, is_indicator, is_whole
 from symrisk.kernel.normal_form.poly import Atom, Number, Poly, evident_sign
 from symrisk.kernel.normal_form.rational_functions import together
 from symrisk.kernel.normal_form.scalar_functions import exp, is_counting, least_value
@@ -89,6 +90,10 @@ class SmtFormula:
             axioms.append(f"(>= {name} 0.0)")
         if (least := least_value(atom)) is not None:
             axioms.append(f"(or (= {name} {least}.0) (>= {name} {least + 1}.0))")
+        if atom.is_binary:
+            axioms.append(f"(or (= {name} 0.0) (= {name} 1.0))")
+        if is_indicator(atom):
+            return [*axioms, *self._of_indicator(atom)]
         inner = [self.fraction(part)[0] for part in _parts(atom)]
         if atom.kind is Kind.FACTOR:
             axioms.append(f"(= {name} {inner[0]})")
@@ -105,6 +110,15 @@ class SmtFormula:
             axioms.append(f"(<= {name} {inner[0]})")
         elif bounds := _enclosure(atom):
             axioms.append(f"(<= {numeral(bounds[0])} {whole} {numeral(bounds[1])})")
+        return axioms
+
+    def _of_indicator(self, atom: Atom) -> list[str]:
+        (argument,) = atom.args
+        test = self.says(Fact(Is.POSITIVE if atom.data == STEP else Is.ZERO, argument))
+        axioms = [f"(= (= {self.names[atom]} 1.0) {test})"]
+        if is_whole(argument):
+            value = self.fraction(argument)[0]
+            axioms.append(f"(or (<= {value} (- 1.0)) (= {value} 0.0) (>= {value} 1.0))")
         return axioms
 
     def script(self, assertions: Iterable[str]) -> str:
@@ -141,6 +155,8 @@ def _enclosure(atom: Atom) -> tuple[Fraction, Fraction] | None:
 
 def _parts(atom: Atom) -> Sequence[Poly]:
     """The scalars that an atom's axioms mention."""
+    if is_indicator(atom):
+        return atom.args
     if atom.kind is Kind.TRACE and [letter.kind for letter in atom.data] == [Kind.UNIT] * 2:
         parts = [letter.args[0] for letter in atom.data]
     elif atom.kind is Kind.POWER:

@@ -169,3 +169,15 @@ def product_rules(events: Sequence[Term], given: Sequence[Term] = ()) -> list[Te
         for count in range(2, len(events) + 1)
         for chosen in combinations(events, count)
     ]
+
+
+def by_cases(cases: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
+    """The value beside the first event that occurs."""
+    parts: list[Term] = []
+    earlier: list[Term] = []
+    for value, event in [*cases, (otherwise, None)]:
+        reached = [*map(complement, earlier), *([event] if event else [])]
+        factors = [*([] if value is ONE and reached else [value]), *map(indicator, reached)]
+        parts += [] if value is ZERO else [build.multiply(*factors)]
+        earlier += [event] if event else []
+    return build.add(*parts) if parts else ZERO

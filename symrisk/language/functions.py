@@ -46,6 +46,7 @@ class ScalarFunction:
     values: Callable[[], Sequence[tuple[Operand, Operand]]] = lambda: ()  # points, each with its value
     facts: Callable[[Expr], Sequence[Expr]] = lambda _: ()  # relations that hold wherever they are defined
     of_sum: Callable[[Expr, Expr], Expr] | None = None  # f(u + v)
+    indicates: str | None = None  # it is 1 where its argument has this relation to 0, and else 0
     # What other libraries call it. A derived function needs none of these.
     sympy: str | None = None
     numpy: str | None = None
@@ -86,6 +87,18 @@ def called(term: Term) -> tuple[ScalarFunction, tuple[Term, ...]] | None:
 
 _HALF = scalar_node(Op.DIVIDE, 1, 2)
 _ROWS = (
+    # These have no derivative, since one of 0 would be wrong under a mean or an integral.
+    *(
+        ScalarFunction(
+            name,
+            rf"\operatorname{{{name}}}",
+            kink=lambda u: u,
+            traits=(Trait.BOUNDED,),
+            entrywise_on_squares=True,
+            indicates=sign,
+        )
+        for name, sign in (("step", ">"), ("iszero", "="))
+    ),
     ScalarFunction(
         "exp",
         r"\exp",

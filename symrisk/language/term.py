@@ -88,7 +88,8 @@ RELATIONS = ("=", "!=", "<", "<=", ">", ">=", *SEMIDEFINITE_ORDER)
 CONSTANTS = ("e", "pi", "infinity")
 OPTIMA = ("min", "max", "argmin", "argmax", "inf", "sup")
 POINT_OPTIMA = ("argmin", "argmax")
-NAME_STYLES = ("plain", "call", "subscript", "infix")  # y, R(a), y_i, A ⊙ B
+# y, R(a), y_i, A ⊙ B; a declared event; the notation of `events.Form`
+NAME_STYLES = ("plain", "call", "subscript", "infix", "event", "probability")
 STATEMENTS = frozenset({Op.RELATION, Op.ALL, Op.FOR_ALL, Op.LAW, Op.IID, Op.INDEPENDENT})
 VARIABLES = frozenset({Op.SYMBOL, Op.FAMILY})
 

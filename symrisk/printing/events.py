@@ -9,7 +9,7 @@ from symrisk.language.events import Form, form_of
 from symrisk.printing.notation import Notation
 
 Show = Callable[[Term], str]
-_JOINED = (Form.INTERSECTION, Form.UNION, Form.EVERY, Form.SOME)
+JOINED = (Form.INTERSECTION, Form.UNION, Form.EVERY, Form.SOME)
 _CALLS = {  # the head, the brackets, and how many parts come before the conditions
     Form.PROBABILITY: ("P", "round", 1),
     Form.MEAN: ("E", "square", 1),
@@ -42,7 +42,9 @@ class EventWriter:
             return f" {self.spell(form)} ".join(map(self._operand, (first, *rest)))
         index, event, low, high = first.args
         below = self.notation.script("_", f"{self.show(index)}={self.small(low)}")
-        return f"{self.spell(form)}{below}{self.notation.script('^', self.small(high))} {self._operand(event)}"
+        return (
+            f"{self.spell(form)}{below}{self.notation.script('^', self.small(high))} {self._operand(event)}"
+        )
 
     def test(self, argument: Term, sign: str) -> str:
         """The indicator of `argument sign 0`, with what is subtracted moved to the right."""
@@ -60,7 +62,9 @@ class EventWriter:
         return self.spell("ones") + self.notation.fence("set", self._inside(event))
 
     def _operand(self, event: Term) -> str:
-        return self.notation.fence("round", self.show(event)) if form_of(event) in _JOINED else self.show(event)
+        return (
+            self.notation.fence("round", self.show(event)) if form_of(event) in JOINED else self.show(event)
+        )
 
     def _inside(self, part: Term) -> str:
         """Within brackets, a comparison needs no braces and a group none of its own."""

@@ -13,7 +13,9 @@ from typing import NamedTuple
 from symrisk.budget import spend
 from symrisk.errors import LimitError
 from symrisk.language import ONE, Domain, Op, Term, build, substitute
+from symrisk.language.events import Form
 from symrisk.language.functions import FUNCTIONS
+from symrisk.printing.events import JOINED, EventWriter
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.structure import factors, signed_summands, skipped_index, summands
 
@@ -186,6 +188,11 @@ class Printer:
 
     def _named(self, term: Term) -> Printed:
         name, style = term.data
+        if style == "probability":
+            level = Level.SUM if name in JOINED else Level.POWER if name == Form.COMPLEMENT else Level.ATOM
+            return Printed(self._events().write(term), level)
+        if style == "event" and term.args[1:]:
+            return self._indexed_name(name, term.args[1:])
         if style == "infix":
             left, right = term.args[1:]
             is_chained = left.op is Op.NAMED and left.data == term.data
@@ -198,6 +205,9 @@ class Printer:
         if style == "call":
             return self._call(self.notation.name(name), self._list(term.args[1:]), Level.ATOM)
         return self._indexed_name(name, term.args[1:]) if style == "subscript" else self._name(name)
+
+    def _events(self) -> EventWriter:
+        return EventWriter(self.notation, self.show, self._small)
 
     def _matrix(self, term: Term) -> Printed:
         rows = [term.args[at : at + term.data] for at in range(0, len(term.args), term.data)]
@@ -244,6 +254,8 @@ class Printer:
         return Printed(self.notation.fence("norm", self.show(inside)) + kind)
 
     def _function(self, term: Term) -> Printed:
+        if sign := FUNCTIONS[term.data].indicates:
+            return Printed(self._events().test(term.args[0], sign))
         inside = self._list(term.args)
         if term.data == "sqrt":
             return Printed(self.notation.root(inside), Level.CALL)

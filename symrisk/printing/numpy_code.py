@@ -105,6 +105,9 @@ class NumpyWriter:
 
     def _function(self, term: Term) -> Code:
         row, arguments = called(term) or (None, ())
+        if row and row.indicates:
+            test = "np.greater" if row.indicates == ">" else "np.equal"
+            return f"{test}({self.code(arguments[0])}, 0).astype(float)", _Level.ATOM
         if row and row.numpy:
             return self._call(row.numpy, *arguments)
         if term.op is Op.NAMED:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from symrisk.kernel import Context, Fact, Is, Step
 from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.indicators import is_indicator
 from symrisk.kernel.normal_form.poly import Atom, Poly, of_size, unit
 from symrisk.kernel.normal_form.poly import of as poly_of
 from symrisk.kernel.normal_form.rational_functions import is_evidently_nonzero, reciprocal
@@ -188,7 +189,7 @@ def _unknowns(poly: Poly) -> set[Atom]:
     found = set()
     for atom in poly.atoms():
         found.add(atom)
-        if atom.kind in (Kind.FACTOR, Kind.ABS, Kind.LOG, Kind.EXP, Kind.POWER):
+        if atom.kind in (Kind.FACTOR, Kind.ABS, Kind.LOG, Kind.EXP, Kind.POWER) or is_indicator(atom):
             found.update(*map(_unknowns, atom.args))
         elif atom.kind is Kind.TRACE:
             found.update(*(_unknowns(letter.args[0]) for letter in atom.data if letter.kind is Kind.UNIT))
@@ -199,4 +200,5 @@ def _is_hopeless(goal: Fact, facts: list[Fact]) -> bool:
     """One atom that nothing is known about, or a goal that fails at a sample point."""
     atom = goal.poly.atom
     is_unknown = not facts and atom is not None and atom.sign < Sign.POSITIVE and atom.kind is not Kind.ABS
+    is_unknown &= atom is None or not atom.is_binary
     return is_unknown or has_counterexample(goal, facts)

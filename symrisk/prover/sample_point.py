@@ -12,8 +12,9 @@ from typing import Generic, TypeVar
 from symrisk.budget import spend
 from symrisk.kernel import Fact, Is
 from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.indicators import STEP, is_indicator, is_whole_atom
 from symrisk.kernel.normal_form.poly import Atom, Poly
-from symrisk.kernel.normal_form.scalar_functions import PI, is_integer_atom
+from symrisk.kernel.normal_form.scalar_functions import PI
 from symrisk.kernel.normal_form.substitution import nested_atoms
 
 Value = float | Fraction
@@ -51,7 +52,12 @@ class Point(Generic[N]):
     def _drawn(self, atom: Atom) -> Value:
         if atom.kind in _FUNCTIONS:
             return _FUNCTIONS[atom.kind](*map(self, atom.args))
-        if is_integer_atom(atom):
+        if is_indicator(atom):
+            value = self(atom.args[0])
+            return int(value > 0 if atom.data == STEP else value == 0)
+        if atom.is_binary:
+            return self._draw.randrange(2)
+        if is_whole_atom(atom):
             return self._draw.randint(3, 23)
         size = Fraction(self._draw.randint(1, 96), 97) * self._draw.choice((1, 1, 5))
         return size if atom.sign or self._draw.random() < 0.7 else -size

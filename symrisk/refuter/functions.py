@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from flint import arb
 
+from symrisk.errors import Undecided
 from symrisk.refuter import scalars
 from symrisk.refuter.scalars import HALF, NIL, UNIT, Analytic, Scalar
+from symrisk.refuter.series import Series
+from symrisk.refuter.sparse_polynomials import Polynomial
 
 
 def _derivative_of_sin(point: Scalar, order: int) -> Scalar:
@@ -18,7 +22,26 @@ def _derivative_of_sin(point: Scalar, order: int) -> Scalar:
 _SIN = Analytic(arb.sin, _derivative_of_sin, exact={NIL: NIL})
 _COS = Analytic(arb.cos, lambda point, order: _derivative_of_sin(point, order + 1), exact={NIL: UNIT})
 
+
+@dataclass(frozen=True)
+class Indicator:
+    """1 where a number has this sign, and else 0."""
+
+    sign: int
+
+    def __call__(self, number: Scalar) -> Scalar:
+        if isinstance(number, Polynomial):
+            return number.apply(self)
+        if isinstance(number, Series) and number.low <= 0 and number.coefficients:
+            return self(number.coefficients[0])
+        if isinstance(number, scalars.Extension) and not scalars.is_exact(number):
+            raise Undecided("an indicator may jump here")
+        return UNIT if scalars.sign(number) == self.sign else NIL
+
+
 EXACT_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
+    "step": Indicator(1),
+    "iszero": Indicator(0),
     "exp": scalars.exp,
     "log": scalars.log,
     "sqrt": scalars.root,

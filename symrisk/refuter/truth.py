@@ -14,6 +14,7 @@ from symrisk.language import Op, Term, subterms
 from symrisk.language.term import SEMIDEFINITE_ORDER
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.failures import NotPolynomial
+from symrisk.refuter.functions import EXACT_FUNCTIONS, Indicator
 from symrisk.refuter.laws import EXACT_LAWS
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.probability_space import ProbabilitySpace, exact_key, is_random, outcome_key
@@ -83,7 +84,7 @@ def _relation(scope: Valuation, relation: Term) -> bool:
     try:
         difference = gap(scope, relation)
     except NotPolynomial:
-        if any(term.op in (Op.PSEUDOINVERSE, Op.RANK) for term in subterms(relation)):
+        if any(map(_may_jump, subterms(relation))):
             raise
         return _fails_somewhere(space, sign, lambda point: gap(scope.at(point), relation))
     if sign == "=" and scope(relation.args[0]) is scope(relation.args[1]):
@@ -93,6 +94,11 @@ def _relation(scope: Valuation, relation: Term) -> bool:
     if sign == "=":
         return space.vanishes_surely(difference)
     return all(_almost_surely(space, value, sign) for _, (value,) in space.outcomes(difference))
+
+
+def _may_jump(term: Term) -> bool:
+    is_indicator = term.op is Op.FUNCTION and isinstance(EXACT_FUNCTIONS[term.data], Indicator)
+    return is_indicator or term.op in (Op.PSEUDOINVERSE, Op.RANK)
 
 
 def _almost_surely(space: ProbabilitySpace, difference: Array, sign: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symrisk.kernel.normal_form.atoms import Sign
 from symrisk.kernel.normal_form.poly import Atom, variable
-from symrisk.language import ONE, Domain, Op, Shape, Term, build, law_statements
+from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term, build, events, law_statements
 from symrisk.language.term import VARIABLES
 
 _MIRRORED = {"<": ">", "<=": ">=", "prec": "succ", "preceq": "succeq"}
@@ -55,6 +55,8 @@ class Assumptions:
             family = statement.args[1].args[0].args[0]
             if build.independent(family) in hypotheses:
                 self.laws.setdefault(family, statement)
+        # A law has its own rules for powers, which count on their being left as they are.
+        self.binary = {v for h in hypotheses if (v := _binary_variable(h)) and v not in self.laws}
         self.independences = tuple(
             tuple(frozenset(map(self.atom, _variables_of(group))) for group in statement.args)
             for statement in hypotheses
@@ -74,7 +76,26 @@ class Assumptions:
         shape = term.shape
         if term.op is Op.FAMILY:
             shape = Shape(term.args[0], ONE) if term.is_scalar else Shape(shape.rows, term.args[0])
-        return variable(term, shape, self.signs.get(term, Sign.UNKNOWN), term in self.symmetric)
+        is_binary = term in self.binary
+        sign = self.signs.get(term, Sign.NONNEGATIVE if is_binary and shape == SCALAR else Sign.UNKNOWN)
+        return variable(term, shape, sign, term in self.symmetric, is_binary)
+
+
+def _binary_variable(statement: Term) -> Term | None:
+    """The random scalar, or family of them, that a hypothesis puts in {0, 1}."""
+    if statement.op is not Op.FOR_ALL and (statement.data != "=" or len(statement.free) != 1):
+        return None
+    for symbol in statement.free:
+        if symbol.domain is not Domain.RANDOM or not symbol.is_scalar:
+            continue
+        if symbol.op is Op.SYMBOL and statement is events.is_zero_or_one(symbol):
+            return symbol
+        if symbol.op is Op.FAMILY and statement.op is Op.FOR_ALL:
+            (index, *_), (count,) = statement.args, symbol.args
+            each = events.is_zero_or_one(build.member(symbol, index))
+            if statement is build.for_all(index, each, ONE, count):
+                return symbol
+    return None
 
 
 def _is_law_of_each_member(statement: Term) -> bool:

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from symrisk.caches import per_call
 from symrisk.errors import Undecided
+from symrisk.kernel.normal_form import indicators
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Atom, Poly, constant, make_atom, of, product, total
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
@@ -25,6 +26,8 @@ _ELEMENTARY: dict[str, Callable[..., Poly]] = {
     "log": log_abs,
     "sqrt": lambda u: abs_power(u, _HALF),
     "abs": abs_power,
+    indicators.STEP: indicators.step,
+    indicators.ISZERO: indicators.iszero,
     "max": lambda u, v: (u + v + abs_power(u - v)) * _HALF,
     "min": lambda u, v: (u + v - abs_power(u - v)) * _HALF,
 }

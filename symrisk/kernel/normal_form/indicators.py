@@ -63,7 +63,9 @@ def _scaled(argument: Poly, keep_sign: bool) -> Poly:
         return bool(item[0].randoms), item[0]
 
     def core(monomial: tuple[tuple[tuple[Atom, int], ...], object]) -> list[tuple[bool, Atom]]:
-        return sorted((rank(item) for item in monomial[0] if item not in _positive(monomial[0])), reverse=True)
+        return sorted(
+            (rank(item) for item in monomial[0] if item not in _positive(monomial[0])), reverse=True
+        )
 
     leading = max(argument.terms, key=lambda monomial: (core(monomial), monomial))
     number = Fraction(argument.terms[leading])

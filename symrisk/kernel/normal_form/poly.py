@@ -32,6 +32,7 @@ class Atom(str):
     shape: Shape
     sign: Sign
     symmetric: bool
+    is_binary: bool  # each entry is 0 or 1
     flipped: bool  # stands for the transpose of what `kind` and `args` say
     symbols: frozenset[Atom]  # the free variables and indices in it
     randoms: frozenset[Atom]  # the variables that make it random
@@ -81,6 +82,7 @@ def make_atom(
     inside: Word = (),
     sign: Sign = Sign.UNKNOWN,
     symmetric: bool = False,
+    is_binary: bool = False,
     heavier: int = 1,
 ) -> Atom:
     """`label` must tell apart any two values of `data`; `inside` lists the atoms that `data` depends on.
@@ -91,7 +93,7 @@ def make_atom(
     atom = Atom(f"{kind}({label}{';'.join(arg.text for arg in args)}){size}")
     parts = [*inside, *(part for arg in args for part in arg.atoms())]
     atom.kind, atom.args, atom.data, atom.shape = kind, args, data, shape
-    atom.sign, atom.symmetric, atom.flipped = sign, symmetric, False
+    atom.sign, atom.symmetric, atom.flipped, atom.is_binary = sign, symmetric, False, is_binary
     atom.is_row, atom.is_column = shape.rows is ONE, shape.columns is ONE
     atom.symbols = _EMPTY.union(*[part.symbols for part in parts])
     atom.randoms = _EMPTY.union(*[part.randoms for part in parts])
@@ -317,10 +319,13 @@ def trace(poly: Poly) -> Poly:
 
 
 @per_call
-def variable(term: Term, shape: Shape, sign: Sign = Sign.UNKNOWN, symmetric: bool = False) -> Atom:
+def variable(
+    term: Term, shape: Shape, sign: Sign = Sign.UNKNOWN, symmetric: bool = False, is_binary: bool = False
+) -> Atom:
     sign = {Domain.SIZE: Sign.POSITIVE, Domain.NATURAL: Sign.NONNEGATIVE}.get(term.domain, sign)
-    label = f"{term.name!r}{term.args or ''}{term.domain}{int(sign)}{'s' * symmetric}"
+    label = f"{term.name!r}{term.args or ''}{term.domain}{int(sign)}{'s' * symmetric}{'b' * is_binary}"
     atom = make_atom(Kind.VARIABLE, (), term, shape, label=label, sign=sign, symmetric=symmetric)
+    atom.is_binary = is_binary
     atom.symbols = frozenset([atom])
     if term.domain is Domain.RANDOM:
         atom.randoms = atom.symbols
@@ -381,7 +386,9 @@ def _tidy(powers: dict[Atom, Any]) -> tuple[Scalars, Poly | None]:
     for atom, power in powers.items():
         if type(power) is not int and power.denominator == 1:
             powers[atom] = power = int(power)
-        if atom.kind is Kind.ABS:
+        if atom.is_binary:
+            powers[atom] = min(power, 1)
+        elif atom.kind is Kind.ABS:
             step = 1 if evident_sign(atom.args[0]) else 2
             whole = power // step * step
             if whole:
@@ -462,5 +469,9 @@ def rotations(word: Word) -> list[Word]:
 
 
 def _trace_atom(word: Word, is_gram: bool) -> Poly:
-    sign = Sign.NONNEGATIVE if is_gram else Sign.UNKNOWN
-    return of(make_atom(Kind.TRACE, data=word, label=" ".join(word), inside=word, sign=sign))
+    others = [letter for letter in word if not letter.is_binary]
+    is_count = len(others) < len(word) and all(letter.kind in (Kind.UNIT, Kind.ONES) for letter in others)
+    is_entry = is_count and len(word) == 2 and [letter.kind for letter in others] == [Kind.UNIT]
+    sign = Sign.NONNEGATIVE if is_gram or is_count else Sign.UNKNOWN
+    label = " ".join(word)
+    return of(make_atom(Kind.TRACE, data=word, label=label, inside=word, sign=sign, is_binary=is_entry))
