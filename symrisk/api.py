@@ -105,7 +105,9 @@ def require_meaning(problem: Problem) -> None:
     if has_witness(problem, QUICK):
         return
     if (verdict := meaningless(problem)) is not None:
-        raise IllFormed(prose(why_ill_formed(verdict), "text"))
+        raise (IllFormed if verdict.status == "ill-formed" else Undecided)(
+            prose(why_ill_formed(verdict), "text")
+        )
     if not has_witness(problem, THOROUGH):
         raise Undecided("no values were found that satisfy the givens, so they may contradict each other")
 

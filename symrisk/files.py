@@ -51,6 +51,15 @@ def check_target(path: PathLike, form: Format | None = None, inputs: Iterable[Pa
         raise InputError(f"{named} is read-only, or its folder is")
 
 
+def check_text_target(path: PathLike, suffix: str) -> None:
+    """As `check_target`. Text replaces only a file whose name says that it holds the same kind of text."""
+    check_target(path)
+    real = Path(os.path.realpath(path))
+    is_other_kind = real.suffix.lower() not in (suffix, "", ".txt", ".log", ".out")
+    if is_other_kind and not _is_stream(Path(path)) and real.exists() and real.stat().st_size:
+        raise InputError(f"{path} exists and would be lost; give this output a name that ends in {suffix}")
+
+
 def write_whole(path: PathLike, content: str | bytes) -> Path:
     """Write a file all at once: an interruption leaves the old file, never half of the new one."""
     data = content.encode(errors="replace") if isinstance(content, str) else content

@@ -99,3 +99,14 @@ def test_a_latex_claim_does_not_import_sympy():
         "import sys, symrisk; print(symrisk.prove('(a+b)^2 = a^2+2ab+b^2')); sys.exit('sympy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_text_replaces_only_its_own_kind_of_file_and_never_with_an_error(tmp_path, capsys):
+    for name in ("book.ipynb", "paper.tex"):
+        (tmp_path / name).write_text("mine")
+    assert main(["prove", "x = x", "-o", str(tmp_path / "book.ipynb")]) == 2
+    assert main(["prove", "x = x", "-o", str(tmp_path / "paper.tex")]) == 2
+    assert main(["prove", "x = (", "--latex", "-o", str(tmp_path / "paper.tex")]) == 3
+    assert {path.read_text() for path in tmp_path.iterdir()} == {"mine"}
+    assert main(["prove", "x = x", "--latex", "-o", str(tmp_path / "paper.tex")]) == 0
+    assert "Proved" in (tmp_path / "paper.tex").read_text()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from symrisk.budget import DEFAULT_WORK
 from symrisk.cli import status
 from symrisk.errors import IllFormed, InputError, Undecided
-from symrisk.files import check_target, write_whole
+from symrisk.files import check_text_target, write_whole
 
 if TYPE_CHECKING:
     from symrisk.deriving import Derivation
@@ -23,6 +23,7 @@ _FORMS = {
     "standalone": "print a whole LaTeX document",
     "markdown": "print Markdown",
 }
+_SUFFIXES = {"json": ".json", "latex": ".tex", "standalone": ".tex", "markdown": ".md", None: ".txt"}
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -68,6 +69,8 @@ def _prove(options: argparse.Namespace) -> int:
     verdict = prove(options.formula, options.given, work=options.work)
     if options.form == "json":
         _emit(options, _as_json(verdict_record(verdict)))
+    elif options.output and verdict.problem is None:  # what was not read replaces no file
+        print(verdict, file=sys.stderr)
     else:
         _emit(options, _written(verdict, options.form))
     return status.OF_RESULT[verdict.status]
@@ -106,7 +109,7 @@ def _written(result: Verdict | Derivation, form: str | None) -> str:
 
 def _check_output(options: argparse.Namespace) -> None:
     if options.output:
-        check_target(options.output)
+        check_text_target(options.output, _SUFFIXES[options.form])
 
 
 def _emit(options: argparse.Namespace, content: str) -> None:

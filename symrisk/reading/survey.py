@@ -146,8 +146,8 @@ class Survey:
                 self._define_declared_function(clause, clauses)
             elif clause.node.kind is Tag.CHAIN and any(link.text == ":=" for link in clause.node.args):
                 raise clause.node.refused("a definition cannot be part of a chain: state it on its own")
-            if clause.role is Role.NAME and name_of(clause.sides[0]):
-                needs[clause.name.key] = _used_keys(clause.sides[1])
+            if clause.role is Role.FUNCTION or (clause.role is Role.NAME and name_of(clause.sides[0])):
+                needs[clause.name.key.removesuffix("()")] = _used_keys(clause.sides[1])
                 used |= _used_keys(clause.sides[0])
             else:
                 used |= _reached(_used_keys(clause.node), needs)

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.errors import BudgetSpent, ReadError, Undecided
 from symrisk.express import express
-from symrisk.kernel import root_goal
-from symrisk.language import Domain, Given, Op, Problem, Term, build, rebuild, subterms, transform
+from symrisk.kernel import Goal, root_goal
+from symrisk.language import (
+    Domain,
+    Given,
+    Op,
+    Problem,
+    Term,
+    build,
+    law_statements,
+    rebuild,
+    subterms,
+    transform,
+)
 from symrisk.language.conditions import conditions
+from symrisk.language.laws import LAWS
 from symrisk.language.problem import Default
 from symrisk.printing import text
 from symrisk.prover.tactics import new_prover
 from symrisk.prover.theorems import theorem
-from symrisk.reading.intent.dependence import VARYING, varying_operators
-from symrisk.reading.intent.randomness import MOMENTS
+from symrisk.reading.intent.dependence import VARYING, laws_behind, varying_operators
 
 _WORK = DEFAULT_WORK // 6
 
@@ -44,6 +56,8 @@ def with_dependence_shown(problem: Problem) -> Problem:
                 f"{text(variable)} also sets {how}, and no formula in {text(variable)} alone was found for "
                 f"{text(body)}: write one out, or give the variable another letter"
             )
+        if term.op is Op.OPTIMUM:
+            rest += [condition for condition in _ranges(term, problem) if condition not in rest]
         shown.append(Default("", (build.equation(body, closed),)))
         return rebuild(term, [variable, closed, *rest])
 
@@ -61,15 +75,31 @@ def _hidden(operator: Term, problem: Problem) -> str:
         is_summed = part.op in (Op.SUM, Op.PRODUCT) and any(variable in end.free for end in part.args[2:])
         if is_sized or is_counted or (is_summed and operator.op is Op.DERIVATIVE):
             return f"the size of {text(part)}"
-    averaged = {v for part in parts if part.op in MOMENTS for v in part.free if v.domain is Domain.RANDOM}
-    for hypothesis in problem.hypotheses if averaged else ():
-        if (
-            variable in hypothesis.free
-            and hypothesis.free & averaged
-            and operator not in subterms(hypothesis)
-        ):
-            return f"the law in {text(hypothesis)}"
-    return ""
+    laws = _laws_set_by(operator, problem)
+    return f"the law in {text(laws[0])}" if laws else ""
+
+
+def _laws_set_by(operator: Term, problem: Problem) -> list[Term]:
+    variable, body = operator.args[:2]
+    return [
+        law for law in laws_behind(body, problem) if variable in law.free and operator not in subterms(law)
+    ]
+
+
+def _ranges(optimum: Term, problem: Problem) -> Iterator[Term]:
+    """Where the laws that the variable of an optimum sets exist: a variance is not negative."""
+    variable = optimum.args[0]
+    for law in _laws_set_by(optimum, problem):
+        if law.op not in (Op.LAW, Op.IID):
+            raise ReadError(f"the values that {text(law)} allows {text(variable)} are not known: state a law")
+        needed = [*conditions(law), *law_statements.ranges(law)]
+        if LAWS[law.data].by_moments:
+            spread = law_statements.moments(law)[1]
+            sign = ">=" if spread.is_scalar else "succeq"
+            needed.append(build.relation(spread, sign, build.zeros(spread.shape)))
+        for condition in dict.fromkeys(c for c in needed if variable in c.free):
+            if not theorem(Goal(tuple(conditions(condition)), condition), work=_WORK // 10):
+                yield condition
 
 
 def _closed_form(body: Term, variable: Term, problem: Problem) -> Term | None:

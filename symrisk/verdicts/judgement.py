@@ -106,6 +106,9 @@ def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Decision | N
     for condition in conditions(problem.goal):
         known = known.assuming(condition)
         if theorem(known, new_prover(), work):
+            if condition in overstated(problem.goal):
+                reason = f"it is only worked out where {text(condition)}, which the givens rule out"
+                return Decision("unknown", problem, reason)
             return Decision(
                 "ill-formed", problem, "it is defined nowhere", theorem=proved, impossible=condition
             )

@@ -63,6 +63,14 @@ VALUES = [
     ([r"A \in \mathbb{R}^{n \times n}"], "x^T A y", r"\operatorname{tr}(A y x^T)", "y^T A x"),
     ([r"A, B \text{ are symmetric}"], "AB", "(BA)^T", "BA"),
     (["Q^T Q = I", "P = Q Q^T"], "P^2", "P", "I"),
+    ([r"y \sim N(m, 1)", "m = 2w"], r"\frac{d}{dw} E[y]", "2", "0"),
+    ([r"y \sim N(0, v)", "v = 1/n"], r"\lim_{n \to \infty} \operatorname{Var}(y)", "0", "1/n"),
+    ([r"y \sim N(m, 1)", "m = w - 1"], r"\min_w E[y^2]", "1", "m^2 + 1"),
+    ([r"X \sim \operatorname{Bern}(p)"], r"\max_p E[X]", "1", "2"),
+    ([r"X \sim N(0, v)"], r"\min_v E[(X^2 + 1)^2]", "1", "2/3"),
+    (["L(w) = r^2", "r = wx - y"], "L(0)", "y^2", "r^2"),
+    ([], r"A \odot B", r"B \odot A", "AB"),
+    ([r"X \in \mathbb{R}^{n \times n}", r"L = \|r\|^2", "r = Xw - y"], r"\nabla_w L", "2X^T r", "2Xr"),
     (["x > 0"], r"\lim_{x \to 0} |x|/x", "1", "-1"),
 ]
 
@@ -93,6 +101,20 @@ def test_the_value_that_was_meant(given, left, value, misread):
         ([*DESIGN, "p > n"], r"\lim_{n \to \infty} p/n = 0", "p has to grow with n"),
         ([], "P[a + b] = P[a] + P[b]", "P as a function"),
         ([], "f^{-1}(a + b) = f^{-1}(2a) + f^{-1}(b - a)", "as a function"),
+        (["z := wx", "L := z^2"], r"\frac{d}{dz} \frac{dL}{dw} = 0", "no variable of its own"),
+        ([r"v = \sigma^2"], r"\frac{d}{dv} (\sigma + 1/v) = -1/v^2", "would have to vary"),
+        (["p = 1 - q"], r"\max_p pq = 1/4", "would have to vary"),
+        (["m := 2w", r"y \sim N(m, 1)"], r"\frac{d}{dm} E[y] = 0", "also sets the law"),
+        (["E[x] = 0", "E[x^2] = v"], r"\min_v E[x^2] = 0", "also sets the law"),
+        (["L := w^2"], r"\frac{d}{dw} L(w) = 3L", "L is no function"),
+        ([r"r \in \mathbb{R}", "r = 2w", "L(w) := r^2"], "L(0) = 0", "a parameter of"),
+        (["z = 6", "z = wx", "L = z^2"], r"\frac{dL}{dw} = 0", "ties z to w"),
+        ([r"X_i \sim N(0, 1)"], "E[X_1^2] = 1", "declare the family"),
+        ([], r"\frac{dz}{dx} = \frac{dz}{dy} + \frac{dy}{dx}", "no given says how z depends on x"),
+        ([], r"f \circ g = g \circ f", "composition"),
+        (["E[X] = 0"], "E[XY] = 0", "false if Y is random"),
+        ([r"\gamma = p/n"], r"\lim_{n \to \infty} p/n = 0", "may stay constant"),
+        (["x = 0"], r"\frac{d}{dx} (\max(0, x) - \max(0, -x)) = 1", "only worked out where"),
         ([], "E[c] = c", "false if c is random"),
         ([], "f(a + b) = f(a - b) + f(2b)", "f as a function"),
         ([], r"g\left(x\right) + g\left(y\right) = g\left(x + y\right)", "g as a function"),
@@ -134,6 +156,11 @@ def test_a_verdict_states_its_defaults():
 
 def test_a_domain_is_not_listed_as_unneeded():
     assert symrisk.prove(r"\min_x (x + 1)^2 = 1", [r"x \ge 0"]).unneeded == []
+
+
+def test_a_minimum_is_not_written_in_terms_of_its_variable():
+    result = symrisk.derive(r"\min_w \|w\|^2", [*DESIGN, "Xw = y", "X X^T = I"]).term
+    assert {letter.name for letter in result.free} <= set("Xynp")
 
 
 def test_derive_and_simplify():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from symrisk.errors import ReadError
 from symrisk.language import Domain, Given, Op, Problem, Term, build, rebuild, subterms
@@ -17,7 +18,7 @@ from symrisk.reading.intent.equations import (
     letters_in,
     solved_equations,
 )
-from symrisk.reading.intent.randomness import is_random_valued
+from symrisk.reading.intent.randomness import MOMENTS, is_random_valued
 
 VARYING = (Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM)
 _MOST_TIES = 100
@@ -32,6 +33,24 @@ def undefining(problem: Problem) -> list[Term]:
     defined = {name.name for name in problem.definitions if name.op is Op.NAMED}
     spent = {tie.hypothesis for tie in solved_equations(problem) if tie.letter.name in defined}
     return [hypothesis for hypothesis in problem.hypotheses if hypothesis not in spent]
+
+
+def listed(letters: set[Term]) -> str:
+    return ", ".join(sorted(map(text, letters)))
+
+
+def laws_behind(body: Term, problem: Problem) -> list[Term]:
+    """The hypotheses about the random variables that a body averages over, and about their parameters."""
+    averaged = {v for part in subterms(body) if part.op in MOMENTS for v in part.free if _is_random(v)}
+    found: list[Term] = []
+    while new := [h for h in problem.hypotheses if h.free & averaged and h not in found]:
+        found += new
+        averaged |= {v for hypothesis in new for v in hypothesis.free if _is_random(v)}
+    return found
+
+
+def _is_random(variable: Term) -> bool:
+    return variable.domain is Domain.RANDOM
 
 
 def with_ties_as_definitions(problem: Problem) -> Problem:
@@ -55,11 +74,13 @@ def _ties(problem: Problem) -> Iterator[Solved]:
             yield tie
     for operator in varying_operators(problem):
         variable, body = operator.args[:2]
+        laws = laws_behind(body, problem)
         for tie in solved:
+            is_used = any(tie.letter in term.free for term in (body, *laws) if term is not tie.hypothesis)
             # Xb = y beside ‖y − Xb‖ more likely says where b is than what y is.
             is_plain = tie.is_on_the_left or variable not in _written_letters(body)
             is_apart = tie.letter is not variable and operator not in subterms(tie.hypothesis)
-            if is_plain and is_apart and tie.letter in body.free and _reaches(tie, variable, solved):
+            if is_plain and is_apart and is_used and _reaches(tie, variable, solved):
                 yield tie
 
 
@@ -133,96 +154,74 @@ def written_out(root: Term, letter: Term, value_of: Callable[[Term], Term | None
     return visit(root)
 
 
-def with_names_varied(problem: Problem) -> Problem:
-    """An operator by a defined name varies that name, and a derivative is taken at its value."""
-    names = [name for name in problem.definitions if name.op is Op.NAMED and len(name.args) == 1]
-    operators = varying_operators(problem)
-    if not any(is_name_of(name, operator.args[0]) for operator in operators for name in names):
-        return problem
-    done: dict[tuple[Term, frozenset[Term]], Term] = {}
-
-    def visit(term: Term, varied: frozenset[Term]) -> Term:
-        if (term, varied) not in done:
-            done[term, varied] = changed(term, varied)
-        return done[term, varied]
-
-    def changed(term: Term, varied: frozenset[Term]) -> Term:
-        if variable := next((v for v in varied if is_name_of(term, v)), None):
-            return variable
-        name = next((n for n in names if term.op in VARYING and is_name_of(n, term.args[0])), None)
-        is_at_another_point = name and term.op is Op.DERIVATIVE and term.args[2] not in (term.args[0], name)
-        if name is None or is_at_another_point:
-            return rebuild(term, [visit(arg, varied) for arg in term.args])
-        variable, outside = term.args[0], BINDERS[term.op][1]
-        _require_unrelated(term, name, operators)
-        args = [
-            visit(arg, varied if at in outside else varied | {variable}) for at, arg in enumerate(term.args)
-        ]
-        if variable not in args[1].free and letters_in(args[1]) & letters_in(name):
-            raise ReadError(
-                f"{text(name)} is defined by way of {_listed(letters_in(args[1]) & letters_in(name))}, "
-                f"which would have to vary with it: write {text(args[1])} in terms of {text(name)}"
-            )
-        if term.op is Op.DERIVATIVE and variable not in varied:
-            args[2] = visit(name, varied)
-        return rebuild(term, args)
-
-    return problem.mapped(lambda term: visit(term, frozenset()))
-
-
-def _require_unrelated(operator: Term, name: Term, operators: Sequence[Term]) -> None:
-    """A minimum over a and b would hide the definition b := 1 − a, which is meant as a constraint."""
-    together = _chosen_with(operator, operators)
-    together |= {other.args[0] for other in operators if operator.args[0] in _chosen_with(other, operators)}
-    if shared := together & name.free:
-        raise ReadError(
-            f"{text(name)} is defined by way of {_listed(shared)}, so it is no variable of its own: "
-            "leave it out below the optimum"
-        )
-
-
-def _listed(letters: set[Term]) -> str:
-    return ", ".join(sorted(map(text, letters)))
-
-
 def require_no_hidden_ties(problem: Problem) -> None:
     """Refuse where an equation that was not solved ties something in an operator to its variable."""
     operators = varying_operators(problem)
     for operator in operators:
         _require_no_named_ratio(operator, problem)
         equations = [h for h in undefining(problem) if equation_in(h) and operator not in subterms(h)]
-        for hypothesis, other in _tied(operator, equations, _chosen_with(operator, operators)):
+        for hypothesis, other in _tied(operator, equations, _held(operator, operators, problem)):
             raise ReadError(
                 f"{text(hypothesis)} ties {other} to {text(operator.args[0])}, so it may vary or be held "
                 f"constant: define it with :=, or give the variable another letter"
             )
 
 
-def _chosen_with(operator: Term, operators: Sequence[Term]) -> set[Term]:
+def _held(operator: Term, operators: Sequence[Term], problem: Problem) -> set[Term]:
+    variable, body = operator.args[:2]
+    return letters_in(body, *laws_behind(body, problem)) - {variable} - chosen_with(operator, operators)
+
+
+def _tied_names(operator: Term, hypotheses: Sequence[Term]) -> Iterator[tuple[Term, str]]:
+    """After z = 6, which defines z, z = wx still says that z varies with w."""
+    variable, body = operator.args[:2]
+    constants = {part for part in subterms(body) if part.op is Op.NAMED and variable not in part.free}
+    for hypothesis in (h for h in hypotheses if h.op is Op.RELATION and variable in h.free):
+        if not _says_where(hypothesis, variable, body):
+            yield from ((hypothesis, text(side)) for side in hypothesis.args if side in constants)
+
+
+def require_no_tied_parameters(problem: Problem) -> None:
+    """In L(w) := r², an r that a hypothesis ties to w would not follow the argument."""
+    functions = [name for name in problem.definitions if name.op is Op.NAMED and name.data[1] == "call"]
+    solved = list(solved_equations(problem)) if functions else []
+    for function, tie in product(functions, solved):
+        value, *parameters = function.args
+        is_held = tie.is_on_the_left and tie.letter in value.free and tie.letter not in parameters
+        if is_held and any(_reaches(tie, parameter, solved) for parameter in parameters):
+            raise ReadError(
+                f"{text(tie.hypothesis)} ties {text(tie.letter)} to a parameter of {text(function)}: "
+                "define it with :="
+            )
+
+
+def chosen_with(operator: Term, operators: Sequence[Term]) -> set[Term]:
     """The other variables of an optimum over several. An equation between them is a constraint."""
     optima = [other for other in operators if other.op is Op.OPTIMUM]
     outer = [other for other in optima if operator in optima and other.args[1] is operator]
-    return {v for other in outer for v in (other.args[0], *_chosen_with(other, operators))}
+    return {v for other in outer for v in (other.args[0], *chosen_with(other, operators))}
 
 
 def _require_no_named_ratio(operator: Term, problem: Problem) -> None:
     """After γ = p/n, a limit in n more likely keeps γ than p."""
     variable, body = operator.args[:2]
-    if operator.op is not Op.LIMIT or variable.domain is Domain.REAL:
+    if operator.op is not Op.LIMIT or operator.args[2] is not build.INFINITY:
         return
-    for name in (name for name in problem.definitions if name.op is Op.NAMED and variable in name.free):
-        sizes = {v for v in name.free & body.free if v is not variable and v.domain is not Domain.REAL}
-        if sizes and name.args[0].op is Op.DIVIDE and name.args[0].free <= {variable, *sizes}:
+    for name in (name for name in problem.definitions if name.op is Op.NAMED):
+        ratio = name.args[0]
+        is_of_letters = ratio.op is Op.DIVIDE and all(part.op is Op.SYMBOL for part in ratio.args)
+        others = (set(ratio.args) - {variable}) & _written_letters(body) if is_of_letters else set()
+        if others and variable in ratio.args:
             raise ReadError(
-                f"either {text(name)} or {_listed(sizes)} may stay constant in the limit: "
-                f"define {_listed(sizes)} by way of {text(name)}, or leave {text(name)} out"
+                f"either {text(name)} or {listed(others)} may stay constant in the limit: "
+                f"define {listed(others)} by way of {text(name)}, or leave {text(name)} out"
             )
 
 
-def _tied(operator: Term, hypotheses: Sequence[Term], chosen: set[Term]) -> Iterator[tuple[Term, str]]:
+def _tied(operator: Term, hypotheses: Sequence[Term], held: set[Term]) -> Iterator[tuple[Term, str]]:
     variable, body = operator.args[:2]
     yield from _tied_functions(operator, hypotheses)
-    held = letters_in(body) - {variable} - chosen
+    yield from _tied_names(operator, hypotheses)
     moving, pending = {variable}, [h for h in hypotheses if not _says_where(h, variable, body)]
     while related := [h for h in pending if h.free & moving]:
         pending = [h for h in pending if h not in related]

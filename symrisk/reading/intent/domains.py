@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from symrisk.errors import ReadError
 from symrisk.language import Op, Problem, Term, build, rebuild, subterms, transform
@@ -43,7 +44,20 @@ def with_domains(problem: Problem, whole_spaces: Collection[str] = ()) -> Proble
             return _constrained(term, _about(term.args[0], relations), problem.goal)
         return term
 
-    return problem.mapped(lambda term: transform(term, change)) if relations else problem
+    return (
+        _without_moved_equations(problem.mapped(lambda term: transform(term, change)))
+        if relations
+        else problem
+    )
+
+
+def _without_moved_equations(problem: Problem) -> Problem:
+    """Kept as a given too, Xw = y would let a minimum over w be written in terms of w."""
+    optima = [part for part in subterms(problem.goal) if part.op is Op.OPTIMUM]
+    bound = [optimum for optimum in optima if optimum.args[0] not in problem.goal.free]
+    moved = {c for optimum in bound for c in optimum.args[2:] if c.data == "=" and optimum.args[0] in c.free}
+    givens = (replace(g, statements=tuple(s for s in g.statements if s not in moved)) for g in problem.givens)
+    return replace(problem, givens=tuple(givens))
 
 
 def _about(variable: Term, statements: list[Term]) -> list[Term]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from symrisk.reading.syntax import Node, Tag, walk
+from symrisk.reading.syntax import Node, Tag, name_of, walk
 from symrisk.reading.vocabulary import OPERATORS
 
 _NEVER_FACTORS = frozenset({"f", "g", "h", r"\Phi"})  # even under a power, unlike the σ of σ²(a + b)
@@ -18,6 +18,9 @@ _SCRIPTS = (Tag.SUB, Tag.SUPER, Tag.PRIME)
 
 def require_no_function_as_factor(trees: Sequence[Node], declared: Collection[str]) -> None:
     """`declared` has the keys of the names, families and functions that the givens declare or define."""
+    for product in (node for node in walk(*trees) if node.kind is Tag.OPERATION and node.text == "circ"):
+        if any(side.is_name(*_NEVER_FACTORS) and side.name.key not in declared for side in product.args):
+            raise product.refused(r"a composition is outside the language; an entrywise product is \odot")
     before_brackets = list(_before_brackets(trees))
     heads = {id(_letter(head)) for head, _ in before_brackets}
     scripted = {id(node.args[0]) for node in walk(*trees) if node.kind is Tag.SUB}
@@ -28,6 +31,10 @@ def require_no_function_as_factor(trees: Sequence[Node], declared: Collection[st
     }
     for head, bracket in before_brackets:
         key, has_subscript = _letter(head).name.key, id(_letter(head)) in scripted
+        if _is_value_with_argument(head, bracket, declared):
+            raise head.refused(
+                f"{head.written} is no function: leave out the brackets, or define it with its argument"
+            )
         if (key, has_subscript) in elsewhere or _is_declared(key, has_subscript, declared):
             continue
         arguments = {"".join(b.written.split()) for h, b in before_brackets if h.written == head.written}
@@ -41,6 +48,14 @@ def require_no_function_as_factor(trees: Sequence[Node], declared: Collection[st
             raise head.refused(
                 f"no given declares or defines {head.written} as a function; if it is a factor, declare it"
             )
+
+
+def _is_value_with_argument(head: Node, bracket: Node, declared: Collection[str]) -> bool:
+    """L(w) after L := w². Nobody puts brackets around a factor that is one name."""
+    name, (first, *more) = name_of(head), bracket.args
+    is_value = name is not None and name.key in declared and name.key + "()" not in declared
+    is_lone = not more and (name_of(first) is not None or first.kind is Tag.NUMBER)
+    return is_value and is_lone and bracket.text == "()" and not head.is_name("E")
 
 
 def _is_declared(key: str, has_subscript: bool, declared: Collection[str]) -> bool:

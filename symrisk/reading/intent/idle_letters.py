@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from symrisk.language import Domain, Given, Op, Problem, subterms
+from symrisk.language import Domain, Given, Op, Problem, Term, subterms
+from symrisk.language.derived import DERIVED
 from symrisk.reading.syntax import Node
 
 Sources = Sequence[Node | Given]
@@ -19,7 +20,15 @@ def idle_letters(problem: Problem) -> set[str]:
     """The names of those under an operator on arrays that has only scalars in it."""
     found = set()
     for part in subterms(problem.goal, *problem.hypotheses):
-        is_of_arrays = part.op in _OF_ARRAYS or (part.op is Op.RELATION and part.data in DEFINITE)
+        is_of_arrays = (
+            part.op in _OF_ARRAYS
+            or _is_entrywise_product(part)
+            or (part.op is Op.RELATION and part.data in DEFINITE)
+        )
         if is_of_arrays and all(inner.is_scalar for inner in subterms(part)):
             found |= {v.name for v in part.free if v.domain in (Domain.REAL, Domain.RANDOM)}
     return found
+
+
+def _is_entrywise_product(term: Term) -> bool:
+    return term.op is Op.NAMED and term.name == DERIVED["hadamard"].latex

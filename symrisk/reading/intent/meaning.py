@@ -8,15 +8,21 @@ from dataclasses import replace
 from symrisk.language import Domain, Op, Problem, Term, subterms
 from symrisk.language.problem import Default
 from symrisk.printing import latex
+from symrisk.reading.intent.defined_variables import with_names_varied
 from symrisk.reading.intent.dependence import (
     require_no_hidden_ties,
+    require_no_tied_parameters,
     varying_operators,
-    with_names_varied,
     with_ties_as_definitions,
 )
 from symrisk.reading.intent.domains import with_domains
 from symrisk.reading.intent.randomness import MOMENTS, idle_arguments, most_general_randomness
 from symrisk.reading.intent.stacked_laws import with_stacks_named
+from symrisk.reading.intent.unstated import (
+    mentioned_letters,
+    require_no_idle_derivative,
+    require_no_loose_members,
+)
 
 Reader = Callable[[Sequence[str]], Problem]
 _ROUNDS = 4
@@ -25,9 +31,12 @@ _ROUNDS = 4
 def as_meant(read: Reader, whole_spaces: Collection[str] = ()) -> Problem:
     """`read(more)` reads the problem as written, with some more givens in LaTeX."""
     problem = with_stacks_named(_with_randomness(read))
+    require_no_tied_parameters(problem)
+    require_no_loose_members(problem)
     if varying_operators(problem):
         problem = with_names_varied(problem)
         require_no_hidden_ties(problem)
+        require_no_idle_derivative(problem)
         problem = with_domains(problem, whole_spaces)
     plain = (default._replace(is_plain=True) for default in _plain_defaults(problem))
     return replace(problem, defaults=(*problem.defaults, *plain))
@@ -63,10 +72,11 @@ def _said(letters: Sequence[Term], given: str, of_one: str, of_several: str) -> 
 def _plain_defaults(problem: Problem) -> Iterator[Default]:
     """A letter that no given mentions is a scalar. One that is not said to be random is fixed."""
     said_fixed = {variable for given in problem.givens for variable in given.fixed}
-    stated = (term for given in problem.givens for term in (*given.declares, *given.statements))
-    mentioned = said_fixed.union(*(term.free for term in stated))
-    parts = list(subterms(problem.goal))
-    averaged = {v for part in parts if part.op in MOMENTS for v in part.free} - mentioned
+    mentioned, parts = mentioned_letters(problem), list(subterms(problem.goal))
+    declared = {variable for given in problem.givens for variable in given.declares}
+    laws = (hypothesis for hypothesis in problem.hypotheses if hypothesis.op in (Op.LAW, Op.IID))
+    settled = declared.union(said_fixed, *(law.free for law in laws))
+    averaged = {v for part in parts if part.op in MOMENTS for v in part.free} - settled
     averaged |= {v for _, argument in idle_arguments(parts) for v in argument.free} - said_fixed
     letters = [letter for letter in problem.variables if letter.domain is Domain.REAL]
     scalars = [letter for letter in letters if letter not in mentioned]

@@ -74,11 +74,21 @@ def _in_goal(problem: Problem, open_letters: set[Term]) -> Iterator[IdlePlace]:
     has_random_letters = any(map(is_random_valued, problem.variables))
     for moment, argument in idle_arguments(parts):
         letters = _outside_moments(argument) & open_letters
-        if inner := letters - beside:
+        if argument in _conditions(moment) and len(letters) == 1:
+            yield IdlePlace(frozenset(letters))
+        elif inner := letters - beside:
             is_constant_likely = inner <= declared or any(map(is_random_valued, moment.args))
             yield IdlePlace(frozenset(inner), may_stay_idle=has_random_letters and is_constant_likely)
         elif not has_random_letters:
             yield IdlePlace(frozenset(letters), may_stay_idle=True)  # E[c] = c
+    averaged = {v for part in parts if part.op in MOMENTS for v in part.free}
+    for letter in (averaged & open_letters) - beside - declared:
+        if letter.is_scalar and letter.name[0].isupper():  # by custom, the Y of E[XY] is random
+            yield IdlePlace(frozenset([letter]), may_stay_idle=True)
+
+
+def _conditions(moment: Term) -> tuple[Term, ...]:
+    return moment.args[1:] if moment.op is Op.EXPECTATION else moment.args[2:]
 
 
 def _beside_moments(*statements: Term) -> set[Term]:
@@ -139,8 +149,7 @@ def _outside_moments(root: Term, with_conditions: bool = True) -> set[Term]:
             found.add(term)
         inner = term.args[:1] if term.op is Op.NAMED else term.args
         if term.op in MOMENTS:
-            conditions = term.args[1:] if term.op is Op.EXPECTATION else term.args[2:]
-            inner = conditions if with_conditions else ()
+            inner = _conditions(term) if with_conditions else ()
         fresh = [arg for arg in inner if arg not in seen]
         seen.update(fresh)
         pending += fresh
