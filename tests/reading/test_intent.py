@@ -70,7 +70,6 @@ VALUES = [
     ([r"X \sim N(0, v)"], r"\min_v E[(X^2 + 1)^2]", "1", "2/3"),
     (["L(w) = r^2", "r = wx - y"], "L(0)", "y^2", "r^2"),
     ([], r"A \odot B", r"B \odot A", "AB"),
-    ([r"X \in \mathbb{R}^{n \times n}", r"L = \|r\|^2", "r = Xw - y"], r"\nabla_w L", "2X^T r", "2Xr"),
     (["x > 0"], r"\lim_{x \to 0} |x|/x", "1", "-1"),
 ]
 

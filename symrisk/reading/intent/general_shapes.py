@@ -29,7 +29,7 @@ from symrisk.reading.syntax import Node, Tag, name_of, spanning
 
 _INDEX_LABEL = re.compile(r"\(?([1-9][0-9]*|[a-zA-Z])\)?")
 _INDEX = build.symbol("i", domain=Domain.INTEGER)
-_ARRAY_WORDS = ("tr", "det", "logdet", "rank", "inner", "pseudoinverse", "diag")
+_ARRAY_WORDS = ("tr", "det", "logdet", "rank", "inner", "pseudoinverse", "diag", "hadamard")
 _OF_SCALARS = ("positive", "nonnegative", "nonzero", "invertible", "random", "fixed", "mean", "variance")
 
 
