@@ -17,11 +17,8 @@ MODULES = {
 }
 # Imports that close a circle. Add none.
 STILL_TO_CUT = {
-    "bridge.nodes": ["bridge.outward"],
     "kernel.normal_form.atoms": ["kernel.normal_form.poly"],
     "kernel.normal_form.index_ranges": ["kernel.normal_form.translate"],
-    "models.estimators": ["models.coded"],
-    "optima.description": ["optima.optimum"],
 }
 
 

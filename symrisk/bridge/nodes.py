@@ -31,11 +31,13 @@ from symrisk.language.conditions import is_integer
 from symrisk.language.term import VARIABLES
 from symrisk.printing.formula import Level, Printed, Printer
 from symrisk.printing.notation import Latex, Notation, Text
+from symrisk.printing.numerical_forms import decomposed_symbols
 from symrisk.printing.numpy_code import (
     HELPERS,
     NumpyWriter,
     array_code,
     dimensions,
+    float_array,
     identifier,
     single_valued,
 )
@@ -169,9 +171,10 @@ class Templated:
         return self.func(self.args[0], *map(replaced, self.args[1:]))
 
     def _eval_derivative(self, variable: Any) -> Any:
-        from symrisk.bridge.outward import differentiate  # it builds these nodes
+        return Templated.differentiate(self, variable)
 
-        return differentiate(self, variable)
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _unpickled, (self.func, self.args, Templated.differentiate)
 
     def _printed(self, printer: Any, notation: Notation) -> str:
         written = {}
@@ -206,7 +209,7 @@ def lambdify_code(term: Term, values: Mapping[Term, Any], printer: Any) -> str:
         name = names[parameter] = identifier(parameter.name, [*names.values()])
         axes = enumerate(dimensions(parameter.shape))
         names |= {size: f"{name}.shape[{axis}]" for axis, size in axes if size.op is Op.SYMBOL}
-        arguments.append((parameter, _as_array(printer, value, parameter, parameter in single_valued(term))))
+        arguments.append((parameter, _as_array(printer, value, parameter, term)))
     for array in arrays_in(term):
         names[array] = identifier("C", [*names.values()])
         arguments.append((array, array_code(array_of(array).entries, _NUMPY)))
@@ -253,18 +256,24 @@ class MatrixFormula(Templated, sp.MatrixExpr):
         return templated(build.determinant(self.term), self.values())
 
 
+def _unpickled(kind: type, args: tuple[Any, ...], differentiate: object) -> Any:
+    """The pickle names `differentiate`, so that loading it imports the module that provides it."""
+    return kind(*args)
+
+
 def templated(term: Term, values: Mapping[Term, Any]) -> Any:
     template = Template(term)
     return (Formula if term.is_scalar else MatrixFormula)(template, *map(values.get, template.parameters))
 
 
-def _as_array(printer: Any, value: Any, parameter: Term, is_single: bool) -> str:
+def _as_array(printer: Any, value: Any, parameter: Term, term: Term) -> str:
     """Machine integers overflow without a word, so all but a count that must be whole become floats."""
     code, axes = printer._print(value), len(dimensions(parameter.shape))
     if axes == 0:
         code = f"{_NUMPY}.squeeze({code})" if value.is_Matrix else code
-        return code if is_single and is_integer(parameter) else f"{_NUMPY}.asarray({code}, dtype=float)[()]"
-    array = f"{_NUMPY}.asarray({code}, dtype=float)"
+        is_count = is_integer(parameter) and parameter in single_valued(term)
+        return code if is_count else f"{float_array(code, False, _NUMPY)}[()]"
+    array = float_array(code, parameter in decomposed_symbols(term), _NUMPY)
     return f"{array}.ravel()" if axes == 1 else array
 
 

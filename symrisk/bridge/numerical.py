@@ -133,6 +133,8 @@ class Numerical(sp.Basic):
     def _numpycode(self, printer: Any) -> str:
         return lambdify_code(self.term, self.values(), printer)
 
+    _pythoncode = _mpmathcode = _numpycode
+
     def _sympystr(self, printer: Any) -> str:
         shape = [f"{self.rows}x{self.cols}"] if self.is_Matrix else []
         return f"numerical({', '.join([*shape, *map(printer._print, self.args[1:])])})"

@@ -8,11 +8,12 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symrisk.bridge.derivatives import derivative_of
-from symrisk.bridge.explicit import Evaluator, NotExplicit
+from symrisk.bridge.explicit import Evaluator
 from symrisk.bridge.inward import from_sympy
-from symrisk.bridge.nodes import templated
+from symrisk.bridge.nodes import Templated, templated
 from symrisk.bridge.symbols import Symbols
 from symrisk.errors import InputError, Undecided
+from symrisk.evaluation.evaluator import NotExplicit
 from symrisk.language import Op, Term, build, subterms, transform, unfold
 from symrisk.language.term import SEMIDEFINITE_ORDER, STATEMENTS
 from symrisk.printing import text
@@ -60,6 +61,9 @@ def differentiate(expression: Any, variable: Any) -> Any:
         )
     except (Undecided, InputError):
         return None
+
+
+Templated.differentiate = differentiate
 
 
 class _Wrapping(Evaluator):

@@ -15,11 +15,13 @@ from symrisk.evaluation.array_names import array_of, is_array
 from symrisk.language import Op, Term, subterms
 from symrisk.language.conditions import is_integer
 from symrisk.language.term import BINDERS, VARIABLES
+from symrisk.printing.numerical_forms import decomposed_symbols
 from symrisk.printing.numpy_code import (
     HELPERS,
     NumpyWriter,
     array_code,
     dimensions,
+    float_array,
     identifier,
     single_valued,
 )
@@ -65,11 +67,12 @@ def _source(term: Term, name: str, arguments: Sequence[str] | None) -> str:
         size for part in parts if part.op in (Op.IDENTITY, Op.ZEROS, Op.ONES, Op.SUM) for size in part.shape
     }
     used = {*subterms(*used), *(arg for part in parts if part.op not in VARIABLES for arg in part.args)}
-    single = single_valued(term)
+    single, designs = single_valued(term), decomposed_symbols(term)
     swept = [word for word, variable in passed.items() if variable in single and term.is_scalar]
     lines = _for_each_value(name, list(passed), swept) if swept else []
     lines += [
-        f"{word} = {_converted(word, variable, variable in single)}" for word, variable in passed.items()
+        f"{word} = {_converted(word, variable, variable in single, variable in designs)}"
+        for word, variable in passed.items()
     ]
     lines += [f"{names[size]} = {code}" for size, code in measured.items() if size in used]
     writer = NumpyWriter(names)
@@ -93,17 +96,19 @@ def _for_each_value(name: str, passed: list[str], swept: list[str]) -> list[str]
     ]
 
 
-def _converted(word: str, variable: Term, is_single: bool) -> str:
+def _converted(word: str, variable: Term, is_single: bool, is_design: bool) -> str:
     """Machine integers overflow without a word. A count becomes a Python integer, and the rest floats."""
     if is_single and is_integer(variable):
         return f"np.asarray({word}).item()"
-    return f"np.asarray({word}, dtype=float){'.item()' * is_single}"
+    return float_array(word, is_design) + (".item()" if is_single else "")
 
 
 def _sources(called: set[str]) -> str:
     """The text of these helpers, and of those that they call. Their modules import NumPy, so load late."""
     functions = {name: getattr(import_module(module), name) for name, module in HELPERS.items()}
-    needed = called.union(*(functions[name].__code__.co_names for name in called))
+    needed = set(called)
+    for name, function in reversed(functions.items()):  # each calls only earlier ones
+        needed.update(function.__code__.co_names if name in needed else ())
     return "".join(
         f"{inspect.getsource(function)}\n\n" for name, function in functions.items() if name in needed
     )

@@ -12,6 +12,7 @@ import numpy as np
 from symrisk.errors import LimitError
 from symrisk.evaluation.array_names import ArrayName
 from symrisk.language import Shape, Term, build
+from symrisk.printing.inverse import significant
 
 EPSILON = float(np.finfo(float).eps)
 _NOISE = 16 * EPSILON  # of the size of what was added up
@@ -66,7 +67,7 @@ def is_measured(floats: np.ndarray) -> bool:
     digits = 2 * min(kind.precision, 15) // 3
     for part in _in_growing_parts(floats):
         is_whole = (part == np.rint(part)) & (np.abs(part) <= 2.0 ** min(kind.nmant + 1, 53))
-        for number in np.unique(part[~is_whole & np.isfinite(part)]):
+        for number in set(part[~is_whole & np.isfinite(part)].tolist()):
             if floats.dtype.type(f"{float(number):.{digits}g}") != number:
                 return True
     return False
@@ -80,21 +81,27 @@ def _in_growing_parts(floats: np.ndarray) -> Iterator[np.ndarray]:
 
 
 class SingularValues(NamedTuple):
-    """left·diag(values)·rightᵀ, with as many values as the numerical rank."""
+    """left·diag(values)·rightᵀ. The first `rank` values are above the tolerance of NumPy's `matrix_rank`.
+
+    Any after those are small only because some columns or rows are, and still count in a ridge.
+    """
 
     left: np.ndarray
     values: np.ndarray
     right: np.ndarray
+    rank: int
 
 
 def singular_values(matrix: np.ndarray, epsilon: float = EPSILON) -> SingularValues:
-    """With the tolerance of `numpy.linalg.matrix_rank`."""
     if matrix.shape[0] < matrix.shape[1]:  # LAPACK is quicker on a tall matrix
-        right, values, left = singular_values(matrix.T, epsilon)
-        return SingularValues(left, values, right)
+        right, values, left, rank = singular_values(matrix.T, epsilon)
+        return SingularValues(left, values, right, rank)
     # With the large rows and columns first, the small singular values of badly scaled data stay accurate.
     sizes = np.abs(matrix)
     rows, columns = (np.argsort(-sizes.max(axis), kind="stable") for axis in (1, 0))
-    left, values, right = np.linalg.svd(matrix[rows][:, columns], full_matrices=False)
-    rank = np.count_nonzero(values > values[0] * max(matrix.shape) * epsilon)
-    return SingularValues(left[np.argsort(rows), :rank], values[:rank], right.T[np.argsort(columns), :rank])
+    ordered = matrix[rows][:, columns]
+    left, values, right = np.linalg.svd(ordered, full_matrices=False)
+    rank, kept = significant(ordered, left, values, right.T, epsilon)
+    return SingularValues(
+        left[np.argsort(rows), :kept], values[:kept], right.T[np.argsort(columns), :kept], rank
+    )

@@ -1,8 +1,8 @@
 """A formula in arrays of floats, worked out as far as its symbols allow, by one SVD of each design.
 
-Inverses and powers act on the singular values, and those under NumPy's tolerance count as 0. What is left
-is a term in the symbols and some small arrays. For a ridge risk it is f(λ)ᵀ·C·f(λ), with one entry of f for
-each singular value, so it is quick to evaluate and accurate at any λ.
+Inverses and powers act on the singular values, and a pseudoinverse drops those under NumPy's tolerance. What
+is left is a term in the symbols and some small arrays. For a ridge risk it is f(λ)ᵀ·C·f(λ), with one entry of
+f for each singular value, so it is quick to evaluate and accurate at any λ.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -65,12 +66,17 @@ def reduced(term: Term) -> Term:
         return _folded(_as_term(_evaluator(term)(term)))
 
 
-def spectrum(matrix: Term) -> np.ndarray:
-    """The singular values of a known matrix that are above NumPy's tolerance, from the largest down."""
-    for (factor,) in _decomposition(unfold(matrix)).words:
-        assert isinstance(factor, Filtered)
-        return factor.left.singular_values
-    return np.empty(0)
+class Spectrum(NamedTuple):
+    """The singular values that are more than rounding error, from the largest down, and NumPy's rank."""
+
+    values: np.ndarray
+    rank: int
+
+
+def spectrum(matrix: Term) -> Spectrum:
+    for factor in _filtered(_decomposition(unfold(matrix))):
+        return Spectrum(factor.left.singular_values, factor.left.rank)
+    return Spectrum(np.empty(0), 0)
 
 
 def _evaluator(term: Term) -> Evaluator[Value]:
@@ -110,12 +116,12 @@ def _decomposition(matrix: Term) -> Combination:
 
 
 def _decomposed(entries: np.ndarray, epsilon: float = EPSILON) -> Combination:
-    left, values, right = singular_values(finite(entries), epsilon)
+    left, values, right, rank = singular_values(finite(entries), epsilon)
     if len(values) and not 1 / _LARGEST_SCALE < values[0] < _LARGEST_SCALE:
         raise LimitError(
             f"a matrix has the norm {values[0]:.0e}, whose powers floats cannot hold; rescale it"
         )
-    factor = Filtered(Basis(left, values), SINGULAR_VALUE, Basis(right, values))
+    factor = Filtered(Basis(left, values, rank), SINGULAR_VALUE, Basis(right, values, rank))
     return Combination(len(left), len(right), {(factor,): ONE} if len(values) else {})
 
 
@@ -192,7 +198,10 @@ class _Spectral(Arithmetic[Value]):
 
     def pseudoinverse(self, matrix: Value) -> Value:
         decomposed = _as_decomposed(_matrix(matrix))
-        flipped = ((Filtered(f.right, _reciprocal(f.filter), f.left),) for f in _filtered(decomposed))
+        flipped = (
+            (Filtered(f.right, product_of(f.left.within_rank, _reciprocal(f.filter)), f.left),)
+            for f in _filtered(decomposed)
+        )
         return Combination(decomposed.columns, decomposed.rows, dict.fromkeys(flipped, ONE))
 
     def rank(self, matrix: Value) -> Value:
@@ -201,7 +210,7 @@ class _Spectral(Arithmetic[Value]):
             return build.number(matrix.rows)
         if (sandwich := _as_sandwich(matrix)) is not None:
             matrix = sandwich[1]
-        return build.number(sum(len(f.left.singular_values) for f in _filtered(_as_decomposed(matrix))))
+        return build.number(sum(f.left.rank for f in _filtered(_as_decomposed(matrix))))
 
 
 def _matrix(value: Value) -> Combination:

@@ -26,6 +26,17 @@ class Basis:
 
     vectors: np.ndarray
     singular_values: np.ndarray
+    rank: int  # how many of them a pseudoinverse keeps
+
+    @property
+    def within_rank(self) -> Term:
+        """The filter that is 1 at the singular values that count in the rank, and 0 at the others."""
+        if self.rank == len(self.singular_values):
+            return ONE
+        excess = build.subtract(
+            SINGULAR_VALUE, float_term(self.singular_values[self.rank - 1 : self.rank + 1].mean())
+        )
+        return build.divide(build.function("max", excess, build.number(0)), build.function("abs", excess))
 
     @property
     def is_complete(self) -> bool:

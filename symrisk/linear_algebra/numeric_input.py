@@ -33,7 +33,7 @@ class Table(NamedTuple):
 def read_table(value: Any, name: str) -> Table | None:
     """An array of numbers, or a list or SymPy matrix with measured floats. Anything else is left alone."""
     is_listed = isinstance(value, list | tuple | sp.MatrixBase)
-    if not (is_listed or hasattr(value, "__array__")) or np.ma.is_masked(value):
+    if not (is_listed or hasattr(value, "__array__")) or (hasattr(value, "recordmask") and value.mask.any()):
         return None
     if isinstance(value, sp.Basic) and not is_listed and value.free_symbols:
         return None
@@ -124,7 +124,7 @@ def nearby_fractions(matrix: np.ndarray, epsilon: float) -> list[Fraction]:
     """Exact entries within rounding error of measured ones, and with their numerical rank and symmetry."""
     is_symmetric = matrix.shape[0] == matrix.shape[1] and asymmetry(matrix, epsilon) is None
     matrix = matrix / 2 + matrix.T / 2 if is_symmetric else matrix
-    left, values, right = singular_values(matrix, epsilon)
+    left, values, right, _ = singular_values(matrix, epsilon)
     if len(values) == min(matrix.shape):
         return [Fraction(repr(entry)) for entry in matrix.ravel().tolist()]
     if is_symmetric:

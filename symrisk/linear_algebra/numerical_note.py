@@ -22,7 +22,9 @@ def numerical_note(matrices: Mapping[Term, Term]) -> Prose:
 
 
 def _rank(name: Term, matrix: Term) -> Prose:
-    values = spectrum(matrix)
-    condition = values[0] / values[-1] if len(values) else 1
+    values, rank = spectrum(matrix)
+    if rank < len(values):
+        return (name, f" of rank {rank} (it is badly scaled, and a ridge uses {len(values)} singular values)")
+    condition = values[0] / values[-1] if rank else 1
     warning = f" (condition number {condition:.1e})" if condition > _ILL_CONDITIONED else ""
-    return (name, f" of rank {len(values)}{warning}")
+    return (name, f" of rank {rank}{warning}")

@@ -22,6 +22,7 @@ from symrisk.kernel import rational_matrices
 from symrisk.language import Op, Term, build, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.labels import Labels, labels_of
 from symrisk.linear_algebra.numeric_input import (
     MOST_EXACT_FLOATS,
     Table,
@@ -41,6 +42,7 @@ class Quantity:
     """A scalar, a column or a matrix. Errors call it `name`."""
 
     is_measured = False  # whether it is an array of floats that have rounding error
+    labels: Labels = ()
     epsilon: float | None = None  # the precision of its floats, if it came as an array of them
 
     def __init__(
@@ -58,6 +60,14 @@ class Quantity:
     def read(value: Any, name: str) -> Quantity:
         if isinstance(value, Quantity):
             return value
+        return Quantity._unlabelled(value, name).labelled(labels_of(value))
+
+    def labelled(self, labels: Labels) -> Quantity:
+        self.labels = labels
+        return self
+
+    @staticmethod
+    def _unlabelled(value: Any, name: str) -> Quantity:
         if found := _integers(value):
             return Quantity(name, *found)
         if table := read_table(value, name):
@@ -86,7 +96,7 @@ class Quantity:
         """X. A large array of floats or booleans counts as measured, as exact arithmetic is too slow."""
         quantity = Quantity.read(value, "X")
         if isinstance(quantity, ArrayQuantity) and quantity.epsilon and quantity.count > MOST_EXACT_FLOATS:
-            return ArrayQuantity("X", quantity.table._replace(is_measured=True))
+            return ArrayQuantity("X", quantity.table._replace(is_measured=True)).labelled(quantity.labels)
         return quantity
 
     @cached_property

@@ -118,12 +118,14 @@ def _as_square(weights: Any) -> Quantity:
         weights = quantity.table.numbers.ravel()
         for at in np.flatnonzero(weights < 0).tolist():
             nonnegative(weights[at], f"weights[{at}]")
-        return ArrayQuantity("weights", quantity.table._replace(numbers=np.diag(weights)))
+        return ArrayQuantity("weights", quantity.table._replace(numbers=np.diag(weights))).labelled(
+            quantity.labels
+        )
     if quantity.shape[1] != 1 or quantity.entries is None:
         return quantity
     for at, weight in enumerate(quantity.entries):
         nonnegative(weight, f"weights[{at}]")
-    return Quantity.read(sp.diag(*quantity.entries), "weights")
+    return Quantity.read(sp.diag(*quantity.entries), "weights").labelled(quantity.labels)
 
 
 class Ridge(Estimator):

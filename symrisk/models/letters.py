@@ -24,6 +24,7 @@ from symrisk.language.conditions import conditions
 from symrisk.linear_algebra import symbolic_powers
 from symrisk.linear_algebra.exact_values import Evaluation, Rank
 from symrisk.linear_algebra.field import Field
+from symrisk.linear_algebra.labels import LabelledAxes
 from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
 from symrisk.linear_algebra.zero_test import as_real
 from symrisk.printing import text
@@ -40,7 +41,7 @@ class Letters:
         has_sizes = all(sp.sympify(size).is_Integer for q in self._quantities for size in q.shape)
         self._may_round = has_sizes and (design is None or design.is_numeric)
         self.is_numerical = self._may_round and any(quantity.is_measured for quantity in self._quantities)
-        self._design = design
+        self._design, self._axes = design, LabelledAxes()
         self.numerical_ranks: dict[Term, int] = {}
         self._bound: dict[tuple[Term, bool], Term] = {}  # which also keeps each SVD at hand
         self.values: dict[Term, Quantity] = {}
@@ -78,9 +79,11 @@ class Letters:
         if isinstance(own, sp.Symbol | sp.MatrixSymbol):
             letter = build.symbol(latex_name(own.name), rows, columns, domain)
             if self._own.setdefault(own, letter) is letter:
-                self.values[letter] = quantity
-                return letter
-        letter = build.symbol(self.name(usual), rows, columns, domain)
+                return self.assign(letter, quantity)
+        return self.assign(build.symbol(self.name(usual), rows, columns, domain), quantity)
+
+    def assign(self, letter: Term, quantity: Quantity) -> Term:
+        self._axes.check(quantity.name, quantity.labels, letter.shape)
         self.values[letter] = quantity
         return letter
 

@@ -21,7 +21,8 @@ from symrisk.language import ONE, ZERO, Term, build
 from symrisk.optima.description import rounded
 from symrisk.optima.extrema import WORK, formula_of
 from symrisk.optima.measured import Interval, is_clearly_lower, prepared, where_lower
-from symrisk.optima.study import Study, read_study, within
+from symrisk.optima.study import Study, within
+from symrisk.optima.study_input import read_study
 from symrisk.printing import Line, Prose, prose
 from symrisk.prover.closed_forms.roots import coefficients
 from symrisk.prover.closed_forms.support import context_for, reduced, sign_of, written

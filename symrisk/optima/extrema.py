@@ -24,7 +24,8 @@ from symrisk.optima.floats import is_whole
 from symrisk.optima.measured import numerical_optimum, prepared
 from symrisk.optima.optimum import Optimum
 from symrisk.optima.stopping_time import best_step
-from symrisk.optima.study import Study, read_study, total_of, within
+from symrisk.optima.study import Study, within
+from symrisk.optima.study_input import read_study, total_of
 from symrisk.optima.whole_numbers import best_count
 from symrisk.printing import text
 from symrisk.prover.closed_forms import Case, optimise

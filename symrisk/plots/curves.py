@@ -16,8 +16,9 @@ from symrisk.optima.description import near
 from symrisk.optima.extrema import objective_study, optimum_of
 from symrisk.optima.floats import Numerics, is_comparison
 from symrisk.optima.optimum import Optimum, Outcome
-from symrisk.optima.study import Study, formulas_of, free_symbols, read_study
+from symrisk.optima.study import Study, free_symbols
 from symrisk.optima.study_conditions import in_scalars
+from symrisk.optima.study_input import formulas_of, read_study
 from symrisk.printing import text
 
 

@@ -15,7 +15,8 @@ from symrisk.kernel.limits import INFINITIES
 from symrisk.models import Risk
 from symrisk.optima.floats import Numerics, bounds
 from symrisk.optima.optimum import Optimum
-from symrisk.optima.study import Study, is_risk
+from symrisk.optima.study import Study
+from symrisk.optima.study_input import is_risk
 from symrisk.plots.axes import Axis, axis_of, heights_shown, rising, thresholds
 from symrisk.plots.curves import best_places, curves_study, drawable, proved_minimum, styles
 from symrisk.plots.simulation import STANDARD_ERRORS, ModelTrials, SimulatedRisk, Trial, simulated
@@ -94,7 +95,7 @@ def _conditions_entry(axes: Any, study: Study) -> list[tuple[Any, str]]:
     words = ", ".join(map(text, study.conditions))
     label = f"where {words}" if len(words) <= _LONGEST_CONDITIONS else "where the risk's conditions hold"
     ranks = "".join(
-        f", {text(name)} of rank {len(spectrum(m))}" for name, m in list(study.measured.items())[:1]
+        f", {text(name)} of rank {spectrum(m).rank}" for name, m in list(study.measured.items())[:1]
     )
     labels = [*[label] * bool(words), *[f"numerical{ranks}"] * study.is_numerical]
     return [(axes.fill([], [], visible=False)[0], label) for label in labels]

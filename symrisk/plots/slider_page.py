@@ -26,7 +26,8 @@ from symrisk.optima import description
 from symrisk.optima.curve import UNDEFINED, Curve, Piece
 from symrisk.optima.floats import Numerics, bounds, is_whole
 from symrisk.optima.optimum import Optimum
-from symrisk.optima.study import PARTS, Study, free_symbols
+from symrisk.optima.study import Study, free_symbols
+from symrisk.optima.study_input import PARTS
 from symrisk.plots.axes import axis_of, thresholds
 from symrisk.plots.curves import best_places, curves_study, drawable, proved_minimum, styles
 from symrisk.plots.sliders import Slider, sliders_for

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from symrisk.errors import InputError, LimitError
 from symrisk.language import Term
 from symrisk.optima.floats import Bounds, Numerics, bounds, is_whole
-from symrisk.optima.study import Study, lookup
+from symrisk.optima.named_symbols import lookup
+from symrisk.optima.study import Study
 from symrisk.plots.axes import interval
 from symrisk.printing import text
 

@@ -9,13 +9,25 @@ def inverse(matrix: np.ndarray) -> np.ndarray:
     return np.linalg.inv(matrix)
 
 
-def truncated_svd(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Without the singular values that numpy.linalg.matrix_rank takes for rounding error."""
-    with np.errstate(over="ignore"):
-        was_float32 = (X.astype(np.float32) == X).all() and (X % 2**-12).any()
-    U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    kept = s > s[0] * max(X.shape) * np.finfo(np.float32 if was_float32 else float).eps
-    return U[:, kept], s[kept], Vt[kept].T
+def significant(X: np.ndarray, U: np.ndarray, s: np.ndarray, V: np.ndarray, eps: float) -> tuple[int, int]:
+    """The rank by numpy.linalg.matrix_rank, and how many singular values are more than rounding error.
+
+    The second is larger if some columns or rows are small, since their rounding errors are small too.
+    """
+    rank = int(np.count_nonzero(s > s[0] * max(X.shape) * eps))
+    left, small, right = U[:, rank:], s[rank:], V[:, rank:]
+    error = 64 * eps * (np.abs(left) * (np.abs(X) @ np.abs(right))).sum(0)
+    is_real = (small > error) & (np.abs((left * (X @ right)).sum(0) - small) < 1e-4 * small)
+    return rank, rank + int(np.cumprod(is_real).sum())
+
+
+def truncated_svd(X: np.ndarray, shift: float = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cut at the numerical rank. A ridge, which has a shift, loses only what is rounding error."""
+    eps = float(np.finfo(X.dtype if X.dtype == np.float32 else float).eps)
+    U, s, Vt = np.linalg.svd(X.astype(float), full_matrices=False)
+    rank, kept = significant(X, U, s, Vt.T, eps)
+    count = kept if shift else rank
+    return U[:, :count], s[:count], Vt[:count].T
 
 
 def pseudoinverse(X: np.ndarray) -> np.ndarray:
@@ -25,7 +37,7 @@ def pseudoinverse(X: np.ndarray) -> np.ndarray:
 
 def least_squares(X: np.ndarray, shift: float = 0) -> np.ndarray:
     """The inverse of X.T @ X + shift * I, times X.T."""
-    U, s, V = truncated_svd(X)
+    U, s, V = truncated_svd(X, shift)
     if (shift == 0 and len(s) < len(V)) or not (s * s + shift).all():
         raise np.linalg.LinAlgError("a matrix to invert is singular to working precision")
     return V * (s / (s * s + shift)) @ U.T
@@ -33,7 +45,7 @@ def least_squares(X: np.ndarray, shift: float = 0) -> np.ndarray:
 
 def gram_inverse(X: np.ndarray, shift: float = 0) -> np.ndarray:
     """The inverse of X.T @ X + shift * I."""
-    _, s, V = truncated_svd(X)
+    _, s, V = truncated_svd(X, shift)
     if (shift == 0 and len(s) < len(V)) or not (s * s + shift).all():
         raise np.linalg.LinAlgError("a matrix to invert is singular to working precision")
     unseen = (np.eye(len(V)) - V @ V.T) / shift if len(s) < len(V) else 0

@@ -26,6 +26,14 @@ def as_gram(square: Term) -> tuple[Term, Term | None] | None:
     return (pair[1], build.multiply(*scales or [ONE])) if is_shift else None
 
 
+def decomposed_symbols(term: Term) -> set[Term]:
+    """The matrices of which generated code takes an SVD, alone or in a product."""
+    designs = [part.args[0] for part in subterms(term) if part.op is Op.PSEUDOINVERSE]
+    powers = (part for part in subterms(term) if part.op is Op.POWER and not part.is_scalar)
+    designs += [gram[0] for power in powers if (gram := as_gram(power.args[0]))]
+    return {symbol for design in designs for symbol in design.free if ONE not in symbol.shape}
+
+
 def quotient_variables(quotient: Term) -> list[Term]:
     """The variables of a quotient of polynomials whose parts may overflow though it does not; else none.
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # The functions that generated code may call, each with its module.
 HELPERS = {
     **dict.fromkeys(
-        ("inverse", "truncated_svd", "pseudoinverse", "least_squares", "gram_inverse"),
+        ("inverse", "significant", "truncated_svd", "pseudoinverse", "least_squares", "gram_inverse"),
         "symrisk.printing.inverse",
     ),
     "wide_range": "symrisk.printing.wide_range",
@@ -68,6 +68,12 @@ def single_valued(term: Term) -> set[Term]:
     rigid = (Op.SUM, Op.PRODUCT, Op.ENTRY, Op.MEMBER, Op.ENTRYWISE)
     inside = {symbol for t in subterms(term) if not t.is_scalar or t.op in rigid for symbol in t.free}
     return {symbol for symbol in inside if symbol.op is Op.SYMBOL and symbol.is_scalar}
+
+
+def float_array(code: str, may_be_narrow: bool, numpy: str = "np") -> str:
+    """Code for an argument as floats. A matrix whose rank is taken keeps float32, for its tolerance."""
+    kind = f"{numpy}.float32 if {numpy}.asarray({code}).dtype == {numpy}.float32 else float"
+    return f"{numpy}.asarray({code}, dtype={kind if may_be_narrow else 'float'})"
 
 
 def array_code(entries: np.ndarray, numpy: str = "np") -> str:

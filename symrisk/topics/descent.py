@@ -14,6 +14,7 @@ from symrisk.console import printable
 from symrisk.errors import IllFormed, InputError, LimitError, Undecided
 from symrisk.evaluation import spectral
 from symrisk.kernel.univariate import fraction, isolated_roots, narrowed
+from symrisk.linear_algebra.labels import LabelledAxes
 from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
 from symrisk.linear_algebra.zero_test import vanishes
 from symrisk.printing import latex
@@ -39,7 +40,9 @@ def gradient_descent(X: Any, y: Any, step: Any, steps: int, start: Any = None) -
     first = Quantity.read([0] * columns if start is None else start, "start").expect(columns, 1, because)
     if not first.count:
         raise InputError("the loop needs an explicit start; Overparameterised.iterate takes a matrix symbol")
-    parts = (design, responses, first)
+    parts, axes = (design, responses, first), LabelledAxes()
+    for part, sizes in zip(parts, (["rows", "columns"], ["rows"], ["columns"]), strict=True):
+        axes.check(part.name, part.labels, sizes)
     is_in_sympy = any(isinstance(value, sp.MatrixBase) for value in (X, y, start))
     has_symbols = any(part.symbols for part in (*parts, size))
     is_exact = has_symbols or (is_in_sympy and not any(part.is_measured for part in parts))
@@ -206,7 +209,7 @@ class Overparameterised:
             raise InputError("X has symbols, so this needs spectrum=(least, greatest eigenvalue of XXᵀ)")
         if self._design.is_measured:
             least, greatest = (
-                sp.Float(value**2) for value in spectral.spectrum(self._design.array_term)[[-1, 0]]
+                sp.Float(value**2) for value in spectral.spectrum(self._design.array_term).values[[-1, 0]]
             )
         else:
             least, greatest = self._stated or _extreme_roots(self._polynomial)

@@ -57,7 +57,9 @@ class _Weights:
         quantity = Quantity.read(weights, "weights").expect(members, 1, f"there are {members} members")
         if quantity.entries is not None:
             entries = with_unit_sum(quantity)
-            quantity = Quantity("weights", quantity.shape, entries) if quantity.is_measured else quantity
+            quantity = Quantity("weights", quantity.shape, entries, quantity.expression).labelled(
+                quantity.labels
+            )
         return cls((r"w \in \mathbb{R}^m", r"\sum_{i=1}^m w_i = 1"), {"w": quantity})
 
     def assumed(self, value: Values) -> tuple[Condition, ...]:

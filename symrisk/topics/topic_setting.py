@@ -107,7 +107,8 @@ class Values:
 
     def __init__(self, stated: Theory, values: Mapping[Term, Quantity], design: Quantity | None) -> None:
         self._stated, self.letters = stated, Letters(values.values(), design)
-        self.letters.values.update(values)
+        for letter, quantity in values.items():
+            self.letters.assign(letter, quantity)
 
     def __call__(self, term: Term) -> Any:
         found = self.letters.explicit(term)

@@ -13,7 +13,7 @@ from symrisk.bridge import Relation, to_sympy
 from symrisk.code import algorithm, formula, problem_from, to_numpy, typeset
 from symrisk.errors import InputError, LimitError, ReadError
 from symrisk.language import unfold
-from symrisk.printing.inverse import least_squares, truncated_svd
+from symrisk.printing.inverse import least_squares, significant, truncated_svd
 from symrisk.reading import read_problem
 
 pytest.importorskip("latexify")
@@ -210,10 +210,11 @@ def test_exported_source_is_plain():
     term = read_problem(r"\|y - P y\|^2 / n", [*GIVENS, "P := X (X^T X)^{-1} X^T"]).goal
     assert to_numpy(term, "training error").source == (
         "import numpy as np\n\n\n"
+        f"{inspect.getsource(significant)}\n\n"
         f"{inspect.getsource(truncated_svd)}\n\n{inspect.getsource(least_squares)}\n\n"
         "def training_error(X, y):\n"
         '    """Shapes: X: (n, p); y: (n,)."""\n'
-        "    X = np.asarray(X, dtype=float)\n"
+        "    X = np.asarray(X, dtype=np.float32 if np.asarray(X).dtype == np.float32 else float)\n"
         "    y = np.asarray(y, dtype=float)\n"
         "    n = y.shape[0]\n"
         "    P = X @ least_squares(X)\n"

@@ -13,13 +13,18 @@ from symrisk import (
     Ensemble,
     GradientDescent,
     InputError,
+    Inv,
     LeastSquares,
     Linear,
     LinearModel,
     LinearPredictor,
     MinNorm,
     OnFeatures,
+    Overparameterised,
+    Pinv,
     Ridge,
+    ambiguity,
+    gradient_descent,
     to_numpy,
 )
 
@@ -143,6 +148,7 @@ DESIGNS = {
     "tall": normal(8, 4),
     "square": normal(4, 4),
     "collinear": normal(8, 3) @ normal(3, 5),
+    "zero row and column": normal(5, 5) * np.outer([1, 0, 1, 1, 1], [1, 1, 1, 0, 1]),
     "one row": normal(1, 3),
 }
 
@@ -172,6 +178,7 @@ def test_every_estimator_and_test_point(name):
         estimate, mean = fixed.estimate(estimator), A @ X @ beta + offset
         for found, expected in zip(estimate, (A, mean, mean - beta, 2 * A @ A.T), strict=True):
             assert np.array(found, float).ravel() == pytest.approx(expected.ravel(), abs=1e-9)
+        assert "badly scaled" not in str(fixed.risk(estimator, at=x))
         assert estimate.is_numerical and estimate.rank == np.linalg.matrix_rank(X)
         law = fixed.risk(estimator, at=x).error_law
         assert np.array(law, float) == pytest.approx([x @ (mean - beta), 2 + 2 * x @ A @ A.T @ x], abs=1e-9)
@@ -270,6 +277,51 @@ def test_least_squares_on_badly_scaled_columns():
     assert float(model.risk(LeastSquares(weights=weights), second_moment=moment).total) == close(
         1 + (A**2).sum()
     )
+
+
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_a_column_in_small_units_counts_in_a_ridge(kind):
+    narrow = (normal(100, 2) * [1e5, 1]).astype("float32")
+    X, wide = narrow.astype(kind), narrow.astype(float)
+    A, y = ridge_by_hand(wide, np.eye(100), 1), wide @ [1, 1]
+    expected = by_numpy(A, wide, None, np.diag([0, 1]), np.eye(100), 0, np.ones(2))
+    model = LinearModel(X, [1, 1], 1)
+    assert model.rank == np.linalg.matrix_rank(X)
+    assert parts(model.risk(Ridge(1), at=[0, 1])) == close(expected, 1e-6)
+    assert float(model.risk(Ridge(lam), at=[0, 1]).variance.subs(lam, 1)) == close(expected[1])
+    least = np.linalg.pinv(wide, 100 * np.finfo(kind).eps)
+    assert np.array(model.estimate(Ensemble([MinNorm(), Ridge(1)])).matrix, float) == pytest.approx(
+        (least + A) / 2
+    )
+    design, responses = sp.MatrixSymbol("X", 100, 2), sp.MatrixSymbol("y", 100, 1)
+    ridge = Inv(design.T * design + sp.Identity(2)) * design.T * responses
+    for formula, right in ((ridge, A @ y), (Pinv(design) * responses, least @ y)):
+        for function in (sp.lambdify([design, responses], formula), to_numpy(formula)):
+            assert function(X, y).ravel() == pytest.approx(right, rel=1e-4)
+
+
+def test_labels_in_another_order_are_refused():
+    X = pd.DataFrame(normal(4, 3), index=list("pqrs"), columns=list("abc"))
+    beta, weights = pd.Series([1, 2, 3], list("abc")), pd.Series([1, 2, 3, 4], list("pqrs"))
+    model = LinearModel(X, beta, 1)
+    by_position = LinearModel(X.to_numpy(), [1, 2, 3], 1).risk(Ridge(1), at=[1, 2, 3]).total
+    assert (
+        model.risk(Ridge(1), at=beta).total
+        == model.risk(Ridge(1), at=pd.Series([1, 2, 3])).total
+        == by_position
+    )
+    for call in (
+        lambda: LinearModel(X, beta[::-1], 1).risk(MinNorm(), at=[1, 1, 1]),
+        lambda: model.risk(MinNorm(), at=beta[::-1]),
+        lambda: model.risk(MinNorm(), second_moment=X[list("bac")].cov()),
+        lambda: model.risk(LeastSquares(weights=weights[::-1]), at=beta),
+        lambda: model.risk(GradientDescent(0.1, 2, beta[::-1]), at=beta),
+        lambda: Overparameterised(X.T, beta[::-1]),
+        lambda: gradient_descent(X, weights[::-1], 0.1, 2),
+        lambda: ambiguity(beta, 0, beta[::-1] / 6),
+    ):
+        with pytest.raises(InputError, match="has the label .* where .* has"):
+            call()
 
 
 def test_a_result_in_symbols():
