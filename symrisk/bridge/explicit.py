@@ -13,6 +13,7 @@ from flint import fmpq_mat
 from sympy.matrices.exceptions import NonInvertibleMatrixError
 
 from symrisk.bridge.piecewise import as_piecewise
+from symrisk.bridge.special_functions import SYMPY_FORMS
 from symrisk.bridge.sympy_names import plain_name
 from symrisk.evaluation import evaluator
 from symrisk.evaluation.evaluator import Arithmetic, NotExplicit, NotInvertible
@@ -137,6 +138,8 @@ class _InSymPy(Arithmetic[Any]):
     def function(self, name: str, arguments: Sequence[Any]) -> Any:
         if sign := FUNCTIONS[name].indicates:
             return as_piecewise(arguments[0], sign)
+        if name in SYMPY_FORMS:
+            return SYMPY_FORMS[name](*arguments)
         if name not in SYMPY_FUNCTIONS:
             raise NotExplicit
         return SYMPY_FUNCTIONS[name](*arguments)
@@ -193,6 +196,14 @@ def _limit(evaluate: Evaluate, term: Term) -> Any:
     return sp.Limit(evaluate.at({variable: symbol})(body), symbol, evaluate(target), term.data or "+-")
 
 
+def _integral(evaluate: Evaluate, term: Term) -> Any:
+    variable, body, first, last = term.args
+    if not (term.is_scalar and variable.is_scalar):
+        raise NotExplicit
+    symbol = _bound(evaluate, variable, real=True)
+    return sp.Integral(evaluate.at({variable: symbol})(body), (symbol, evaluate(first), evaluate(last)))
+
+
 def _apply(evaluate: Evaluate, term: Term) -> Any:
     if not all(part.is_scalar for part in (term, *term.args)):
         raise NotExplicit
@@ -207,5 +218,6 @@ _UNEVALUATED: dict[Op, Callable[[Evaluate, Term], Any]] = {
     Op.SUM: _indexed,
     Op.PRODUCT: _indexed,
     Op.DERIVATIVE: _derivative,
+    Op.INTEGRAL: _integral,
     Op.LIMIT: _limit,
 }

@@ -20,6 +20,7 @@ from symrisk.bridge import piecewise
 from symrisk.bridge.explicit import CONSTANTS, SYMPY_FUNCTIONS
 from symrisk.bridge.nodes import Templated
 from symrisk.bridge.numbers import exact, from_numbers
+from symrisk.bridge.special_functions import TERMS_OF_CALLS
 from symrisk.bridge.symbols import Symbols, Variable, sign_conditions, walk
 from symrisk.bridge.sympy_names import latex_name
 from symrisk.budget import spend
@@ -211,7 +212,7 @@ def _function(convert: Converter, call: Any) -> Term:
     first, *rest = convert.each(call.args)
     if name == "log" and rest:
         return b.divide(b.function(name, first), b.function(name, *rest))
-    for other in rest:
+    for other in rest:  # Max and Min take any number
         first = b.function(name, first, other)
     return first if rest else b.function(name, first)
 
@@ -245,6 +246,15 @@ def _over_range(convert: Converter, op: Op, body: Any, index: Any, first: Any, l
     limits = convert.each((first, last))
     with convert.binding(index, Domain.INTEGER, (first, last)) as variable:
         return b.node(op, variable, convert(body), *limits)
+
+
+def _integral(convert: Converter, integral: Any) -> Term:
+    *inner, (symbol, *ends) = integral.limits
+    if len(ends) != 2:
+        raise InputError(f"an integral needs both of its limits: {_brief(integral)}")
+    body, limits = sp.Integral(integral.function, *inner) if inner else integral.function, convert.each(ends)
+    with convert.binding(symbol, Domain.REAL) as variable:
+        return b.integral(variable, convert(body), *limits)
 
 
 def _derivative(convert: Converter, derivative: Any) -> Term:
@@ -342,11 +352,13 @@ _RULES: dict[Any, Callable[[Converter, Any], Term]] = {
     **dict.fromkeys(SYMPY_FUNCTIONS.values(), _function),
     sp.Piecewise: piecewise.piecewise,
     sp.Heaviside: piecewise.heaviside,
+    **dict.fromkeys(TERMS_OF_CALLS, lambda c, v: TERMS_OF_CALLS[v.func](*c.each(v.args))),
     sp.HadamardProduct: lambda c, v: reduce(derived.hadamard, c.each(v.args)),
     ElementwiseApplyFunction: _elementwise,
     AppliedUndef: lambda c, v: b.node(Op.APPLY, *c.each(v.args), data=latex_name(v.name)),
     sp.Sum: _indexed,
     sp.Product: _indexed,
+    sp.Integral: _integral,
     sp.Derivative: _derivative,
     sp.Limit: _limit,
     sp.MatPow: lambda c, v: b.power(*c.each((v.base, v.exp))),

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
+from math import comb, factorial
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -15,6 +16,7 @@ from symrisk.errors import Undecided
 from symrisk.kernel import rational_matrices
 from symrisk.kernel.context import Rejected, require
 from symrisk.kernel.enclosures import (
+    ENCLOSURES,
     PRECISION,
     Matrix,
     Number,
@@ -26,6 +28,7 @@ from symrisk.kernel.enclosures import (
     inverse,
     is_integer,
     matrix_of,
+    natural,
     plus,
     real_power,
     row_of,
@@ -41,7 +44,7 @@ from symrisk.language.functions import FUNCTIONS
 from symrisk.precision import precision
 
 _MOST_SQUARINGS = 12
-_NOT_COMPUTED = (Op.APPLY, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE)
+_NOT_COMPUTED = (Op.APPLY, Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE)
 _ZERO, _ONE, _HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 
 
@@ -141,6 +144,8 @@ _EXACT: dict[str, Callable[..., Number]] = {
     "max": max,
     "min": min,
     "sqrt": lambda number: real_power(number, _HALF),
+    "factorial": lambda n: fmpq(factorial(natural(n))),
+    "binomial": lambda n, k: fmpq(comb(natural(n), natural(k))),
 }
 
 
@@ -151,6 +156,8 @@ def _function(value: Evaluator, term: Term) -> Matrix:
     arguments = [value.number(argument) for argument in term.args]
     if row.name in _EXACT and all(isinstance(argument, fmpq) for argument in arguments):
         return scalar(_EXACT[row.name](*arguments))
+    if row.name in ENCLOSURES:
+        return scalar(ENCLOSURES[row.name](*map(arb, arguments)))
     if row.arb is None:
         raise Undecided(f"{row.name} is not computed")
     return scalar(getattr(arb, row.arb)(*map(arb, arguments)))

@@ -5,7 +5,7 @@ A scalar is 1×1. Each operation charges for its work, and raises Undecided wher
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -17,11 +17,25 @@ Number: TypeAlias = fmpq | arb
 Matrix: TypeAlias = fmpq_mat | arb_mat
 PRECISION = 160
 _MOST_BITS, _BITS_PER_UNIT = 400_000, 200
+_MOST_FACTORIAL = 20_000
 _ZERO = fmpq(0)
+# The functions of the table for which flint has no method of their own.
+ENCLOSURES: dict[str, Callable[[arb], arb]] = {
+    "Phi": lambda u: (1 + (u / arb(2).sqrt()).erf()) / 2,
+    "probit": lambda u: arb(2).sqrt() * (2 * u - 1).erfinv(),
+    "trigamma": lambda u: arb(2).zeta(u),
+}
 
 
 def is_integer(number: Number) -> bool:
     return isinstance(number, fmpq) and number.q == 1
+
+
+def natural(number: fmpq) -> int:
+    if not is_integer(number) or not 0 <= number <= _MOST_FACTORIAL:
+        raise Undecided(f"a factorial is computed only for 0, 1, …, {_MOST_FACTORIAL}")
+    spend(int(number.p) // 20)
+    return int(number.p)
 
 
 def _tidy(number: Number) -> Number:

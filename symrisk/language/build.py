@@ -31,6 +31,7 @@ def number(value: int | Fraction) -> Term:
 
 TWO, MINUS_ONE = number(2), number(-1)
 E, PI, INFINITY = (node(Op.CONSTANT, data=name) for name in ("e", "pi", "infinity"))
+MINUS_INFINITY = node(Op.NEGATE, INFINITY)
 
 
 def symbol(name: str, rows: Term = ONE, columns: Term = ONE, domain: Domain = Domain.REAL) -> Term:
@@ -156,6 +157,12 @@ def variance(term: Term, given: Sequence[Term] = (), spelling: str = "Var") -> T
 
 def summation(variable: Term, body: Term, first: Term, last: Term) -> Term:
     return node(Op.SUM, variable, body, first, last)
+
+
+def integral(variable: Term, body: Term, first: Term, last: Term) -> Term:
+    if variable.op is not Op.SYMBOL or variable.domain is not Domain.REAL:
+        raise InputError(f"the variable of an integral must be a real symbol, not {variable!r}")
+    return node(Op.INTEGRAL, variable, body, first, last)
 
 
 def entrywise(row: Term, column: Term, body: Term, shape: Shape) -> Term:

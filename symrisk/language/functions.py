@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from fractions import Fraction
 
 from symrisk.language.table_formulas import PI, Expr, Operand, scalar_node, term_of
 from symrisk.language.term import Op, Term
@@ -21,6 +22,7 @@ class Trait(Enum):
     CONVEX = auto()
     CONCAVE = auto()
     BOUNDED = auto()
+    POSITIVE = auto()
     ODD = auto()
     EVEN = auto()
 
@@ -36,6 +38,7 @@ class ScalarFunction:
     name: str
     latex: str
     spellings: tuple[str, ...] = ()  # other words that are read as it
+    is_word: bool = True  # otherwise it is read only by a notation of its own, such as Γ(a) or n!
     arity: int = 1
     definition: Callable[..., Expr] | None = None
     domain: Callable[..., Sequence[Expr]] = lambda *_: ()
@@ -47,6 +50,9 @@ class ScalarFunction:
     facts: Callable[[Expr], Sequence[Expr]] = lambda _: ()  # relations that hold wherever they are defined
     of_sum: Callable[[Expr, Expr], Expr] | None = None  # f(u + v)
     indicates: str | None = None  # it is 1 where its argument has this relation to 0, and else 0
+    from_previous: Callable[[Expr], Expr] | None = None  # f(u) by f(u - 1), where u - 1 > 0
+    centre: tuple[Fraction, Fraction] | None = None  # a point about which the graph is symmetric
+    inverse: str | None = None  # the row g for which f(g(u)) = u
     # What other libraries call it. A derived function needs none of these.
     sympy: str | None = None
     numpy: str | None = None
@@ -86,6 +92,19 @@ def called(term: Term) -> tuple[ScalarFunction, tuple[Term, ...]] | None:
 
 
 _HALF = scalar_node(Op.DIVIDE, 1, 2)
+_ROOT_PI = scalar_node(Op.FUNCTION, PI, data="sqrt")
+
+
+def _duplication(u: Expr) -> Expr:
+    scale = call("exp", (1 - 2 * u) * call("log", 2)) * _ROOT_PI
+    return (call("gamma", u) * call("gamma", u + _HALF)).equals(scale * call("gamma", 2 * u))
+
+
+def _mills_bounds(u: Expr) -> list[Expr]:
+    tail, density = call("Phi", -u), call("phi", u)
+    return [u * tail < density, (1 + u**2) * tail > u * density]
+
+
 _ROWS = (
     # These have no derivative, since one of 0 would be wrong under a mean or an integral.
     *(
@@ -249,6 +268,108 @@ _ROWS = (
         derivative=lambda u: call("sigmoid", u) * (1 - call("sigmoid", u)),
         traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.BOUNDED),
         entrywise_on_squares=True,
+    ),
+    ScalarFunction(
+        "gamma",
+        r"\Gamma",
+        is_word=False,
+        domain=lambda u: [u > 0],
+        derivative=lambda u: call("gamma", u) * call("digamma", u),
+        traits=(Trait.CONTINUOUS, Trait.CONVEX, Trait.POSITIVE),
+        values=lambda: [(1, 1), (_HALF, _ROOT_PI)],
+        facts=lambda u: [_duplication(u)],
+        from_previous=lambda u: (u - 1) * call("gamma", u - 1),
+        sympy="gamma",
+        arb="gamma",
+    ),
+    ScalarFunction(
+        "digamma",
+        r"\psi",
+        is_word=False,
+        domain=lambda u: [u > 0],
+        derivative=lambda u: call("trigamma", u),
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.CONCAVE),
+        facts=lambda u: [call("digamma", u) < call("log", u), call("digamma", u) > call("log", u) - 1 / u],
+        from_previous=lambda u: call("digamma", u - 1) + 1 / (u - 1),
+        arb="digamma",
+    ),
+    ScalarFunction(
+        "trigamma",
+        r"\psi'",
+        is_word=False,
+        domain=lambda u: [u > 0],
+        traits=(Trait.CONTINUOUS, Trait.CONVEX, Trait.POSITIVE),
+        values=lambda: [(1, PI**2 / 6), (_HALF, PI**2 / 2)],
+        facts=lambda u: [call("trigamma", u) > 1 / u],
+        from_previous=lambda u: call("trigamma", u - 1) - 1 / (u - 1) ** 2,
+    ),
+    ScalarFunction(
+        "beta",
+        r"\mathrm{B}",
+        is_word=False,
+        arity=2,
+        definition=lambda a, b: call("gamma", a) * call("gamma", b) / call("gamma", a + b),
+        traits=(Trait.CONTINUOUS,),
+        sympy="beta",
+    ),
+    # These two are defined on ℕ only. The normal form extends them by Γ, so that it need not know an integer.
+    ScalarFunction(
+        "factorial",
+        r"\operatorname{factorial}",
+        is_word=False,
+        domain=lambda n: [n >= 0],
+        sympy="factorial",
+    ),
+    ScalarFunction(
+        "binomial",
+        r"\operatorname{binom}",
+        is_word=False,
+        arity=2,
+        domain=lambda n, k: [n >= 0, k >= 0],
+        kink=lambda n, k: n - k,
+        sympy="binomial",
+    ),
+    ScalarFunction(
+        "Phi",
+        r"\Phi",
+        is_word=False,
+        derivative=lambda u: call("phi", u),
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.BOUNDED, Trait.POSITIVE),
+        facts=lambda u: [
+            call("Phi", u) < 1,
+            u * (call("Phi", u) - _HALF) >= 0,
+            *_mills_bounds(u),
+            *_mills_bounds(-u),
+        ],
+        centre=(Fraction(0), Fraction(1, 2)),
+        inverse="probit",
+    ),
+    ScalarFunction(
+        "phi",
+        r"\phi",
+        is_word=False,
+        definition=lambda u: call("exp", -(u**2) / 2) / call("sqrt", 2 * PI),
+        derivative=lambda u: -u * call("phi", u),
+        traits=(Trait.CONTINUOUS, Trait.BOUNDED, Trait.EVEN, Trait.POSITIVE),
+    ),
+    ScalarFunction(
+        "probit",
+        r"\Phi^{-1}",
+        is_word=False,
+        domain=lambda u: [u > 0, u < 1],
+        derivative=lambda u: 1 / call("phi", call("probit", u)),
+        traits=(Trait.CONTINUOUS, Trait.INCREASING),
+        facts=lambda u: [(u - _HALF) * call("probit", u) >= 0],
+        centre=(Fraction(1, 2), Fraction(0)),
+        inverse="Phi",
+    ),
+    ScalarFunction(
+        "erf",
+        r"\operatorname{erf}",
+        definition=lambda u: 2 * call("Phi", call("sqrt", 2) * u) - 1,
+        derivative=lambda u: 2 * call("exp", -(u**2)) / _ROOT_PI,
+        traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.BOUNDED, Trait.ODD),
+        sympy="erf",
     ),
 )
 FUNCTIONS = {row.name: row for row in _ROWS}

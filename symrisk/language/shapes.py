@@ -103,6 +103,15 @@ def _derivative(args: Args, order: int) -> Shape:
     return Shape(size, size)
 
 
+def _integral(args: Args, _: None) -> Shape:
+    variable, body, first, last = args
+    _column_size(variable, "an integral")
+    is_whole_space = first.op is Op.NEGATE and first.args == (last,) and last.data == "infinity"
+    if not variable.is_scalar and not is_whole_space:
+        raise ShapeError("a vector is integrated over its whole space")
+    return _scalars((first, last), "a limit of an integral", body.shape)
+
+
 def _law(subject: Shape, parameters: Args, name: str) -> Shape:
     if not LAWS[name].by_moments:
         if subject != SCALAR:
@@ -166,6 +175,7 @@ SHAPE_RULES: dict[Op, Callable[[Args, Any], Shape]] = {
     Op.SUM: lambda a, _: _scalars(a[2:], "a limit of a sum", a[1].shape),
     Op.PRODUCT: lambda a, _: _scalars(a[1:], "each part of an indexed product"),
     Op.ENTRYWISE: lambda a, _: _scalars(a[:3], "an entry", Shape(size_sum([a[3]]), size_sum([a[4]]))),
+    Op.INTEGRAL: _integral,
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: lambda a, _: _scalars((a[0], a[2]), "the variable of a limit", a[1].shape),
     Op.OPTIMUM: lambda a, kind: _scalars(

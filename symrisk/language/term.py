@@ -65,6 +65,7 @@ class Op(StrEnum):
 
     SUM = "sum"  # variable, body, first, last
     PRODUCT = "product"  # variable, scalar body, first, last
+    INTEGRAL = "integral"  # variable, body, first, last. A column runs from -∞ to ∞, over its whole space.
     ENTRYWISE = "entrywise"  # i, j, scalar body, rows, columns. The matrix whose (i, j) entry is the body.
     DERIVATIVE = (
         "derivative"  # variable, body, point; order 1 or 2. The point is the variable until substituted.
@@ -97,6 +98,7 @@ VARIABLES = frozenset({Op.SYMBOL, Op.FAMILY})
 BINDERS: dict[Op, tuple[int, tuple[int, ...]]] = {
     Op.SUM: (1, (2, 3)),
     Op.PRODUCT: (1, (2, 3)),
+    Op.INTEGRAL: (1, (2, 3)),
     Op.ENTRYWISE: (2, (3, 4)),
     Op.FOR_ALL: (1, (2, 3)),
     Op.DERIVATIVE: (1, (2,)),

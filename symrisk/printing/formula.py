@@ -261,6 +261,13 @@ class Printer:
             return Printed(self.notation.root(inside), Level.CALL)
         if term.data == "abs":
             return self._call("", inside, Level.ATOM, "abs")
+        if term.data == "factorial":
+            (count,) = term.args
+            is_bare = count.op in (Op.SYMBOL, Op.NUMBER, Op.MEMBER, Op.ENTRY)
+            shown = self.show(count, Level.ATOM) if is_bare else self.notation.fence("round", inside)
+            return Printed(shown + "!", Level.POWER)
+        if term.data == "binomial":
+            return Printed(self.notation.binomial(*map(self.show, term.args)))
         return self._call(self.spell(term.data), inside)
 
     def _expectation(self, term: Term) -> Printed:
@@ -280,6 +287,23 @@ class Printer:
         below = self.notation.script("_", f"{self.show(variable)}={self._small(first)}{unless}")
         above = self.notation.script("^", self._small(last))
         return Printed(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
+
+    def _integral(self, term: Term) -> Printed:
+        variable, body, first, last = term.args
+        if variable.is_scalar:
+            limits = self.notation.script("_", self._small(first)) + self.notation.script(
+                "^", self._small(last)
+            )
+        else:
+            limits = self.notation.script(
+                "_", self.spell("reals") + self.notation.script("^", self._sizes(variable))
+            )
+        has_d = any(symbol.name == "d" for symbol in body.free)  # a factor d would read as the differential
+        shown = self.show(body, Level.ATOM if has_d else Level.QUOTIENT)
+        written = (
+            f"{self.spell('integral')}{limits} {shown} {self.spell('differential')}{self.show(variable)}"
+        )
+        return Printed(written, Level.OPEN)
 
     def _entrywise(self, term: Term) -> Printed:
         i, j, body, rows, columns = term.args
@@ -402,6 +426,7 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.COVARIANCE: Printer._covariance,
     Op.SUM: Printer._big_operator,
     Op.PRODUCT: Printer._big_operator,
+    Op.INTEGRAL: Printer._integral,
     Op.ENTRYWISE: Printer._entrywise,
     Op.DERIVATIVE: Printer._derivative,
     Op.LIMIT: Printer._limit,

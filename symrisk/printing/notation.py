@@ -55,12 +55,16 @@ _SPELLINGS = {
     "some": (r"\bigcup", "⋃"),
     "sum": (r"\sum", "∑"),
     "product": (r"\prod", "∏"),
+    "integral": (r"\int", "∫"),
+    "differential": (r"\, d", "d"),
     "nabla": (r"\nabla", "∇"),
     "partial": (r"\partial ", "∂"),
     "argmin": (r"\arg\min", "argmin"),
     "argmax": (r"\arg\max", "argmax"),
     **{name: (f"\\{name}", name) for name in ("det", "inf", "sup", "lim")},
-    **{name: (row.latex, name) for name, row in FUNCTIONS.items()},
+    **{
+        name: (row.latex, name if row.is_word else unicode_name(row.latex)) for name, row in FUNCTIONS.items()
+    },
     **{name: (row.latex, row.text) for name, row in LAWS.items()},
     **{name: (rf"\operatorname{{{name}}}", name) for name in ("tr", "rank", "diag", "Var", "Cov")},
 }
@@ -73,8 +77,8 @@ _FENCES = {
     "angle": ((r"\langle ", r"\rangle"), "⟨⟩"),
     "at": ((".", "|"), "[]"),
 }
-_TALL = re.compile(r"\\(frac|sum|prod|begin|lim|min_|max_|inf_|sup_)")
-_STARTS_WITH_WORD = re.compile(rf"[∑∏∇]|E[\[_]|(tr|det|rank|diag|Var|Cov|{'|'.join(FUNCTIONS)})\(|d/d")
+_TALL = re.compile(r"\\(frac|binom|int|sum|prod|begin|lim|min_|max_|inf_|sup_)")
+_STARTS_WITH_WORD = re.compile(rf"[∑∏∫∇]|E[\[_]|(tr|det|rank|diag|Var|Cov|{'|'.join(FUNCTIONS)})\(|d/d")
 _MOST_PMATRIX_COLUMNS = 10
 
 
@@ -112,6 +116,9 @@ class Latex:
 
     def root(self, content: str) -> str:
         return rf"\sqrt{{{content}}}"
+
+    def binomial(self, top: str, bottom: str) -> str:
+        return rf"\binom{{{top}}}{{{bottom}}}"
 
     def matrix(self, blocks: Sequence[Sequence[Term]], show: Callable[[Term], str]) -> str:
         kept = _abridged(blocks, self.most_entries) if self.most_entries else blocks
@@ -162,6 +169,9 @@ class Text:
 
     def root(self, content: str) -> str:
         return f"√{content}" if len(content) == 1 or content.isdigit() else f"√({content})"
+
+    def binomial(self, top: str, bottom: str) -> str:
+        return f"C({top}, {bottom})"
 
     def matrix(self, blocks: Sequence[Sequence[Term]], show: Callable[[Term], str]) -> str:
         return "[" + "; ".join(", ".join(map(show, row)) for row in blocks) + "]"

@@ -77,6 +77,8 @@ def _argument(tokens: Iterator[str], small: bool) -> float:
 def _item(token: str, tokens: Iterator[str], small: bool) -> float:
     if token == "{":
         return _run(tokens, small)[0]
+    if token == r"\binom":
+        return max(_argument(tokens, small), _argument(tokens, small)) + 14.8
     if token in (r"\frac", r"\overset"):
         return max(_argument(tokens, small), _argument(tokens, small)) + 2.4
     if token in (r"\text", r"\operatorname", r"\mathrm"):

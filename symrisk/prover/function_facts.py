@@ -30,8 +30,14 @@ def laws(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Iterator[Step]:
     for call in pending:
         if FUNCTIONS[call.data].arity == 1 and known.is_new("function facts", call):
             for step in _facts(known, call.data, call.args[0], arguments):
+                if FUNCTIONS[call.data].from_previous and _brings_in_call(step, call.data, atoms):
+                    continue  # each Γ would lead to two more
                 yield step
                 pending += [inner for inner in nested_atoms(step.poly) if inner.kind is Kind.CALL]
+
+
+def _brings_in_call(step: Step, name: str, atoms: list[Atom]) -> bool:
+    return any(atom.data == name and atom not in atoms for atom in nested_atoms(step.poly))
 
 
 def _facts(known: Knowledge, name: str, argument: Poly, others: list[Poly]) -> Iterator[Step]:

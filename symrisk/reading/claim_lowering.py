@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symrisk.language import Op, Term
-from symrisk.reading import binders, calls, references, superscripts
+from symrisk.reading import binders, calls, integrals, references, superscripts
 from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Written
 from symrisk.reading.context import Names
 from symrisk.reading.resolver import tree
@@ -47,6 +47,8 @@ class _ClaimLowering(Lowering):
                 return calls.derivative_of_table_function(self.context, expr)
             case tree.Derivative():
                 return binders.derivative(self.context, expr)
+            case tree.Integral():
+                return integrals.integral(self.context, expr)
             case tree.Limit():
                 return binders.limit(self.context, expr)
             case tree.Optimum():

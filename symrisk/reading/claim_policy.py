@@ -13,6 +13,7 @@ from symrisk.errors import ReadError
 from symrisk.reading.context import Names
 from symrisk.reading.readings import Choice
 from symrisk.reading.resolver import tree
+from symrisk.reading.resolver.letter_functions import letter_function
 from symrisk.reading.resolver.structure import Pending, Resolver
 from symrisk.reading.resolver.tree import Expr
 from symrisk.reading.syntax import CALL_BRACKETS, Name, Node, Tag, core, name_of, spanning
@@ -80,9 +81,13 @@ class ClaimResolver(Resolver):
         return name.role("()") if name and self.context.peek(name.role("()")) else None
 
     def is_applied(self, head: Node, following: Node) -> bool:
+        if letter_function(head, self.context.function_letters):
+            return True
         return core(following).text in CALL_BRACKETS and self._function(head) is not None
 
     def application(self, head: Node, pending: Pending) -> Expr:
+        if named := letter_function(head, self.context.function_letters):
+            return self._operation(*named, pending)
         if self.is_applied(head, pending[0]):
             return self._call(head, pending, 0)
         if self._function(head) is None:

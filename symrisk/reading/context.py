@@ -65,6 +65,7 @@ class Names(ABC):
     vectors: set[Term] = field(default_factory=set)  # have entries even where their size is 1
     guessed_families: set[str] = field(default_factory=set)
     operands: set[str] = field(default_factory=set)  # the keys that occur other than as a whole exponent
+    function_letters: set[str] = field(default_factory=set)  # Γ, Φ and the like, where they are functions
     sequences: set[str] = field(default_factory=set)
     held: list[Term] = field(default_factory=list)
     free_indices: dict[str, Node] = field(default_factory=dict)

@@ -116,6 +116,8 @@ class FormulaParser(Cursor, ABC):
             raise base.refused("braces do not show: put brackets around what the script applies to")
         mark = self.advance().text
         if mark == "!":
+            if base.text == "factorial":
+                raise base.refused("a double factorial is outside the language")
             return self.node(Tag.OPERATION, base.start, base, text="factorial")
         if mark == "'":
             return self.node(Tag.PRIME, base.start, base)
@@ -256,10 +258,9 @@ class FormulaParser(Cursor, ABC):
         return node
 
     def binomial(self) -> Node:
-        self.admit()
         start = self.advance().start
         top, bottom = self.argument(of_fraction=True), self.argument(of_fraction=True)
-        return self.node(Tag.OPERATION, start, top, bottom, text="binom")
+        return self.node(Tag.OPERATION, start, top, bottom, text="binomial")
 
     def root(self) -> Node:
         start = self.advance().start

@@ -64,7 +64,7 @@ class GivensReader:
         self.survey = Survey({name.key: Domain.SIZE for name, term in self.built if _is_size(term)})
         self.survey.run(self.clauses, goal, [name.key for name, _ in self.built])
         context.domains, context.operands = self.survey.domains, self.survey.operands
-        context.sequences = self.survey.sequences
+        context.sequences, context.function_letters = self.survey.sequences, self.survey.function_letters
 
     def read(self) -> tuple[Given, ...]:
         self._equate_sizes()

@@ -279,7 +279,6 @@ class Parser(FormulaParser):
 
     def integral(self) -> Node:
         """The differential closes it. One sign may stand for several integrals."""
-        self.admit()
         start, limits = self.advance().start, {}
         while self.at("_", "^"):
             mark = self.advance().text

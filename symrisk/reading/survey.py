@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from symrisk.language import Domain
+from symrisk.reading.resolver.letter_functions import function_letters
 from symrisk.reading.sets import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import (
     Name,
@@ -72,6 +73,7 @@ class Survey:
     counts: dict[str, tuple[Name, Node]] = field(default_factory=dict)  # x_i under a sum to n: x_ and n
     operands: set[str] = field(default_factory=set)
     sequences: set[str] = field(default_factory=set)
+    function_letters: set[str] = field(default_factory=set)
 
     def run(self, clauses: Sequence[Clause], goal: Sequence[Node], known: Iterable[str]) -> None:
         roots = [*(node for clause in clauses for node in (clause.node, *clause.conditions)), *goal]
@@ -98,6 +100,10 @@ class Survey:
                 self._ranges(node.args[0], node.args[1].args, node.args[2:], defined)
         for clause in clauses:
             self._ranges(clause.node, clause.conditions, (), defined)
+        for node in nodes:
+            if node.kind is Tag.OPERATION and node.text in ("factorial", "binomial"):
+                self._mark(node.args, Domain.NATURAL, self.declared | defined)
+        self.function_letters = function_letters(roots, self.declared | defined)
 
     def is_start(self, node: Node) -> bool:
         """Whether a node is b_0 or b_1, for a sequence b."""
@@ -300,6 +306,8 @@ def _declared_keys(clause: Clause) -> list[str]:
 def _sizes_in(node: Node, declared: set[str]) -> Sequence[Node]:
     if node.kind is Tag.IN:
         return set_parts(node.args[1])[2]
+    if node.kind is Tag.INTEGRAL and len(limits := node.args[-1].args) == 1 and limits[0].kind is Tag.SUPER:
+        return limits[0].args[1:]
     if node.kind is Tag.MAP:
         return [
             size for side in node.args[1:] for part in items(side, Tag.TIMES) for size in set_parts(part)[2]

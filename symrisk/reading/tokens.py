@@ -56,6 +56,8 @@ _CONTINUING |= {
     r"\in",
     r"\forall",
     r"\overset",
+    r"\int",
+    r"\binom",
     *known.OUTSIDE,
 }
 _BOLD_ONE = [("sign", "{"), ("sign", r"\mathbf"), ("number", "1"), ("sign", "}")]

@@ -54,6 +54,7 @@ SIGNS = _spellings(
         r"\top": r"\intercal ⊤",
         r"\dagger": r"\dag †",
         r"\frac": r"\tfrac \dfrac \cfrac \nicefrac",
+        r"\binom": r"\dbinom \tbinom",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \vdots \ddots ... … ⋯",
         r"\to": r"\rightarrow \longrightarrow →",
         r"\downarrow": r"\searrow ↓",
@@ -116,14 +117,16 @@ OPERATORS = _spellings(
         "logdet": "logdet",
         "rank": "rank Rank rk",
         "diag": "diag Diag",
-        **{name: " ".join((name, *row.spellings)) for name, row in FUNCTIONS.items()},
+        **{name: " ".join((name, *row.spellings)) for name, row in FUNCTIONS.items() if row.is_word},
     }
 )
 OPTIMA = _words("min max argmin argmax inf sup")
 LAW_NAMES = {spelling: name for name, row in LAWS.items() for spelling in row.spellings}
 WORD_COMMANDS = _words("ln det tr Tr rank diag Var Cov inf sup lim arg argmin argmax tan Pr")
 # The grammar reads \sqrt, which takes its argument in braces.
-WORD_COMMANDS |= {name for name, row in FUNCTIONS.items() if row.latex == f"\\{name}"} - {"sqrt"}
+WORD_COMMANDS |= {name for name, row in FUNCTIONS.items() if row.is_word and row.latex == f"\\{name}"} - {
+    "sqrt"
+}
 # Before a bracket these are one word even without a backslash, so that they are never read as products.
 BARE_WORDS = frozenset(OPERATORS) - {"E", "rk"} | _words("tan sign sgn vec Bias bias MSE RSS Pr")
 
@@ -171,13 +174,13 @@ PROSE = FILLERS | CONNECTIVES | {word for phrase in PROPERTIES for word in phras
 OUTSIDE = {
     spelling: what
     for what, spellings in {
-        "an integral": r"\int \iint \oint",
+        "a multiple or contour integral under one sign": r"\iint \oint",
         "an approximation": r"\approx \simeq \cong \propto \asymp \lesssim \gtrsim \ll \gg",
         "an implication": r"\Rightarrow \implies \iff \Leftrightarrow \Longrightarrow ⇒",
         "an update or a limit arrow": r"\leftarrow \gets \to \mapsto",
         "a Kronecker product": r"\otimes",
         "a choice of sign": r"\pm \mp ±",
-        "a factorial or binomial coefficient": r"! \binom \choose",
+        "a binomial coefficient that is not written with \\binom": r"\choose",
         "rounding": r"\lfloor \lceil",
         "a set operation": r"\cup \cap \subset \subseteq \setminus \notin",
         "an ellipsis in a formula": r"\dots",

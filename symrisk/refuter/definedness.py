@@ -14,6 +14,7 @@ from symrisk.refuter.constraints import Solver
 from symrisk.refuter.derivatives_and_limits import infinite_side
 from symrisk.refuter.failures import NotPolynomial, Undefined, Unsure
 from symrisk.refuter.matrix_products import is_large
+from symrisk.refuter.quadrature import inner_points
 from symrisk.refuter.sampling import Draw
 from symrisk.refuter.truth import SAMPLES
 from symrisk.refuter.valuation import Valuation
@@ -95,6 +96,12 @@ def _indexed(scope: Valuation, term: Term) -> bool:
     return all(is_defined(scope.bind({variable: fmpq(index)}), body) for index in span)
 
 
+def _integral(scope: Valuation, term: Term) -> bool:
+    _, body, *_ = term.args
+    points = list(inner_points(scope, term))
+    return bool(points) and all(is_defined(point, body) for point in points)
+
+
 _TOTAL = (Op.NAMED, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.TRANSPOSE)
 _MOMENTS = (Op.EXPECTATION, Op.COVARIANCE)
 _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {
@@ -105,6 +112,7 @@ _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {
     Op.LIMIT: _limit,
     Op.DERIVATIVE: _derivative,
     Op.ENTRYWISE: lambda scope, term: all(is_defined(at, term.args[2]) for at in scope.each_entry(term)),
+    Op.INTEGRAL: _integral,
     Op.SUM: _indexed,
     Op.PRODUCT: _indexed,
 }

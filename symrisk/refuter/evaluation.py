@@ -11,7 +11,14 @@ from flint import arb, fmpq
 from symrisk.errors import Undecided
 from symrisk.language import Op, Term
 from symrisk.language.build import INFINITY, PI, TWO, E
-from symrisk.refuter import derivatives_and_limits, exact_optima, matrices, matrix_products, scalars
+from symrisk.refuter import (
+    derivatives_and_limits,
+    exact_optima,
+    matrices,
+    matrix_products,
+    quadrature,
+    scalars,
+)
 from symrisk.refuter.failures import NotPolynomial, Undefined, Unsure
 from symrisk.refuter.functions import EXACT_FUNCTIONS
 from symrisk.refuter.matrices import Array
@@ -189,7 +196,12 @@ def _entrywise(scope: Valuation, term: Term) -> Array:
 
 def _sum(scope: Valuation, term: Term) -> Array:
     if term.args[3] is INFINITY or isinstance(scope(term.args[3]), Series):
-        return derivatives_and_limits.geometric_sum(scope, term)
+        try:
+            return derivatives_and_limits.geometric_sum(scope, term)
+        except Undecided:
+            if not term.is_scalar or term.args[3] is not INFINITY:
+                raise
+        return quadrature.series(scope, term)
     parts = _indexed(scope, term)
     return reduce(matrices.add, parts) if parts else matrices.filled(*scope.dimensions(term), NIL)
 
@@ -228,6 +240,7 @@ RULES: dict[Op, Rule] = {
     Op.COVARIANCE: _covariance,
     Op.SUM: _sum,
     Op.PRODUCT: lambda scope, term: prod(_indexed(scope, term), start=UNIT),
+    Op.INTEGRAL: quadrature.integral,
     Op.ENTRYWISE: _entrywise,
     Op.DERIVATIVE: derivatives_and_limits.derivative,
     Op.LIMIT: derivatives_and_limits.limit,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flint import arb
 
 from symrisk.errors import Undecided
-from symrisk.refuter import scalars
+from symrisk.refuter import scalars, special_functions
 from symrisk.refuter.scalars import HALF, NIL, UNIT, Analytic, Scalar
 from symrisk.refuter.series import Series
 from symrisk.refuter.sparse_polynomials import Polynomial
@@ -50,4 +50,11 @@ EXACT_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "min": lambda a, b: (a + b - scalars.absolute(a - b)) * HALF,
     "sin": _SIN,
     "cos": _COS,
+    "gamma": special_functions.GAMMA,
+    "digamma": special_functions.polygamma(0),
+    "trigamma": special_functions.polygamma(1),
+    "factorial": special_functions.factorial,
+    "binomial": special_functions.binomial,
+    "Phi": special_functions.NORMAL_CDF,
+    "probit": special_functions.NORMAL_QUANTILE,
 }

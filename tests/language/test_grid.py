@@ -9,8 +9,9 @@ from symrisk.budget import budget
 from symrisk.errors import InputError, SymriskError
 from symrisk.express import express
 from symrisk.kernel import root_goal
-from symrisk.language import ONE, ZERO, Op, Shape, Term, build, derived, substitute
+from symrisk.language import ONE, ZERO, Op, Shape, Term, build, derived, substitute, subterms
 from symrisk.language.conditions import conditions
+from symrisk.language.functions import FUNCTIONS
 from symrisk.language.node_data import CHOICES
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import latex, text
@@ -42,6 +43,7 @@ ARGS = {
     Op.SUM: (i, build.entry(y, i), ONE, n),
     Op.PRODUCT: (i, build.entry(y, i), ONE, n),
     Op.ENTRYWISE: (i, j, build.multiply(i, build.entry(X, i, j)), n, p),
+    Op.INTEGRAL: (a, SQUARE, ZERO, c),
     Op.DERIVATIVE: (a, SQUARE, a),
     Op.LIMIT: (a, SQUARE, ZERO),
     Op.OPTIMUM: (a, SQUARE),
@@ -72,6 +74,10 @@ NODES = [
 def in_normal_form(term):
     context = root_goal(problem_about(term)).context()
     return context.fact(term) if term.op in STATEMENTS else express(context.read(term))
+
+
+def is_special_function(term):
+    return term.op is Op.FUNCTION and not FUNCTIONS[term.data].is_word and not FUNCTIONS[term.data].indicates
 
 
 def in_numpy(term):
@@ -106,6 +112,8 @@ def test_these_handle_a_node_or_refuse_it(name):
         except SymriskError:
             continue
     wanted = [term for term in NODES if term.op in (Op.FUNCTION, Op.ENTRYWISE, Op.NAMED)]
+    if name == "numpy":  # NumPy has no Γ and no Φ
+        wanted = [term for term in wanted if not any(map(is_special_function, subterms(term)))]
     assert [term for term in wanted if term not in handled] == []
 
 

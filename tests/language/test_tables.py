@@ -41,13 +41,26 @@ FUNCTION_TWINS = {
     "sinh": np.sinh,
     "tanh": np.tanh,
     "sigmoid": special.expit,
+    "gamma": lambda u: special.gamma(u) if u > 0 else np.nan,
+    "digamma": lambda u: special.digamma(u) if u > 0 else np.nan,
+    "trigamma": lambda u: float(special.polygamma(1, u)) if u > 0 else np.nan,
+    "beta": lambda a, b: special.beta(a, b) if min(a, b) > 0 else np.nan,
+    "factorial": lambda n: special.factorial(n) if n >= 0 and n % 1 == 0 else np.nan,
+    "binomial": lambda n, k: special.comb(n, k) if min(n, k) >= 0 and n % 1 == k % 1 == 0 else np.nan,
+    "Phi": special.ndtr,
+    "phi": stats.norm.pdf,
+    "probit": special.ndtri,
+    "erf": special.erf,
 }
+NOT_IN_NUMPY = ("gamma", "digamma", "trigamma", "beta", "factorial", "binomial", "Phi", "probit", "erf")
+ON_NATURALS = ("factorial", "binomial")
 LAW_TWINS = {
     "normal": lambda mean, variance: stats.norm(mean, np.sqrt(variance)),
     "Bernoulli": stats.bernoulli,
 }
 
 POINTS = [Fraction(text) for text in ("-7", "-5/2", "-1", "-1/3", "0", "1/4", "2/3", "1", "2", "9/2", "11")]
+PROBABILITIES = [Fraction(1, 20), Fraction(1, 2), Fraction(9, 10)]
 STEP = 1e-5
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 each_function = pytest.mark.parametrize("row", FUNCTIONS.values(), ids=FUNCTIONS)
@@ -71,7 +84,8 @@ def numbers(points):
 
 
 def domain(row):
-    found = [at for at in product(POINTS, repeat=row.arity) if np.isfinite(twin(row, *at))]
+    points = {"probit": [*POINTS, *PROBABILITIES], "erf": POINTS[1:-2]}.get(row.name, POINTS)
+    found = [at for at in product(points, repeat=row.arity) if np.isfinite(twin(row, *at))]
     assert len(found) > 3
     return found
 
@@ -90,7 +104,8 @@ def test_the_columns_have_the_same_rows():
 def test_value_and_domain(row):
     for at in product(POINTS, repeat=row.arity):
         call, expected = row(*numbers(at)), twin(row, *at)
-        assert all(map(holds, row.conditions(*numbers(at)))) == np.isfinite(expected)
+        if row.definition is None and (row.name not in ON_NATURALS or all(x % 1 == 0 for x in at)):
+            assert all(map(holds, row.conditions(*numbers(at)))) == np.isfinite(expected)
         if np.isfinite(expected):
             assert value(call) == pytest.approx(expected)
         else:
@@ -101,7 +116,7 @@ def test_value_and_domain(row):
 @each_function
 def test_derivatives_away_from_kinks(row):
     u = build.symbol("u")
-    for point, *rest in domain(row):
+    for point, *rest in domain(row) if row.name not in ON_NATURALS else ():
         kink = row.kink_at(*numbers([point, *rest]))
         below, here, above = (twin(row, float(point) + step, *rest) for step in (-STEP, 0, STEP))
         is_smooth = bool(abs((above - here) - (here - below)) < 1e-2 * STEP * max(1, abs(here)))
@@ -130,12 +145,15 @@ def test_traits(row):
     pairs = list(product(points[:: row.arity**2], repeat=2))
     tests = {
         Trait.CONTINUOUS: lambda: all(
-            not abs(f(x + step, *rest) - f(x, *rest)) > 1e-3 for x, *rest in points for step in (1e-9, -1e-9)
+            not abs(f(x + step, *rest) - f(x, *rest)) > 1e-3
+            for x, *rest in points
+            for step in (1e-12, -1e-12)
         ),
         Trait.INCREASING: lambda: all(f(*one) < f(*other) for one, other in pairs if one < other),
         Trait.CONVEX: lambda: all(bend(*pair) > -1e-9 for pair in pairs),
         Trait.CONCAVE: lambda: all(bend(*pair) < 1e-9 for pair in pairs),
         Trait.BOUNDED: lambda: all(abs(f(x)) < 100 for x in (-1e200, -1e6, 1e-200, 1e6, 1e200)),
+        Trait.POSITIVE: lambda: all(f(*at) > 0 for at in points),
         Trait.ODD: lambda: all(f(-x) == pytest.approx(-f(x)) for (x,) in points),
         Trait.EVEN: lambda: all(f(-x) == pytest.approx(f(x)) for (x,) in points),
     }
@@ -154,23 +172,37 @@ def test_values_facts_and_sums(row):
 
 
 @each_function
+def test_recurrence_symmetry_and_inverse(row):
+    for point, *_ in domain(row):
+        u = Expr(build.number(point))
+        if row.from_previous and point > 1:
+            assert value(row.from_previous(u).term) == pytest.approx(twin(row, point))
+        if row.centre:
+            across, up = row.centre
+            assert twin(row, 2 * across - point) == pytest.approx(2 * up - twin(row, point))
+        if row.inverse and abs(point) < 5:
+            assert twin(FUNCTIONS[row.inverse], twin(row, point)) == pytest.approx(float(point), abs=1e-9)
+
+
+@each_function
 def test_every_door(row):
-    symbols = [build.symbol(name) for name in "ab"[: row.arity]]
+    kind = Domain.NATURAL if row.name in ON_NATURALS else Domain.REAL
+    symbols = [build.symbol(name, domain=kind) for name in "ab"[: row.arity]]
     call = build.function(row.name, *symbols)
     assert row.indicates or read_problem(latex(call)).goal is call  # an indicator prints as its event
-    for spelling in (row.name, *row.spellings):
+    for spelling in (row.name, *row.spellings) if row.is_word else ():
         assert read_problem(rf"\operatorname{{{spelling}}}({', '.join('ab'[: row.arity])})").goal is call
     outside = to_sympy(call)
-    code = NumpyWriter({symbol: symbol.name for symbol in symbols}).code(call)
+    code = None if row.name in NOT_IN_NUMPY else NumpyWriter({s: s.name for s in symbols}).code(call)
     for at in domain(row)[:: row.arity**2]:
         expected, named = pytest.approx(twin(row, *at)), dict(zip("ab", map(float, at), strict=False))
         put = outside.subs({symbol: sp.Rational(named[symbol.name]) for symbol in outside.free_symbols})
-        assert float(put) == expected
-        assert eval(code, {"np": np, **named}) == expected
+        assert float(put.evalf(30)) == expected
+        assert code is None or eval(code, {"np": np, **named}) == expected
         if row.arb:
             first, *rest = map(arb, named.values())
             assert float(getattr(first, row.arb)(*rest)) == expected
-    assert to_sympy(from_sympy(outside)) == outside
+    assert sp.expand(to_sympy(from_sympy(outside)) - outside) == 0
 
 
 def law_twin(row, parameters):

@@ -23,7 +23,7 @@ GIVEN = [
     [
         (r"1 + \|x\|_1", "norm with subscript 1", r"\|x\|_1"),
         (r"\|A\|_2", "spectral norm", r"\|A\|_2"),
-        (r"\int a", "an integral", r"\int"),
+        (r"\oint a", "contour integral", r"\oint"),
         (r"a \approx b", "an approximation", r"\approx"),
         (r"\tan a", "outside the language", r"\tan"),
         (r"MSE(u)", "no given declares or defines", "MSE"),

@@ -8,17 +8,25 @@ from fractions import Fraction
 from symrisk.caches import per_call
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import indicators
-from symrisk.kernel.normal_form.atoms import Kind
-from symrisk.kernel.normal_form.poly import Atom, Poly, constant, make_atom, of, product, total
+from symrisk.kernel.normal_form.atoms import Kind, Sign
+from symrisk.kernel.normal_form.poly import Atom, Poly, constant, evident_sign, make_atom, of, product, total
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
-from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp, log_abs, rational_power
+from symrisk.kernel.normal_form.scalar_functions import (
+    PI,
+    abs_power,
+    exp,
+    is_integer,
+    log_abs,
+    rational_power,
+)
 from symrisk.language import Op, Term, build, subterms
-from symrisk.language.functions import FUNCTIONS, Trait, called
+from symrisk.language.functions import FUNCTIONS, ScalarFunction, Trait, called
 from symrisk.language.table_formulas import Expr, term_of
 
 U, V = build.symbol("u"), build.symbol("v")  # stand for the arguments in a formula of the table
 _HALF = Fraction(1, 2)
-_MOST_HEAVIER = 32
+_MOST_HEAVIER, _MOST_STEPS, _MOST_CHOSEN = 32, 200, 12
+Signs = Callable[[Poly], Sign]
 
 # The functions whose algebra the normal form knows. A call of any other is one CALL atom.
 _ELEMENTARY: dict[str, Callable[..., Poly]] = {
@@ -33,8 +41,12 @@ _ELEMENTARY: dict[str, Callable[..., Poly]] = {
 }
 
 
-def call(name: str, *arguments: Poly) -> Poly:
-    """The caller knows that the arguments are in the function's domain."""
+def call(name: str, *arguments: Poly, signs: Signs = evident_sign) -> Poly:
+    """The caller knows that the arguments are in the function's domain, and that `signs` is right."""
+    if name == "factorial":
+        return call("gamma", arguments[0] + 1, signs=signs)
+    if name == "binomial" and (value := _binomial(*arguments, signs=signs)) is not None:
+        return value
     if name in _ELEMENTARY:
         return _ELEMENTARY[name](*arguments)
     row, arguments = FUNCTIONS[name], tuple(map(cancel, arguments))
@@ -45,10 +57,59 @@ def call(name: str, *arguments: Poly) -> Poly:
             return call(name, -first) * (-1 if Trait.ODD in row.traits else 1)
         if first in _special_values(name):
             return _special_values(name)[first]
+        if (value := _by_symmetry(row, first)) is not None:
+            return value
+        if row.from_previous and signs(first - 1) is Sign.POSITIVE and _whole_part(first) < _MOST_STEPS:
+            return _from_lowest(row, first, signs)
     # Rewriting goes from heavy to light, so from f(u + v) and f(2u) to f(u) and f(v).
     size = sum(1 + int(2 * abs(Fraction(number))) for number in first.terms.values())
     heavier = min(max(size, 1), _MOST_HEAVIER)
-    return of(make_atom(Kind.CALL, arguments, name, label=f"{name}:", heavier=heavier))
+    sign = Sign.POSITIVE if Trait.POSITIVE in row.traits else Sign.UNKNOWN
+    return of(make_atom(Kind.CALL, arguments, name, label=f"{name}:", sign=sign, heavier=heavier))
+
+
+def _by_symmetry(row: ScalarFunction, argument: Poly) -> Poly | None:
+    """Φ(Φ⁻¹(u)) is u, and Φ(-u) is 1 - Φ(u)."""
+    inner = argument.atom
+    if inner is not None and inner.kind is Kind.CALL and inner.data == row.inverse:
+        return inner.args[0]
+    if row.centre is None:
+        return None
+    across, up = row.centre
+    offset = argument - across
+    if not offset:
+        return constant(up)
+    return -call(row.name, -offset + across) + 2 * up if offset.terms[max(offset.terms)] < 0 else None
+
+
+def _whole_part(argument: Poly) -> int:
+    return int(argument.terms.get(((), ()), 0))
+
+
+def _from_lowest(row: ScalarFunction, argument: Poly, signs: Signs) -> Poly:
+    """Γ(a + 2) is (a + 1)aΓ(a), if a is the lowest such argument that is known to be positive."""
+    steps = 1
+    while steps < _MOST_STEPS and signs(argument - steps - 1) is Sign.POSITIVE:
+        steps += 1
+    u = Expr(U)
+    previous, step = row((u - 1).term), row.from_previous(u).term if row.from_previous else U
+    value = call(row.name, argument - steps, signs=lambda _: Sign.UNKNOWN)
+    for left in reversed(range(steps)):
+        value = formula(step, {U: argument - left, previous: value})
+    return value
+
+
+def _binomial(top: Poly, bottom: Poly, *, signs: Signs) -> Poly | None:
+    """None while it is not known whether the lower number exceeds the upper, which makes it 0."""
+    for chosen in (bottom.number, (top - bottom).number) if is_integer(top) else ():
+        if chosen in range(_MOST_CHOSEN):
+            return product((top - k) * Fraction(1, k + 1) for k in range(int(chosen or 0)))
+    if signs(bottom - top) is Sign.POSITIVE:
+        return constant(0)
+    if not signs(top - bottom):
+        return None
+    whole, part, rest = (call("factorial", count, signs=signs) for count in (top, bottom, top - bottom))
+    return whole * reciprocal(part) * reciprocal(rest)
 
 
 @per_call
@@ -78,7 +139,8 @@ def facts(name: str) -> list[Term]:
     """The relations in U and V that the table states of a function."""
     row, u, v = FUNCTIONS[name], Expr(U), Expr(V)
     of_sum = [Expr(row(build.add(U, V))).equals(row.of_sum(u, v))] if row.of_sum else []
-    return [fact.term for fact in (*row.facts(u), *of_sum)]
+    step = [Expr(row(U)).equals(row.from_previous(u))] if row.from_previous else []
+    return [fact.term for fact in (*row.facts(u), *of_sum, *step)]
 
 
 def formula(term: Term, values: Mapping[Term, Poly]) -> Poly:

@@ -12,7 +12,7 @@ from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import calls, index_ranges, inverses, scalar_functions, sums
 from symrisk.kernel.normal_form.assumptions import Assumptions, is_random
-from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.expectation import Randomness
@@ -21,6 +21,7 @@ from symrisk.kernel.normal_form.poly import (
     Atom,
     Poly,
     constant,
+    evident_sign,
     identity,
     of,
     of_size,
@@ -97,6 +98,24 @@ class Translator:
             scalar_functions.is_counting(integer - one - other) for one, other in combinations(gaps, 2)
         )
 
+    def sign_of(self, scalar: Poly) -> Sign:
+        """What its terms show, with one arithmetic hypothesis or with those about integers."""
+        found = [evident_sign(scalar)]
+        found += [max(sign, rest) for gap, sign in self._gaps if (rest := evident_sign(scalar - gap))]
+        if max(found) is not Sign.POSITIVE and scalar_functions.is_integer(scalar) and self.entails(scalar):
+            return Sign.POSITIVE if self.entails(scalar - 1) else Sign.NONNEGATIVE
+        return max(found)
+
+    @cached_property
+    def _gaps(self) -> list[tuple[Poly, Sign]]:
+        signed = {symbol: of(self.setting.atom(symbol)) for symbol in self.setting.signs}
+        plain = Translator(Assumptions(()), bound=signed)
+        return [
+            (plain(left) - plain(right), Sign.POSITIVE if sign == ">" else Sign.NONNEGATIVE)
+            for left, sign, right in self.setting.inequalities
+            if all(map(_is_polynomial_node, subterms(left, right)))
+        ]
+
     def is_within(self, position: Poly, count: Poly) -> bool:
         """Whether a position is known to be one of 1, ..., count."""
         atom = position.atom
@@ -159,6 +178,13 @@ class Translator:
 
 
 _ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
+
+
+def _is_polynomial_node(term: Term) -> bool:
+    if term.op is Op.DIVIDE:
+        _, denominator = term.args
+        return term.is_scalar and denominator.op is Op.NUMBER and denominator is not ZERO
+    return term.is_scalar and term.op in _ARITHMETIC
 
 
 def _constant(_: Translator, term: Term) -> Poly:
@@ -259,7 +285,7 @@ def _function(read: Translator, term: Term) -> Poly:
         )
     if name == "log" and inner.op is Op.DETERMINANT and is_diagonal(read(inner.args[0])):
         return trace(on_diagonal(read(inner.args[0]), scalar_functions.log_abs))
-    return calls.call(name, *map(read, term.args))
+    return calls.call(name, *map(read, term.args), signs=read.sign_of)
 
 
 def _entrywise(read: Translator, term: Term) -> Poly:

@@ -97,7 +97,7 @@ def _folded(name: str, *values: Term) -> Term:
 
 
 def _table_function(name: str, arity: int) -> Operator:
-    if arity == 2:
+    if name in ("max", "min"):
         return Operator(Signature.ENTRYWISE, _plain(partial(_folded, name)), None)
     return Operator(Signature.ENTRYWISE, _plain(partial(derived.entrywise_call, name)), arity)
 
@@ -119,10 +119,10 @@ OPERATORS = {
         Signature.ALIKE_TO_SCALAR, lambda sizes, *pair: build.node(Op.INNER, *sizes.alike(pair)), 2
     ),
     "hadamard": Operator(Signature.ALIKE, lambda sizes, *pair: derived.hadamard(*sizes.alike(pair)), 2),
+    "binomial": Operator(Signature.SCALARS, _plain(partial(build.function, "binomial")), 2),
     "Corr": Operator(Signature.SCALARS, _plain(_correlation), 2),
     "kron": Operator(Signature.ANY, arity=2),
-    "factorial": Operator(Signature.SCALARS),
-    "binom": Operator(Signature.SCALARS, arity=2),
+    "factorial": Operator(Signature.SCALARS, _plain(partial(derived.entrywise_call, "factorial"))),
     "indicator": Operator(Signature.ANY_TO_SCALAR),
     **dict.fromkeys(("intersection", "union", "difference"), Operator(Signature.ANY_TO_SCALAR, arity=2)),
     "and": Operator(Signature.ANY_TO_SCALAR, arity=None),
