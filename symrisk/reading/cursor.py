@@ -43,7 +43,8 @@ class Cursor:
         return token.text in texts and token.kind == kind
 
     def take(self, *texts: str, kind: str = "sign") -> bool:
-        found = self.at(*texts, kind=kind)
+        token = self.tokens[self.position]
+        found = token.text in texts and token.kind == kind
         self.position += found
         return found
 

@@ -41,7 +41,7 @@ def variable(context: Names, node: Node) -> Term:
 
 
 def _check_undeclared(context: Names, node: Node, name: Name) -> None:
-    if context.peek(name.role("()")) or name.key in OPERATORS.keys() - {"E"}:
+    if context.peek(name.role("()")) or (name.key in OPERATORS and name.key != "E"):
         raise node.refused(f"{node.written} is a function, and needs an argument")
     whole = context.peek(name._replace(key=name.key.removesuffix("^{*}")))
     if isinstance(whole, Term) and not whole.is_scalar:

@@ -128,7 +128,10 @@ class Node(NamedTuple):
 
 
 def spanning(kind: Tag, *args: Node, text: str = "") -> Node:
-    return Node(kind, args[0].source, min(a.start for a in args), max(a.end for a in args), args, text)
+    start, end = args[0].start, args[0].end
+    for arg in args[1:]:
+        start, end = min(start, arg.start), max(end, arg.end)
+    return Node(kind, args[0].source, start, end, args, text)
 
 
 def walk(*roots: Node) -> Iterator[Node]:
@@ -137,7 +140,8 @@ def walk(*roots: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(node.args))
+        if node.args:
+            pending += node.args[::-1]
 
 
 def items(node: Node, kind: Tag) -> tuple[Node, ...]:

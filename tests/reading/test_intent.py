@@ -191,3 +191,8 @@ def test_sympy_is_read_by_the_same_rules():
     assert symrisk.prove(Relation(sp.Derivative(a, z), "=", 2 * z), ["z := x + y", "a := z^2"])
     positive = sp.Symbol("t", nonnegative=True)
     assert symrisk.derive(ArgMin((positive + 1) ** 2, positive)).result == 0
+
+
+def test_a_gradient_of_a_name_fits_before_the_equations_that_shape_it():
+    given = [r"X \in \mathbb{R}^{n \times n}", r"L = \|r\|^2", "r = Xw - y"]
+    assert symrisk.prove(r"\nabla_w L = 2X^T r", given).status == "proved"

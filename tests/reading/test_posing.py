@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from symrisk.reading.resolver import (
@@ -144,6 +146,15 @@ def test_undeclared_names_fit_beside_declared_ones():
     n, p = map(tree.variable, "np")
     shapes = infer_shapes([resolve("y - Xb").tree], {Symbol("X"): Declared(Form.MATRIX, (n, p))})
     assert (shapes.of[Symbol("y")], shapes.of[Symbol("b")]) == ((n, tree.ONE), (p, tree.ONE))
+
+
+@pytest.mark.parametrize("slope", [r"\nabla_w L", r"\frac{\partial L}{\partial w}"])
+def test_the_order_of_the_trees_does_not_change_the_shapes(slope):
+    n = tree.variable("n")
+    trees = [resolve(text).tree for text in (slope + " = 2X^T r", r"L = \|r\|^2", "r = Xw - y")]
+    for order in permutations(trees):
+        shapes = infer_shapes(order, {Symbol("X"): Declared(sizes=(n, n))})
+        assert (shapes.of[Symbol("L")].form, shapes.of[Symbol("w")]) == (Form.SCALAR, (n, tree.ONE))
 
 
 def test_a_misfit_names_the_tree_and_the_sizes_that_clash():

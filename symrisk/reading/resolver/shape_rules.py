@@ -53,7 +53,8 @@ class ShapePass(SizeClasses):
 
     def run(self, trees: Sequence[Expr]) -> None:
         self.pins = any(isinstance(part, tree.Matrix) for part in tree.walk(*trees))
-        for position, root in enumerate(trees):
+        # The shape of a derivative depends on which of its parts are scalars, and the other trees may say.
+        for position, root in sorted(enumerate(trees), key=lambda numbered: _has_derivative(numbered[1])):
             self._indices = {}
             try:
                 self.shape(root)
@@ -354,6 +355,8 @@ class ShapePass(SizeClasses):
         return None if is_infinite or expr.first == tree.ZERO or isinstance(expr.first, tree.Negate) else size
 
     def _derivative(self, expr: tree.Derivative, body: Pair, variable: Pair) -> Pair:
+        if expr.at.text in ("nabla", "nabla2"):
+            self.may_be_one(body, expr)
         if self.width(*body) and not self.width(*variable):
             return body
         if self.width(*body) == Width.SURE:  # a Jacobian, in either layout
@@ -378,6 +381,10 @@ class ShapePass(SizeClasses):
             self.square(expr.subject)
         else:
             self.shapes(expr.args)
+
+
+def _has_derivative(root: Expr) -> bool:
+    return any(isinstance(part, tree.Derivative) for part in tree.walk(root))
 
 
 def _without_exponent(expr: Expr) -> Expr | None:
