@@ -61,6 +61,9 @@ class _WithoutOverflow:
         value, has_changed = self.plain._xreplace(rule)
         return without_overflow(value), has_changed
 
+    def _eval_simplify(self, **options: Any) -> Any:
+        return without_overflow(sp.simplify(self.plain, **options))
+
     def _numpycode(self, printer: Any) -> str:
         symbols = Symbols(self)
         try:

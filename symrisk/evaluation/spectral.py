@@ -30,6 +30,7 @@ from symrisk.evaluation.words import (
     Dense,
     Filtered,
     Unknown,
+    Weights,
     Word,
     entries_of,
     is_constant,
@@ -149,6 +150,10 @@ class _Spectral(Arithmetic[Value]):
         if rows == columns == 1:
             return build.number(entry)
         return Combination(rows, columns, {(Dense(np.ones((rows, columns))),): ONE} if entry else {})
+
+    def diagonal_matrix(self, column: Value) -> Value:
+        weights = Weights(_entries(_matrix(column)))
+        return Combination(weights.size, weights.size, {(weights,): ONE})
 
     def add(self, summands: Sequence[Value]) -> Value:
         if isinstance(first := summands[0], Term):

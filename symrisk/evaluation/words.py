@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from symrisk.evaluation.arrays import EPSILON, array_term, finite, float_term, without_noise
+from symrisk.evaluation.arrays import EPSILON, array_term, finite, float_term
 from symrisk.evaluation.floats import Floats, chained, in_floats, scalars
 from symrisk.evaluation.scalar_terms import product_of
 from symrisk.language import ONE, Domain, Op, Term, build, substitute
@@ -75,11 +75,33 @@ class Complement:
     def T(self) -> Complement:
         return self
 
+    @property
+    def size(self) -> int:
+        return len(self.basis.vectors)
+
     def times(self, matrix: np.ndarray) -> np.ndarray:
         vectors = self.basis.vectors
         rest = matrix - vectors @ (vectors.T @ matrix)
         is_noise = np.abs(rest).max(0) <= max(len(vectors), 16) * EPSILON * np.abs(matrix).max(0)
         return np.where(is_noise, 0.0, rest)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A known diagonal matrix, which may be far too large to write out."""
+
+    column: np.ndarray
+
+    @property
+    def T(self) -> Weights:
+        return self
+
+    @property
+    def size(self) -> int:
+        return len(self.column)
+
+    def times(self, matrix: np.ndarray) -> np.ndarray:
+        return self.column * matrix
 
 
 @dataclass(frozen=True)
@@ -93,7 +115,7 @@ class Unknown:
         return Unknown(self.term.args[0] if self.term.op is Op.TRANSPOSE else build.transpose(self.term))
 
 
-Factor = Dense | Filtered | Complement | Unknown
+Factor = Dense | Filtered | Complement | Weights | Unknown
 Word = tuple[Factor, ...]  # their product; the empty word is the identity
 
 
@@ -125,7 +147,7 @@ class _Diagonal:
     column: Term
 
 
-_Constant = np.ndarray | Complement
+_Constant = np.ndarray | Complement | Weights
 _Part = _Constant | _Diagonal | Unknown
 
 
@@ -152,22 +174,19 @@ def _column(factor: Filtered) -> Term:
 
 
 def _multiplied(run: Sequence[_Constant]) -> np.ndarray:
-    """A complement is applied to its neighbours, and written out only if it has none."""
-    at = next((at for at, part in enumerate(run) if isinstance(part, Complement)), None)
-    if at is None:
-        return chained([part for part in run if isinstance(part, np.ndarray)])
-    complement, before, after = run[at], run[:at], run[at + 1 :]
-    assert isinstance(complement, Complement)
-    if before and (not after or _rows(before[0]) < _columns(after[-1])):
-        return _multiplied([complement.times(_multiplied(before).T).T, *after])
-    if after:
-        return _multiplied([*before, complement.times(_multiplied(after))])
-    vectors = complement.basis.vectors
-    return without_noise(np.eye(len(vectors)) - vectors @ vectors.T, np.ones(1))
+    """A factor that is no array is applied to its neighbours, and written out only if it has none."""
+    for at, factor in enumerate(run):
+        if isinstance(factor, np.ndarray):
+            continue
+        before, after = run[:at], run[at + 1 :]
+        if before and (not after or _rows(before[0]) < _columns(after[-1])):
+            return _multiplied([factor.times(_multiplied(before).T).T, *after])
+        return _multiplied([*before, factor.times(_multiplied(after) if after else np.eye(factor.size))])
+    return chained([part for part in run if isinstance(part, np.ndarray)])
 
 
 def _rows(part: _Constant) -> int:
-    return len(part.basis.vectors if isinstance(part, Complement) else part)
+    return len(part) if isinstance(part, np.ndarray) else part.size
 
 
 def _columns(part: _Constant) -> int:
@@ -230,7 +249,7 @@ def trace_term(word: Word) -> Term:
 
 
 def _constant_trace(parts: Sequence[_Part]) -> Term:
-    run = [part for part in parts if isinstance(part, np.ndarray | Complement)]
+    run = [part for part in parts if not isinstance(part, _Diagonal | Unknown)]
     turn = min(range(len(run)), key=lambda at: _rows(run[at]))
     *rest, last = [*run[turn:], *run[:turn]]
     halves = [_multiplied(half) for half in (rest, [last]) if half]

@@ -173,11 +173,7 @@ class ArrayQuantity(Quantity):
     @cached_property
     def entries(self) -> list[Any]:
         numbers, epsilon, is_measured = self.table
-        if numbers.size > MOST_ENTRIES:
-            raise LimitError(
-                f"{self.name} has more than {MOST_ENTRIES} entries, which is too many for exact arithmetic; "
-                "for a numerical result, pass X as an array of floats"
-            )
+        _require_few_entries(self)
         if epsilon is None:
             return numbers.ravel().tolist()
         return nearby_fractions(self.floats, epsilon) if is_measured else list(map(exact, numbers.flat))
@@ -195,6 +191,41 @@ class ArrayQuantity(Quantity):
 
     def __str__(self) -> str:
         return str(self.floats.squeeze()) if self.is_measured else super().__str__()
+
+
+class DiagonalQuantity(Quantity):
+    """The diagonal matrix of an array that has no negative entry."""
+
+    def __init__(self, column: ArrayQuantity) -> None:
+        super().__init__(column.name, (column.count, column.count), None)
+        self._column, self.labels = column, column.labels
+        self.epsilon, self.is_measured = column.epsilon, column.is_measured
+
+    @cached_property
+    def entries(self) -> list[Any]:
+        _require_few_entries(self)
+        entries: list[Any] = [0] * self.count
+        entries[:: self._column.count + 1] = self._column.entries
+        return entries
+
+    @property
+    def count(self) -> int:
+        return self._column.count**2
+
+    @cached_property
+    def array_term(self) -> Term:
+        return build.node(Op.DIAGONAL_MATRIX, self._column.array_term)
+
+    def __str__(self) -> str:
+        return str(self._column)
+
+
+def _require_few_entries(quantity: Quantity) -> None:
+    if quantity.count > MOST_ENTRIES:
+        raise LimitError(
+            f"{quantity.name} has more than {MOST_ENTRIES} entries, which is too many for exact arithmetic; "
+            "for a numerical result, pass X as an array of floats"
+        )
 
 
 def _symbolic(value: Any, name: str) -> Quantity:
@@ -245,6 +276,8 @@ def semidefinite(value: Any, name: str) -> Quantity:
     size = quantity.shape[0]
     if size != quantity.shape[1]:
         raise ShapeError(f"{name} is {_described(*quantity.shape)}, but it must be a square matrix")
+    if isinstance(quantity, DiagonalQuantity):
+        return quantity
     if _is_judged_in_floats(quantity):
         _require_nearly_semidefinite(quantity, name)
         return quantity

@@ -23,7 +23,13 @@ from symrisk.language.build import (
     transpose,
 )
 from symrisk.linear_algebra.numeric_input import tolerance
-from symrisk.linear_algebra.quantities import ArrayQuantity, Quantity, nonnegative, semidefinite
+from symrisk.linear_algebra.quantities import (
+    ArrayQuantity,
+    DiagonalQuantity,
+    Quantity,
+    nonnegative,
+    semidefinite,
+)
 from symrisk.linear_algebra.zero_test import as_real
 from symrisk.models.affine_maps import AffineMap, Estimator, combined
 from symrisk.models.coded import Coded
@@ -118,9 +124,7 @@ def _as_square(weights: Any) -> Quantity:
         weights = quantity.table.numbers.ravel()
         for at in np.flatnonzero(weights < 0).tolist():
             nonnegative(weights[at], f"weights[{at}]")
-        return ArrayQuantity("weights", quantity.table._replace(numbers=np.diag(weights))).labelled(
-            quantity.labels
-        )
+        return DiagonalQuantity(quantity)
     if quantity.shape[1] != 1 or quantity.entries is None:
         return quantity
     for at, weight in enumerate(quantity.entries):

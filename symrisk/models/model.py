@@ -168,6 +168,8 @@ class LinearModel:
         rule = estimator.rule(letters, design)
         gaps = [build.subtract(build.multiply(design, rule.matrix), build.identity(design.shape.rows))]
         gaps += [build.multiply(design, rule.offset)] if rule.offset else []
+        if letters.is_numerical and letters.rank(design) != self._design.shape[0]:
+            return False
         if letters.is_numerical:
             # The design's singular vectors cancel exactly, so only other matrices leave rounding error.
             precisions = (q.epsilon or EPSILON for q in estimator.quantities() if q.shape != (1, 1))

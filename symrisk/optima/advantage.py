@@ -15,6 +15,8 @@ from symrisk.deriving.derivation import Typeset
 from symrisk.deriving.line_proofs import certify
 from symrisk.deriving.reasons import listed
 from symrisk.errors import Undecided
+from symrisk.evaluation.arrays import float_term
+from symrisk.evaluation.floats import in_floats
 from symrisk.kernel import Goal, Theorem, negation, root_goal
 from symrisk.kernel.normal_form.rational_functions import factorise
 from symrisk.language import ONE, ZERO, Term, build
@@ -70,6 +72,8 @@ class Advantage(Typeset):
         if isinstance(self.statement, bool):
             words = ("not ", "") if self.study.conditions else ("never ", "always ")
             return (f"The first is {words[self.statement]}lower.",)
+        if self.is_numerical and self.statement.data in ("<", ">") and not self.statement.args[1].free:
+            return ("The first is lower where ", *_roughly(self.statement), ".")
         return ("The first is lower exactly when ", self.statement, ".")
 
     def paragraphs(self, form: str) -> list[str]:
@@ -106,7 +110,8 @@ class NumericalAdvantage(Advantage):
 
 def _roughly(comparison: Term) -> Prose:
     variable, edge = comparison.args
-    return (variable, f" is {'above' if comparison.data == '>' else 'below'} {rounded(edge.data)}")
+    side, number = "above" if comparison.data == ">" else "below", float_term(in_floats(edge).item()).data
+    return (variable, f" is {side} {rounded(number)}")
 
 
 def beats(

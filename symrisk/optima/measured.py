@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from symrisk.errors import IllFormed, Undecided
-from symrisk.evaluation.array_names import array_of, arrays_in, is_known
+from symrisk.errors import Undecided
+from symrisk.evaluation.array_names import array_of, arrays_in
 from symrisk.evaluation.arrays import float_term
 from symrisk.kernel.limits import MINUS_INFINITY
 from symrisk.language import Op, Term, build, substitute, subterms
@@ -33,12 +32,8 @@ def prepared(study: Study) -> tuple[Study, bool]:
 
     Otherwise it is for the prover: with float coefficients, or with exact matrices near the measured ones.
     """
-    numerics, known = Numerics(), [fact for fact in study.hypotheses if is_known(fact)]
-    for fact in known:
-        if not numerics.holds([fact], {}):
-            raise IllFormed(f"the values break an assumption, which comes to {_compared(fact, numerics)}")
-    closed = replace(study.in_closed_form(), hypotheses=tuple(h for h in study.hypotheses if h not in known))
-    small = closed.changed(lambda term: _reduced(term, numerics))
+    numerics = Numerics()
+    small = study.in_closed_form().changed(lambda term: _reduced(term, numerics))
     if not arrays_in(*small.terms):
         return small, False
     is_one_scalar = len(small.variables) == 1 and small.variables[0].is_scalar and not small.parameters
@@ -55,11 +50,6 @@ def prepared(study: Study) -> tuple[Study, bool]:
         raise Undecided(f"with this much measured data, only one scalar can vary{advice}")
     exact = {array: _nearby_matrix(array) for array in arrays}
     return study.changed(lambda term: substitute(term, exact)), False
-
-
-def _compared(fact: Term, numerics: Numerics) -> str:
-    left, right = (float_term(numerics.value(side, {})) for side in fact.args)
-    return text(build.relation(left, fact.data, right))
 
 
 def _reduced(term: Term, numerics: Numerics) -> Term:

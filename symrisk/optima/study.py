@@ -10,6 +10,7 @@ from typing import Any
 
 from symrisk.bridge import Posed
 from symrisk.bridge.numerical import numerical_to_sympy, rounded
+from symrisk.bridge.rational_functions import without_overflow
 from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.deriving import derivation, reasons
 from symrisk.deriving.derivation import in_words
@@ -72,7 +73,7 @@ class Study:
         if arrays_in(term):
             return numerical_to_sympy(term, self.posed.symbols)
         value = self.posed.to_sympy(term)
-        return rounded(value) if self.is_numerical else value
+        return without_overflow(rounded(value) if self.is_numerical else value)
 
     def inheriting(self, conditions: Sequence[Term]) -> Study:
         new = [c for c in dict.fromkeys(conditions) if c not in (*self.constraints, *self.hypotheses)]

@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from symrisk.bridge import Posed, from_sympy
 from symrisk.errors import IllFormed, InputError
+from symrisk.evaluation.array_names import array_of, arrays_in, is_array
+from symrisk.evaluation.arrays import singular_values
+from symrisk.evaluation.floats import in_floats
+from symrisk.evaluation.spectral import reduced
+from symrisk.kernel.normal_form.assumptions import upward
 from symrisk.language import Op, Term, build, substitute
+from symrisk.linear_algebra.numeric_input import asymmetry, is_nearly_semidefinite, tolerance
 from symrisk.models import Risk
 from symrisk.printing import text
 
@@ -43,6 +50,27 @@ def require_kept(statement: Term, fixed: Mapping[Term, Term], posed: Posed) -> N
     if sp.Rel(*map(posed.to_sympy, closed.args), _IN_SYMPY[closed.data]) is sp.false:
         values = ", ".join(f"{text(s)} = {text(value)}" for s, value in fixed.items() if s in statement.free)
         raise IllFormed(f"the values break an assumption: {text(statement)} fails at {values}")
+
+
+def require_true_of_arrays(statement: Term, values: Mapping[Term, Term]) -> None:
+    """Refuses measured values that break a relation by more than rounding error."""
+    if statement.op is Op.RELATION and not _nearly_holds(statement):
+        names = {array: build.symbol(s.name, *array.shape) for s, array in values.items() if is_array(array)}
+        raise IllFormed(f"the values break an assumption: {text(substitute(statement, names))} fails")
+
+
+def _nearly_holds(relation: Term) -> bool:
+    larger, sign, smaller = upward(relation)
+    left, right = (in_floats(reduced(side)) for side in (larger, smaller))
+    epsilon = max(array_of(array).epsilon for array in arrays_in(relation))
+    gap = left - right
+    is_equal = bool(np.abs(gap).max() <= tolerance(epsilon) * max(np.abs(left).max(), np.abs(right).max()))
+    if sign in ("=", "!="):
+        return is_equal == (sign == "=")
+    if sign in (">", ">="):
+        return bool((gap > 0).all()) or (is_equal and sign == ">=")
+    is_semidefinite = asymmetry(gap, epsilon) is None and is_nearly_semidefinite(gap, epsilon)
+    return is_semidefinite and (sign == "succeq" or len(singular_values(gap, epsilon).values) == len(gap))
 
 
 def in_scalars(statement: Term, posed: Posed) -> Iterator[Term]:

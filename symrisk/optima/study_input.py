@@ -17,7 +17,7 @@ from symrisk.bridge.operators import Statement
 from symrisk.code import problem_from
 from symrisk.code.functions import is_function
 from symrisk.errors import InputError, ShapeError
-from symrisk.evaluation.array_names import arrays_in, is_array
+from symrisk.evaluation.array_names import arrays_in, is_array, is_known
 from symrisk.evaluation.arrays import array_term
 from symrisk.language import Domain, Op, Problem, Term, build, substitute, transform
 from symrisk.language.problem import conjuncts
@@ -29,7 +29,14 @@ from symrisk.optima.curve import UNDEFINED, Curve, Piece
 from symrisk.optima.dependence import with_ties
 from symrisk.optima.named_symbols import assignment, chosen_variables, find, lookup
 from symrisk.optima.study import Study, free_symbols
-from symrisk.optima.study_conditions import conditions_of, in_scalars, is_count, require_kept, require_whole
+from symrisk.optima.study_conditions import (
+    conditions_of,
+    in_scalars,
+    is_count,
+    require_kept,
+    require_true_of_arrays,
+    require_whole,
+)
 from symrisk.printing import text
 
 PARTS = {"squared bias": "squared_bias", "variance": "variance", "noise": "noise", "total": "total"}
@@ -142,7 +149,16 @@ def _with_measured_data(study: Study, sources: Sequence[Any]) -> Study:
         name: m for setting in settings for name, m in setting.letters.ranks_used(setting.design).items()
     }
     measured |= {s: value for s, value in study.values.items() if is_array(value) and not value.is_column}
-    return replace(study, is_numerical=bool(settings or arrays_in(*study.terms)), measured=measured)
+    checked = [fact for fact in study.hypotheses if arrays_in(fact) and is_known(fact)]
+    for fact in checked:
+        require_true_of_arrays(fact, study.values)
+    return replace(
+        study,
+        hypotheses=tuple(fact for fact in study.hypotheses if fact not in checked),
+        inherited=tuple(fact for fact in study.inherited if fact not in checked),
+        is_numerical=bool(settings or arrays_in(*study.terms)),
+        measured=measured,
+    )
 
 
 def _as_array_if_measured(term: Term) -> Term:

@@ -73,7 +73,7 @@ def test_a_formula_that_does_not_overflow_is_ordinary_sympy():
     variance, plain = ridge([[1]]).variance, 1 / (lam + 1) ** 2
     assert variance == plain and plain == variance and hash(variance) == hash(plain)
     assert (variance.func, sp.srepr(variance), sp.factor(variance - plain)) == (sp.Pow, sp.srepr(plain), 0)
-    for same in (pickle.loads(pickle.dumps(variance)), (a * variance).subs(a, 1)):
+    for same in (pickle.loads(pickle.dumps(variance)), (a * variance).subs(a, 1), sp.simplify(variance)):
         assert sp.lambdify(lam, same)(np.array([10**12])) == pytest.approx([1e-24], rel=1e-9, abs=0)
 
 

@@ -388,6 +388,14 @@ def test_a_large_design():
     assert LinearModel(X.round(2), beta.round(), 1).is_numerical
 
 
+def test_a_tall_design_needs_no_square_matrix():
+    X, weights = normal(100_000, 3), np.abs(normal(100_000, seed=1))
+    model, A = LinearModel(X, np.ones(3), 1), np.linalg.solve(X.T * weights @ X, X.T * weights)
+    for point, expected in (({"at": [1, 0, 0]}, A[0] @ A[0]), ({"second_moment": np.eye(3)}, (A**2).sum())):
+        assert float(model.risk(LeastSquares(weights=weights), **point).variance) == close(expected)
+    assert not model.interpolates(LeastSquares())
+
+
 def test_floats_past_the_limits_of_exact_arithmetic():
     X = np.array([[1.5, 1, 0], [0, 2, 3]])
     risk = LinearModel(X, [1, -1, 2], 2).risk(GradientDescent(0.1, 10**6), at=[1, 1, 1])

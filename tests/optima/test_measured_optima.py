@@ -180,3 +180,23 @@ def test_values_that_break_a_given():
             [*MATRICES, r"\operatorname{rank}(X) = n"],
             values={"X": X, "y": X[:, 0], "b": BETA},
         )
+
+
+def test_a_general_risk_at_measured_values():
+    n, p = sp.symbols("n p", integer=True, positive=True)
+    design, beta, moment = (
+        sp.MatrixSymbol("X", n, p),
+        sp.MatrixSymbol("beta", p, 1),
+        sp.MatrixSymbol("M", p, p),
+    )
+    general = LinearModel(design, beta, 9).risk(Ridge(lam), second_moment=moment, noiseless=True)
+    found = minimize(general, lam, values={design: X, beta: BETA, moment: M})
+    assert (float(found.argmin), found.conditions) == (pytest.approx(BEST.x, rel=1e-6), [])
+    with pytest.raises(InputError, match="M ⪰ 0 fails"):
+        minimize(general, lam, values={design: X, beta: BETA, moment: M - np.eye(20) / 1000})
+
+
+def test_the_noise_at_which_ridge_wins():
+    found = beats(risk(Ridge(1000), sigma**2), risk(MinNorm(), sigma**2), sigma)
+    edge = brentq(lambda noise: ridge(1000, noise) - ridge(0, noise), 0, 1000)
+    assert float(found.condition.rhs) == pytest.approx(edge) and f"σ² is above {edge:.6g}." in str(found)
