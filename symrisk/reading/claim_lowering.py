@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from symrisk.budget import spend
+from symrisk.errors import InputError
 from symrisk.language import Op, Term
 from symrisk.reading import binders, calls, integrals, references, superscripts
 from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Written
@@ -23,7 +25,14 @@ _NAMING = {
 
 class ClaimNames(Names):
     def term(self, node: Node) -> Term:
-        return self.lowered(ClaimResolver(self).expr(node))
+        if node.kind not in _NAMING:
+            return self.lowered(ClaimResolver(self).expr(node))
+        spend(10)
+        try:  # most nodes are names, which have no structure to resolve
+            return _NAMING[node.kind](self, node)
+        except InputError as error:
+            error.place = error.place or node.place
+            raise
 
     def lowered(self, expr: Expr) -> Term:
         return _ClaimLowering(self).term(expr)

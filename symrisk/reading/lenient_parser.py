@@ -24,6 +24,7 @@ _COMMANDS |= set(
 _PAIRS = {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _OPENING, _CLOSING = {*known.CLOSERS, *_PAIRS}, {*known.CLOSING, *_PAIRS.values()}
 _OTHER_SPELLINGS = {r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\triangledown": r"\nabla"}
+_END_MARKS = (r"\checkmark", r"\blacksquare", r"\qed", "✓", "∎")
 _FONTS = (r"\mathcal", r"\mathscr", r"\mathbb", r"\mathfrak")
 _SEPARATORS = (",", ";", "||", r"\mid")
 _SPELLED_WORD = re.compile(r"(?=.*[aeiou])[A-Za-z][a-z]{3,}")
@@ -45,6 +46,8 @@ def _scanned(match: re.Match[str], words: Collection[str]) -> Iterable[Token]:
         return [Token("sign", text, *match.span())]
     if match.lastgroup == "letters" and text not in known.PROSE and _is_word(match):
         return [Token("word", text, *match.span())]
+    if text in _END_MARKS:
+        return []
     if text in _OTHER_SPELLINGS:
         return [Token("sign", _OTHER_SPELLINGS[text], *match.span())]
     tokens = list(scanned(match, words))

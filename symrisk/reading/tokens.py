@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from symrisk import tex
 from symrisk.budget import spend
 from symrisk.errors import LimitError, Place, ReadError
 from symrisk.reading import vocabulary as known
@@ -41,7 +42,7 @@ _PATTERN = re.compile(
     r"|(?P<row>\\\\(?:\[[0-9.]+[a-z]{2}\])?)"
     r"|(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿⁱʲᵀᵗᵏᵖᵈᵐˣ]+)"
     r"|(?P<lowered>[₀-₉₊₋ᵢⱼₖₗₘₙₚₜ]+)"
-    r"|(?P<sign>\\[A-Za-z]+|\\.|:=|=:|<=|>=|!=|\.\.\.|.)",
+    rf"|(?P<sign>{tex.COMMAND}|:=|=:|<=|>=|!=|\.\.\.|.)",
     re.DOTALL | re.ASCII,
 )
 # Not inside a list such as (1,200) or (1,200,3).

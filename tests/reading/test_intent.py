@@ -117,7 +117,7 @@ def test_the_value_that_was_meant(given, left, value, misread):
         ([], "E[c] = c", "false if c is random"),
         ([], "f(a + b) = f(a - b) + f(2b)", "f as a function"),
         ([], r"g\left(x\right) + g\left(y\right) = g\left(x + y\right)", "g as a function"),
-        ([], r"\Phi(-a) = -\Phi(2a - a)", "as a function"),
+        ([], r"\Psi(-a) = -\Psi(2a - a)", "as a function"),
     ],
 )
 def test_what_is_ambiguous_is_not_decided(given, claim, cause):

@@ -64,6 +64,8 @@ E[Y + Z \mid T = 1] - E[Y \mid T = 0] = E[Y \mid T = 1] + E[Z \mid T = 1] - E[Y 
 \vec{a}^T \vec{b} = \sum_i a_i b_i
 \det(cA) = c^n \det(A)
 \nabla g(s, t)^T (1, 0)^T = \frac{\partial}{\partial s} g(s, t)
+\sum_{i=1}^n (y^{(i)} - \theta^T x^{(i)})^2 = \|y - X\theta\|^2
+\sum_{i=1}^n (y_i - X_i^T \theta)^2 = \|y - X\theta\|^2
 P(A \cap B) = P(B \cap A)
 a_1 b_1 + a_2 b_2 + \dots + a_n b_n = \sum_{j=1}^n b_j a_j
 c + x_{11} + \dots + x_{1p} = c + \sum_{j=1}^p x_{1j}
@@ -116,6 +118,7 @@ dy/dx = y/x
 f''(x) = 0
 \frac{\partial}{\partial x} f(x, y) = \frac{\partial}{\partial y} f(x, y)
 \frac{d}{dx} \int_0^x g(t) dt = 0
+F^{-1}(u) F = u
 E[E_q[X]] = E[X]
 E_q[XY] = E_q[X] E_q[Y] ; E[XY] = E[X] E[Y]
 E[X \mid T = 1] = 0 ; E[X] = 0
@@ -137,8 +140,8 @@ def test_no_abstraction_makes_a_false_step_provable(text):
 
 
 def test_what_is_abstracted_or_dropped_is_reported():
-    found = posed(r"\Gamma(a) + b = b + c ; c \in S")
-    assert ([part.at.written for part in found.abstracted], found.dropped) == ([r"\Gamma(a)"], (0,))
+    found = posed(r"\zeta(a) + b = b + c ; c \in S")
+    assert ([part.at.written for part in found.abstracted], found.dropped) == ([r"\zeta(a)"], (0,))
     assert posed("a + b = b + c").abstracted == ()
 
 

@@ -88,6 +88,12 @@ class CallReader(ScriptReader, ABC):
         if is_argument_list(bracket) or bracket.args[0].kind is Tag.NUMBER:
             if is_bare and not is_function and any(mentions(power.args[-1]) for power in powers):
                 raise head.refused("the superscript may be a power, or the label of a function")
+            is_inverse = [power.name.key for power in powers] == ["-1"] and (
+                key,
+                False,
+            ) not in self.notation.arrays
+            if is_inverse and is_bare and key in LIKELY_FUNCTIONS:
+                return True
             return is_function or (is_bare and not powers and key not in ("n", "N"))
         if key in _uncalled(bracket) or (is_value and (powers or bracket.text != "()")):
             return False  # p(1 - p) and X(XᵀX)⁻¹

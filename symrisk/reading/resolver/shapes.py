@@ -105,7 +105,7 @@ def _learnt(solver: ShapePass) -> Iterator[tuple[Subject, Guess]]:
 
 
 def _wholes(solver: ShapePass) -> dict[Symbol, Symbol]:
-    """Beside a vector y or a matrix X, y_i and x_{ij} are entries, and a vector x_i is a row."""
+    """Beside a vector y or a matrix X, y^{(i)} and x_{ij} are entries, and a vector x_i or X_i is a row."""
     shapes = {symbol: shape for symbol, shape in solver.subjects.items() if isinstance(symbol, Symbol)}
     axes = {symbol: sum(solver.sizes.root(size) != ONE for size in shape) for symbol, shape in shapes.items()}
     found = {}
@@ -114,16 +114,12 @@ def _wholes(solver: ShapePass) -> dict[Symbol, Symbol]:
         stems = [member.stem, capital] if len(member.letter) == 1 else [member.stem]
         stems += [stem._replace(accents=(r"\vec", *stem.accents)) for stem in stems]
         wanted = len(member.indices) + axes[member]
-        is_entry = set(member.indices) == {Level.SUB} and not axes[member]
+        is_vector = axes[member] == 1 and solver.sizes.root(shapes[member][1]) == ONE
+        if member in solver.sequences or (axes[member] and not is_vector):
+            continue
         for whole in (stem._replace(bold=bold) for stem in stems for bold in (True, False)):
-            is_row = axes[member] == 1 and whole.is_capital and not member.is_capital
-            is_column = whole in shapes and solver.sizes.root(shapes[whole][0]) != ONE
-            if (
-                is_column
-                and axes[whole] == wanted
-                and (is_entry or is_row)
-                and member not in solver.sequences
-            ):
+            has_rows = whole in shapes and solver.sizes.root(shapes[whole][0]) != ONE
+            if has_rows and axes[whole] == wanted and (whole.is_capital or not is_vector):
                 found[member] = whole
                 break
     return found
