@@ -70,6 +70,8 @@ VALUES = [
     ([r"X \sim N(0, v)"], r"\min_v E[(X^2 + 1)^2]", "1", "2/3"),
     (["L(w) = r^2", "r = wx - y"], "L(0)", "y^2", "r^2"),
     ([], r"A \odot B", r"B \odot A", "AB"),
+    ([r"y \sim \operatorname{Bern}(p)"], r"\min_p (p - 2)^2", "1", "0"),
+    ([r"y = X\beta + \varepsilon", r"\varepsilon \sim N(0, I_n)"], "E[y]", r"X\beta", "0"),
     (["x > 0"], r"\lim_{x \to 0} |x|/x", "1", "-1"),
 ]
 
@@ -114,6 +116,14 @@ def test_the_value_that_was_meant(given, left, value, misread):
         (["E[X] = 0"], "E[XY] = 0", "false if Y is random"),
         ([r"\gamma = p/n"], r"\lim_{n \to \infty} p/n = 0", "may stay constant"),
         (["x = 0"], r"\frac{d}{dx} (\max(0, x) - \max(0, -x)) = 1", "only worked out where"),
+        ([r"y = wx + \xi", r"\xi \sim N(0, 1)", "L = (y - wx)^2"], r"\frac{dL}{dw} = 0", "fixed as data"),
+        ([r"y = wx + \epsilon", "L(w) = (y - wx)^2"], r"L(0) = \epsilon^2", "fixed as data"),
+        ([r"y = X\beta + \epsilon"], r"\nabla_\beta \|y - X\beta\|^2 = 0", "fixed as data"),
+        ([r"\mu = E[X]"], r"\frac{d}{d\mu} E[X] = 0", "would have to vary"),
+        ([r"x \sim N(\mu, \Sigma)"], "E[x^T x] = E[x x^T]", "is a scalar"),
+        ([r"L = \|Xw - y\|^2"], r"\nabla_w L = 2(Xw - y) X^T", "is a scalar"),
+        (["y = x^2"], r"\dot y = 2x", "has to do with y"),
+        ([], r"\sum_{i=1}^n (x_i - \bar x) = 0", "has to do with x"),
         ([], "E[c] = c", "false if c is random"),
         ([], "f(a + b) = f(a - b) + f(2b)", "f as a function"),
         ([], r"g\left(x\right) + g\left(y\right) = g\left(x + y\right)", "g as a function"),
@@ -148,7 +158,9 @@ def test_a_verdict_states_its_defaults():
     assert verdict.repair.claim == r"\operatorname{Var}(aX) = a^2 \operatorname{Var}(X)"
     assert symrisk.prove("(AB)^T = B^T A^T").defaults == ["A is n×p", "B is p×m"]
     assert symrisk.prove("(AB)^T = A^T B^T", [r"A, B \in \mathbb{R}"]).status == "proved"
-    assert "give B" in symrisk.prove("A + B = B + A", [r"A \in \mathbb{R}^{n \times n}"]).reason
+    assert symrisk.prove("A + B = B + A", [r"A \in \mathbb{R}^{n \times n}"]).defaults == ["B is n×n"]
+    assert symrisk.prove(r"A + \lambda = \lambda + A", SQUARE).status == "ill-formed"
+    assert symrisk.prove("E[x^T x] = 1", [r"x \sim N(0, 1)"])
     assert symrisk.prove("AB = BA").defaults == ["A, B are scalars"]
     assert symrisk.prove(r"\operatorname{Var}(c) = 0", [r"c \text{ is fixed}"]).status == "proved"
 

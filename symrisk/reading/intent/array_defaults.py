@@ -18,9 +18,8 @@ def with_general_shapes(read: Read, givens: Sources, goal: Node) -> Problem:
         return plain
     from symrisk.reading.intent import general_shapes  # slow to load, and most claims do without
 
-    general = general_shapes.generalised(read, givens, goal)
-    if general:
-        return general
-    if isinstance(plain, ShapeError):
-        raise general_shapes.with_hint(plain, read, givens, goal)
-    return plain
+    problem = general_shapes.generalised(read, givens, goal) or plain
+    if isinstance(problem, ShapeError):
+        raise problem
+    general_shapes.require_no_shrunk_letters(problem, read, givens, goal)
+    return problem

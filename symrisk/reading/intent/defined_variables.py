@@ -77,8 +77,8 @@ class _Varier:
     def _hold_letters_of(self, name: Term, variable: Term, body: Term) -> None:
         """In z := wx + b, x and b can take up a change in z while w is held. In v := σ², nothing can."""
         own = {letter for letter in letters_in(name) if letter.domain is not Domain.RANDOM}
-        held = own & letters_in(body)
-        is_determined = held == own and any(v.op is Op.SYMBOL and v.shape == name.shape for v in held)
+        held = letters_in(name) & letters_in(body)
+        is_determined = own <= held and any(v.op is Op.SYMBOL and v.shape == name.shape for v in own)
         if held and (variable not in body.free or is_determined):
             raise ReadError(
                 f"{text(name)} is defined by way of {listed(held)}, which would have to vary with it: "

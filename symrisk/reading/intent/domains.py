@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from symrisk.errors import ReadError
-from symrisk.language import Op, Problem, Term, build, rebuild, subterms, transform
+from symrisk.language import Op, Problem, Term, build, law_statements, rebuild, subterms, transform
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import text
 from symrisk.reading.intent.dependence import VARYING, is_name_of, undefining
@@ -36,6 +36,8 @@ def with_domains(problem: Problem, whole_spaces: Collection[str] = ()) -> Proble
         for hypothesis in undefining(problem)
         if not any(part.op in (*VARYING, *_ABOUT_LAWS) for part in subterms(hypothesis))
     ]
+    laws = (hypothesis for hypothesis in problem.hypotheses if hypothesis.op in (Op.LAW, Op.IID))
+    relations += [statement for law in laws for statement in law_statements.ranges(law)]
 
     def change(term: Term) -> Term:
         if term.op is Op.LIMIT:

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symrisk.errors import InputError, ShapeError
-from symrisk.language import Domain, Given, Op, Problem, Term, build
+from symrisk.errors import InputError, ReadError
+from symrisk.language import Domain, Given, Op, Problem, Term, build, subterms
 from symrisk.language.problem import Default
 from symrisk.language.shapes import describe
-from symrisk.printing import latex
+from symrisk.printing import latex, text
 from symrisk.reading.intent.idle_letters import DEFINITE, Read, Sources, idle_letters
 from symrisk.reading.parser import parse
 from symrisk.reading.resolver import (
@@ -28,6 +28,7 @@ from symrisk.reading.resolver import (
 from symrisk.reading.syntax import Node, Tag, name_of, spanning
 
 _INDEX_LABEL = re.compile(r"\(?([1-9][0-9]*|[a-zA-Z])\)?")
+_CONSTANTS = ("a", "c", "k", "t", r"\alpha")
 _INDEX = build.symbol("i", domain=Domain.INTEGER)
 _ARRAY_WORDS = ("tr", "det", "logdet", "rank", "inner", "pseudoinverse", "diag", "hadamard")
 _OF_SCALARS = ("positive", "nonnegative", "nonzero", "invertible", "random", "fixed", "mean", "variance")
@@ -41,12 +42,12 @@ def generalised(read: Read, givens: Sources, goal: Node) -> Problem | None:
     declared |= _parts(tree.symbols(*stated, *asked), declared)
     under = [symbol for symbol in _under_array_operators(*stated, *asked) if symbol not in declared]
     best = None
-    for matrices in ([], under) if under else ():
+    for matrices in ([], under) if under else ([],):
         with suppress(InputError):
             shapes = infer_shapes(
                 [*asked, *stated], declared | dict.fromkeys(matrices, Declared(Form.MATRIX))
             )
-            defaults = list(_defaults(shapes, {*declared, *_defined(stated)}))
+            defaults = list(_defaults(shapes, {*declared, *_defined(stated)}, under))
             general = read([*givens, *(parse(default.given) for default in defaults)], goal)
             best = replace(general, defaults=tuple(_in_words(defaults, general, len(givens))))
         if best and idle_letters(best) <= {letter.name for letter in letters}:
@@ -140,8 +141,11 @@ def _under_array_operators(*trees: Expr) -> list[Symbol]:
     return [symbol for symbol in tree.symbols(*operators) if not symbol.arity]
 
 
-def _defaults(shapes: Shapes, settled: set[Symbol]) -> Iterator[Default]:
+def _defaults(shapes: Shapes, settled: set[Symbol], under: Sequence[Symbol]) -> Iterator[Default]:
+    """The λ of XᵀX + λ stays a scalar, although a matrix would fit: that is a slip."""
     for symbol, shape in shapes.of.items():
+        if (symbol.is_usual_scalar or symbol.letter in _CONSTANTS) and symbol not in under:
+            continue
         if symbol in settled or symbol.arity or shape.form is Form.SCALAR or symbol in shapes.wholes:
             continue
         sizes = r" \times ".join(map(_written, shape[:1] if shape.form is Form.VECTOR else shape))
@@ -164,18 +168,40 @@ def _in_words(defaults: Sequence[Default], problem: Problem, first: int) -> Iter
             yield default._replace(words=(letter, f" {verb} {describe(letter.shape)}"))
 
 
-def with_hint(error: ShapeError, read: Read, givens: Sources, goal: Node) -> ShapeError:
-    """The shapes may fail to fit only because a letter was taken as a scalar."""
-    if error.place is None:
-        return error
-    declared = {_symbol(letter): _declaration(letter) for letter in _declared_letters(read, givens)}
-    stated, asked = _trees(givens, declared, goal)
-    with suppress(InputError):
-        shapes = infer_shapes([*asked, *stated], declared)
-        known = {*declared, *tree.symbols(*(statement.args[0] for statement in stated if statement.args))}
-        if hints := [default.given for default in _defaults(shapes, known)]:
-            read([*givens, *map(parse, hints)], goal)
-            return ShapeError(
-                f"{error.cause}, since an undeclared letter is a scalar: give {hints[0]}", error.place
+def require_no_shrunk_letters(problem: Problem, read: Read, givens: Sources, goal: Node) -> None:
+    """A claim with a transpose in the wrong place fits if its matrices are scalars, and then it is true."""
+    letters = _declared_letters(read, givens)
+    declared = {_symbol(letter): _declaration(letter) for letter in letters}
+    stated, _ = _trees(givens, declared, goal)
+    names = (idle_letters(problem) | _capitals_beside_arrays(problem)) - {letter.name for letter in letters}
+    for letter in (variable for variable in problem.variables if variable.name in names):
+        symbol = _symbol(letter)
+        if not _parts([symbol], declared) and _can_be_array(symbol, stated, declared):
+            raise ReadError(
+                f"the shapes fit only if {text(letter)} is a scalar: declare it, or look for a transpose"
             )
-    return error
+
+
+def _capitals_beside_arrays(problem: Problem) -> set[str]:
+    products = (part for part in subterms(problem.goal) if part.op is Op.MULTIPLY and not part.is_scalar)
+    factors = (factor for product in products for factor in product.args)
+    scalars = (factor for factor in factors if factor.op is Op.SYMBOL and factor.is_scalar)
+    return {letter.name for letter in scalars if letter.domain is not Domain.SIZE and _is_matrix_name(letter)}
+
+
+def _is_matrix_name(letter: Term) -> bool:
+    symbol = _symbol(letter)
+    return symbol.is_capital and not symbol.is_usual_scalar
+
+
+def _can_be_array(symbol: Symbol, stated: Sequence[Expr], declared: dict[Symbol, Declared]) -> bool:
+    """Whether the givens alone allow it. After x ∼ N(0, 1) or L > 0, a scalar is what was meant."""
+    bounded = (s.args for s in stated if isinstance(s, tree.Relation) and s.sign in ("<", "<=", ">", ">="))
+    if any(isinstance(side, tree.Variable) and side.symbol == symbol for sides in bounded for side in sides):
+        return False
+    for form in (Form.VECTOR, Form.MATRIX):
+        with suppress(InputError):
+            found = infer_shapes(stated, declared | {symbol: Declared(form)}).of.get(symbol)
+            if found is None or found.form is not Form.SCALAR:
+                return True
+    return False

@@ -16,11 +16,13 @@ from symrisk.reading.intent.dependence import (
     with_ties_as_definitions,
 )
 from symrisk.reading.intent.domains import with_domains
+from symrisk.reading.intent.models import require_data_apart_from_variables
 from symrisk.reading.intent.randomness import MOMENTS, idle_arguments, most_general_randomness
 from symrisk.reading.intent.stacked_laws import with_stacks_named
 from symrisk.reading.intent.unstated import (
     mentioned_letters,
     require_no_idle_derivative,
+    require_no_loose_accents,
     require_no_loose_members,
 )
 
@@ -32,7 +34,9 @@ def as_meant(read: Reader, whole_spaces: Collection[str] = ()) -> Problem:
     """`read(more)` reads the problem as written, with some more givens in LaTeX."""
     problem = with_stacks_named(_with_randomness(read))
     require_no_tied_parameters(problem)
+    require_data_apart_from_variables(problem)
     require_no_loose_members(problem)
+    require_no_loose_accents(problem)
     if varying_operators(problem):
         problem = with_names_varied(problem)
         require_no_hidden_ties(problem)

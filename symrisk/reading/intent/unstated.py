@@ -10,6 +10,7 @@ from symrisk.printing import text
 from symrisk.reading.intent.dependence import listed, varying_operators
 from symrisk.reading.intent.equations import letters_in
 
+_ACCENTED = re.compile(r"\\(?P<accent>d?dot|bar|overline)\{(?P<stem>.+)\}")
 _LABELLED = re.compile(r"(?P<stem>.+)_\{(?P<label>\w+)\}")
 
 
@@ -46,3 +47,16 @@ def require_no_loose_members(problem: Problem) -> None:
                 f"what is given of {text(typical[stem])} may be meant of {text(letter)} too: "
                 rf"declare the family, as in {stem}_1, \dots, {stem}_n"
             )
+
+
+def require_no_loose_accents(problem: Problem) -> None:
+    """Beside y, an ẏ that no given mentions is its derivative, and beside a sample, x̄ is its mean."""
+    names = {
+        part.name: part for part in (*problem.variables, *problem.definitions) if part.op is not Op.ITERATE
+    }
+    for letter in (v for v in problem.variables if v not in mentioned_letters(problem)):
+        found = _ACCENTED.fullmatch(letter.name)
+        stem = names.get(found["stem"]) if found else None
+        is_sample = stem is not None and (stem.op is Op.FAMILY or not stem.is_scalar)
+        if found and stem is not None and ("dot" in found["accent"] or is_sample):
+            raise ReadError(f"no given says what {text(letter)} has to do with {found['stem']}: define it")
