@@ -272,10 +272,10 @@ def rows(folder):
         yield f"ridge risk and {outcome}, 20×40", call(ridge, 20, 40, seed), "`inv_den`, `intervals`", other
     yield "ridge risk and its minimiser, 60×120", call(ridge, 60, 120, 0, runs=1), "", None
     for title, job in (("minimum-norm risk", measured_min_norm), ("best ridge penalty", measured_ridge)):
-        for is_general, moment in enumerate(("M = I", "full M")):
+        for is_general, kind in enumerate(("M = I", "full M")):
             for is_full, other in enumerate(("thin SVD", "`np.linalg.svd`")):
                 ours, theirs = call(job, 500, 2000, is_general), call(svd, 500, 2000, is_full)
-                yield f"{title}, 500×2000 floats, {moment}", ours, other, theirs
+                yield f"{title}, 500×2000 floats, {kind}", ours, other, theirs
     yield "risk in β and σ, 8×12", call(symbolic, 8, 12), "`stats.E`", call(symbolic_by_sympy, 8, 12)
     yield (
         "mean of 6 quadratic forms",

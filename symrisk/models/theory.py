@@ -79,6 +79,10 @@ def certified(prediction: Premises, claim: Term) -> Theorem:
 @across_calls
 def closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     """Multiplied out, which is quick to find and to evaluate."""
+    return _closed_form(prediction, moment)
+
+
+def _closed_form(prediction: Premises, moment: Term) -> tuple[Term, Theorem]:
     short = Shortener(root_goal(prediction.problem(moment)))
     found = express(short.reduced(short.read(moment)))
     if contains(found, *MOMENTS):
@@ -110,7 +114,8 @@ def folded(prediction: Premises, moment: Term) -> Term:
 
 @across_calls
 def split(prediction: Prediction) -> RiskParts:
-    parts, theorems = zip(*(closed_form(prediction, part) for part in prediction.parts), strict=True)
+    """The parts are found in one call, so that they share their work."""
+    parts, theorems = zip(*(_closed_form(prediction, part) for part in prediction.parts), strict=True)
     return RiskParts(
         parts, (*theorems, certified(prediction, build.equation(prediction.risk, build.add(*parts))))
     )
