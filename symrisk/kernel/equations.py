@@ -81,6 +81,11 @@ def expect(context: Context, premises: Facts, given: Variables) -> Fact:
     return Fact(_linear(premises).kind, finite(context.read.randomness.expect(premises[0].poly, given)))
 
 
+def iterated_mean(context: Context, _: Facts, poly: Poly, given: Variables) -> Fact:
+    mean = context.read.randomness.expect
+    return Fact(Is.ZERO, finite(mean(poly)) - finite(mean(mean(poly, given))))
+
+
 def instantiate(context: Context, premises: Facts, position: Atom, value: Poly) -> Fact:
     require(premises and position.kind is Kind.INDEX, "only an index can be given a value")
     require(context.read.is_within(value, position.args[0]), "the value is not known to be in range")

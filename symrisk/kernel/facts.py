@@ -31,6 +31,7 @@ _THEOREMS: dict[Callable[..., Fact], str | None] = {
     equations.trace: None,
     equations.sum_up: None,
     equations.expect: None,
+    equations.iterated_mean: "the tower rule",
     equations.instantiate: None,
     equations.inverse_law: None,
     equations.inverse_exists: None,

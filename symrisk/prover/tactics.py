@@ -6,6 +6,7 @@ from symrisk.prover import closed_forms
 from symrisk.prover.explicit_numbers import by_computation
 from symrisk.prover.goal_search import Prover, by_form, by_monotone_mean, by_normal_form
 from symrisk.prover.infinite_means import by_divergence, by_longer_side
+from symrisk.prover.probabilities import by_outcomes
 from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
 
 _TACTICS = (
@@ -15,6 +16,7 @@ _TACTICS = (
     by_computation,
     *closed_forms.TACTICS,
     by_monotone_mean,
+    by_outcomes,
     by_normal_form,
     by_kinks,
     by_contradiction,

@@ -92,13 +92,13 @@ def apply(context: Names, function: Template | UnknownFunction, arguments: Seque
 
 
 def held_fixed(context: Names, moment: tree.Moment) -> list[Term]:
-    given = _conditions(context, [condition.at for condition in moment.conditions])
+    given = conditions(context, [condition.at for condition in moment.conditions])
     for script in scripts_of(moment.at.args[0]):
         given += _not_averaged(context, script) if script.kind is Tag.SUB else []
     return list(dict.fromkeys(given))
 
 
-def _conditions(context: Names, nodes: Sequence[Node]) -> list[Term]:
+def conditions(context: Names, nodes: Sequence[Node]) -> list[Term]:
     if len(nodes) == 3 and nodes[1].is_mark(r"\dots"):
         return [whole_family(context, spanning(Tag.DOTTED, nodes[0], nodes[2]))]
     return [context.term(node) for node in nodes]
@@ -119,8 +119,8 @@ def whole_family(context: Names, dotted: Node) -> Term:
 def _not_averaged(context: Names, sub: Node) -> list[Term]:
     """For E_D and E_{y|x}: the random variables that are not averaged over."""
     names = list(items(sub.args[1], Tag.LIST))
-    conditions = _conditions(context, names.pop().args) if names[-1].kind is Tag.CONDITION else []
-    everything, fixed, over = context.random_variables(), {v for c in conditions for v in c.free}, set()
+    given = conditions(context, names.pop().args) if names[-1].kind is Tag.CONDITION else []
+    everything, fixed, over = context.random_variables(), {v for c in given for v in c.free}, set()
     for node in (part for name in names for part in items(name, Tag.ADJACENT)):
         name = name_of(node)
         found = name and (context.lookup(name) or context.lookup(name.role("_")) or context.scalar(name))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from symrisk.budget import spend
 from symrisk.errors import InputError
 from symrisk.language import Op, Term
-from symrisk.reading import binders, calls, integrals, references, superscripts
-from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Written
+from symrisk.reading import binders, calls, events, integrals, references, superscripts
+from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Event, EventCall, Written
 from symrisk.reading.context import Names
+from symrisk.reading.event_syntax import is_complement, is_event, is_subscripted_indicator
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.lowering import Lowering
 from symrisk.reading.resolver.tree import Expr
@@ -23,13 +26,22 @@ _NAMING = {
 }
 
 
+def _named(context: Names, node: Node) -> Term:
+    if is_subscripted_indicator(node, context.events):
+        return events.indicator(context, node.args[1])
+    if is_complement(node) and is_event(node, context.events):
+        return events.expression(context, node)
+    term = _NAMING[node.kind](context, node)
+    return events.named(context, node, term) if context.events else term
+
+
 class ClaimNames(Names):
     def term(self, node: Node) -> Term:
         if node.kind not in _NAMING:
             return self.lowered(ClaimResolver(self).expr(node))
         spend(10)
         try:  # most nodes are names, which have no structure to resolve
-            return _NAMING[node.kind](self, node)
+            return _named(self, node)
         except InputError as error:
             error.place = error.place or node.place
             raise
@@ -47,7 +59,11 @@ class _ClaimLowering(Lowering):
         match expr:
             case Written():
                 node = self._over(self.term(expr.args[0]), expr.at) if expr.args else expr.at
-                return _NAMING[node.kind](self.context, node)
+                return _named(self.context, node)
+            case Event():
+                return events.expression(self.context, expr.at)
+            case EventCall():
+                return events.call(self.context, expr.at)
             case DeclaredCall():
                 return calls.call(self.context, expr)
             case tree.Sum():
@@ -63,6 +79,9 @@ class _ClaimLowering(Lowering):
             case tree.Optimum():
                 return binders.optimum(self.context, expr)
         raise expr.at.refused(f"{expr.at.written} is outside the language")
+
+    def terms(self, exprs: Iterable[Expr]) -> list[Term]:
+        return [events.as_number(self.term(expr), expr.at) for expr in exprs]
 
     def _over(self, value: Term, scripted: Node) -> Node:
         """Move the scripts of f(x)^2 from the bracket to the value of the call."""

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from symrisk.errors import ReadError
 from symrisk.reading.context import Names
+from symrisk.reading.event_syntax import is_event, is_event_call
 from symrisk.reading.readings import Choice
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.letter_functions import letter_function
@@ -24,6 +25,14 @@ _SIZED_BRACKET = re.compile(r"(?:\s*\\(?:left|[Bb]igg?l?)\s*)?")
 
 class Written(Expr):
     """The syntax in `at`. Its one arg, if it has one, stands for what is under the scripts."""
+
+
+class Event(Expr):
+    """The syntax in `at` is an event that is more than a name."""
+
+
+class EventCall(Expr):
+    """The syntax in `at` is a probability or an indicator, and its bracket."""
 
 
 @tree.node_class
@@ -47,6 +56,12 @@ class ClaimResolver(Resolver):
         if isinstance(in_claims, ReadError):
             raise in_claims
         return in_claims
+
+    def expr(self, node: Node) -> Expr:
+        is_compound = node.kind in (Tag.CHAIN, Tag.GROUP, Tag.OPERATION)
+        return (
+            Event((), at=node) if is_compound and is_event(node, self.context.events) else super().expr(node)
+        )
 
     def unresolved(self, node: Node) -> Expr:
         return Written((), at=node) if node.kind in (Tag.DOTTED, Tag.BUILT) else super().unresolved(node)
@@ -83,9 +98,14 @@ class ClaimResolver(Resolver):
     def is_applied(self, head: Node, following: Node) -> bool:
         if letter_function(head, self.context.function_letters):
             return True
-        return core(following).text in CALL_BRACKETS and self._function(head) is not None
+        is_declared = core(following).text in CALL_BRACKETS and self._function(head) is not None
+        return is_declared or is_event_call(head, following, self.context.events)
 
     def application(self, head: Node, pending: Pending) -> Expr:
+        if is_event_call(head, pending[0], self.context.events):
+            bracket = pending.popleft()
+            call = EventCall((), at=spanning(Tag.ADJACENT, head, core(bracket)))
+            return call if bracket is core(bracket) else self.scripted(bracket, call)
         if named := letter_function(head, self.context.function_letters):
             return self._operation(*named, pending)
         if self.is_applied(head, pending[0]):

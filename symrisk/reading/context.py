@@ -67,6 +67,8 @@ class Names(ABC):
     operands: set[str] = field(default_factory=set)  # the keys that occur other than as a whole exponent
     function_letters: set[str] = field(default_factory=set)  # Γ, Φ and the like, where they are functions
     sequences: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)  # the keys of named events
+    event_names: dict[str, str] = field(default_factory=dict)  # by the names of their indicators
     held: list[Term] = field(default_factory=list)
     free_indices: dict[str, Node] = field(default_factory=dict)
     expanded: int = 0
@@ -129,8 +131,16 @@ class Names(ABC):
         domain = self.domain(name, declared)
         if domain in INTEGERS and shape != SCALAR:
             domain = declared
-        symbol = build.symbol(name.latex, *shape, domain)
+        symbol = build.symbol(self.spelled(name), *shape, domain)
         return self.sizes.equal.get(symbol, symbol)
+
+    def spelled(self, name: Name) -> str:
+        """The name of a variable. That of an event is its indicator."""
+        if name.key not in self.events:
+            return name.latex
+        indicator = rf"\mathbf{{1}}_{{{name.latex}}}"
+        self.event_names[indicator] = name.latex
+        return indicator
 
     def scalar(self, name: Name) -> Term:
         """The symbol of a name that no given declares."""

@@ -8,14 +8,15 @@ from symrisk.errors import ShapeError
 from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term, build
 from symrisk.language.laws import LAWS
 from symrisk.language.shapes import describe
-from symrisk.reading import statements
+from symrisk.reading import events, statements
 from symrisk.reading.context import Names, Template, UnknownFunction, index_variable
+from symrisk.reading.event_syntax import DECLARING
 from symrisk.reading.laws import law_parts
 from symrisk.reading.survey import Clause, Survey
 from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, untransposed, walk
 
 _NARROWING = (Domain.REAL, Domain.INTEGER, Domain.NATURAL, Domain.SIZE, Domain.RANDOM)
-_RANDOM_PROPERTIES = ("random", "independent", "uncorrelated", "mean", "variance")
+_RANDOM_PROPERTIES = ("random", "independent", "uncorrelated", "mean", "variance", "discrete", *DECLARING)
 
 
 def target(survey: Survey, subject: Node) -> tuple[Name, Node | None] | None:
@@ -63,7 +64,7 @@ def variable(
 ) -> Term:
     if count is None:
         return context.symbol(name, shape, domain)
-    return build.family(name.latex, context.size(count), shape, context.domain(name, domain))
+    return build.family(context.spelled(name), context.size(count), shape, context.domain(name, domain))
 
 
 def narrowest(*domains: Domain) -> Domain:
@@ -92,16 +93,20 @@ def declare_functions(context: Names, clause: Clause) -> None:
         statements.space(context, part)
         for part in (*items(clause.node.args[1], Tag.TIMES), clause.node.args[2])
     ]
-    for where in (*domain, result):
+    values = clause.node.args[2]
+    for where in domain if events.is_two_values(values) else (*domain, result):
         if where.sign or not where.base.is_name(r"\mathbb{R}", "R"):
             raise where.base.refused(r"an unknown function goes between whole spaces \mathbb{R}^n")
     for subject in clause.subjects:
         name = name_of(subject)
         if name is None:
             raise subject.refused("expected the name of a function")
-        context.declare(
-            name.role("()"), UnknownFunction(name.latex, tuple(d.shape for d in domain), result.shape)
-        )
+        if events.is_two_values(values):
+            parameters = [build.symbol(f"u_{{{k}}}", *where.shape) for k, where in enumerate(domain, 1)]
+            context.declare(name.role("()"), Template(events.classifier(context, name, parameters, values)))
+        else:
+            shapes = tuple(where.shape for where in domain)
+            context.declare(name.role("()"), UnknownFunction(name.latex, shapes, result.shape))
 
 
 def called(subject: Node) -> tuple[Name, Sequence[Node]] | None:

@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 from symrisk.errors import ReadError
 from symrisk.reading.cursor import Cursor
+from symrisk.reading.event_syntax import SET_OPERATIONS, is_indicator_sign
 from symrisk.reading.syntax import NO_NAME, Name, Node, Spelling, Tag, indexed, items, spanning
-from symrisk.reading.vocabulary import ACCENTS, CLOSERS, COMBINING, MATRICES
+from symrisk.reading.vocabulary import ACCENTS, CLOSERS, COMBINING, MATRICES, RELATIONS
 
 _BARS = {"|": "abs", r"\lvert": "abs", r"\|": "norm", r"\lVert": "norm"}
 _MARKS = (r"\infty", r"\top", r"\partial")
@@ -53,7 +54,8 @@ class FormulaParser(Cursor, ABC):
         node, depth = self.times(), self.depth
         sign = self.token.text
         while self.at(*_LOOSE_PRODUCTS):
-            self.admit()
+            if _LOOSE_PRODUCTS[sign] not in SET_OPERATIONS or not self.at(sign):
+                self.admit()
             self.deeper()
             if not self.take(sign):
                 raise self.refused("it is not clear which product comes first: add brackets")
@@ -125,8 +127,12 @@ class FormulaParser(Cursor, ABC):
             return self.superscript(base)
         first, last = self.position, self.argument_end()
         label = self.label(first, last)
-        script = self.subscript(last, label)
+        is_event = is_indicator_sign(base) and self.compares(first, last) and self.take("{")
+        script = self.enclosed(self.item) if is_event else self.subscript(last, label)
         return self.node(Tag.SUB, base.start, base, script, name=label)
+
+    def compares(self, first: int, last: int) -> bool:
+        return any(token.text in RELATIONS or token.text == r"\in" for token in self.tokens[first:last])
 
     def subscript(self, last: int, label: Name) -> Node:
         """Indices if they parse as such, or else a mere label."""

@@ -64,6 +64,7 @@ class GivensReader:
         self.survey = Survey({name.key: Domain.SIZE for name, term in self.built if _is_size(term)})
         self.survey.run(self.clauses, goal, [name.key for name, _ in self.built])
         context.domains, context.operands = self.survey.domains, self.survey.operands
+        context.events = self.survey.events
         context.sequences, context.function_letters = self.survey.sequences, self.survey.function_letters
 
     def read(self) -> tuple[Given, ...]:
@@ -324,7 +325,9 @@ class GivensReader:
 
     def _require_no_function_as_factor(self) -> None:
         declared = self.context.table.keys() | self.survey.domains.keys()
-        require_no_function_as_factor([*(clause.node for clause in self.clauses), *self.goal], declared)
+        require_no_function_as_factor(
+            [*(clause.node for clause in self.clauses), *self.goal], declared, self.survey.events
+        )
 
     def settled(self, term: Term, node: Node | None = None) -> Term:
         try:

@@ -109,6 +109,8 @@ def _with_double_bars(tokens: list[Token]) -> list[Token]:
 
 
 class _LenientParser(Parser):
+    set_operators = ()
+
     def __init__(self, source: str, tokens: list[Token]) -> None:
         super().__init__(source, tokens)
         self.written = tuple(tokens)  # the grammar splits and drops tokens as it goes

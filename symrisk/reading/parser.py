@@ -27,6 +27,8 @@ def is_clause(node: Node) -> bool:
 
 
 class Parser(FormulaParser):
+    set_operators: tuple[str, ...] = (r"\bigcup", r"\bigcap")
+
     def whole(self) -> Node:
         sentence = self.sentence()
         if self.token.kind != "end":
@@ -119,6 +121,9 @@ class Parser(FormulaParser):
             return found
         if self.take("is", "are", "has", "have", kind="prose"):
             raise self.unexpected("a property such as “symmetric” or “random”")
+        if self.at(r"\subset", r"\subseteq") and self.set_operators:
+            self.advance()
+            return [spanning(Tag.PROPERTY, subjects, self.expression(), text="subset")]
         sign = self.relation_sign()
         if sign.startswith("~"):
             return [self.law(subjects, sign[1:]), *self.properties(subjects)]
@@ -206,7 +211,6 @@ class Parser(FormulaParser):
         left = self.expression()
         links = []
         while self.at(*RELATIONS, r"\in"):
-            self.admit("an event, or a relation inside brackets, is outside the language")
             sign, right = self.advance().text, self.expression()
             links.append(_link(left, sign.removeprefix("\\"), right))
             left = right
@@ -223,6 +227,8 @@ class Parser(FormulaParser):
             return self.fraction(token.start)
         if self.take(r"\sum", r"\prod"):
             return self.big_operator(token.text[1:], token.start)
+        if self.at(*self.set_operators):
+            return self.big_operator(self.advance().text[1:], token.start)
         if self.at(r"\int"):
             return self.integral()
         if self.take(r"\nabla"):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symrisk.errors import LimitError, ReadError
 from symrisk.language import Domain, Given, Problem, Term, build
-from symrisk.reading import sets, statements
+from symrisk.reading import events, sets, statements
 from symrisk.reading.claim_lowering import ClaimNames
 from symrisk.reading.context import FreeIndex, Names
 from symrisk.reading.givens import GivensReader, split
@@ -57,8 +57,11 @@ class Scope:
     def problem(self, goal: str | Node) -> Problem:
         """The goal is a statement or an expression, as text or as any node of a syntax tree."""
         tree = self._goal_tree(goal)
-        scope = Scope(self._trees(), self.readings)
-        return as_meant(lambda more: scope.as_written(tree, more), variables_with_own_space(tree))
+        trees = self._trees()
+        taken = events.defaults([*trees, tree])
+        scope = Scope(Scope((*trees, *(default.given for default in taken)))._trees(), self.readings)
+        problem = as_meant(lambda more: scope.as_written(tree, more), variables_with_own_space(tree))
+        return replace(problem, defaults=(*taken, *problem.defaults)) if taken else problem
 
     def as_written(self, goal: str | Node, more: Sequence[Source] = ()) -> Problem:
         """Shapes are settled. Randomness, dependences and ranges are only as the givens spell them."""

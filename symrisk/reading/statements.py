@@ -9,7 +9,7 @@ from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
 from symrisk.language.laws import LAWS
 from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
-from symrisk.reading import calls, laws, references, sets
+from symrisk.reading import calls, event_syntax, events, laws, references, sets
 from symrisk.reading.context import FreeIndex, Names, index_variable, is_integer
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.sets import index_span, set_parts, subscript_keys
@@ -246,7 +246,8 @@ def _collection(context: Names, node: Node) -> Term | None:
 def _independent(groups: list[Term], clause: Node) -> Term:
     if len(groups) == 1 and groups[0].op is not Op.FAMILY:
         raise clause.refused(r"independence needs two variables, or a family x_1, \dots, x_n")
-    return build.independent(*groups)
+    equations = events.independence(groups, (), clause)
+    return build.all_of(*equations) if equations else build.independent(*map(events.as_variable, groups))
 
 
 def _group(context: Names, node: Node) -> Term:
@@ -265,13 +266,17 @@ def _group(context: Names, node: Node) -> Term:
 
 
 def _independence(context: Names, clause: Node) -> list[Term]:
-    return [build.independent(*(_group(context, node) for node in clause.args))]
+    return [_independent([_group(context, node) for node in clause.args], clause)]
 
 
 def _property(context: Names, clause: Node) -> list[Term]:
     nodes, meaning = clause.args[0].args, clause.text
-    if meaning in ("random", "fixed", "rows", "columns"):
+    if meaning in ("random", "discrete", "fixed", "rows", "columns"):
         return []
+    if meaning in event_syntax.DECLARING:
+        return events.declaration(context, clause)
+    if meaning == "subset":
+        return events.subset(context, clause)
     if meaning == "independent":
         groups = [_collection(context, node) or _group(context, node) for node in nodes]
         families = [build.independent(group) for group in groups if group.op is Op.FAMILY and len(groups) > 1]

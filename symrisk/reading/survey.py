@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from symrisk.language import Domain
+from symrisk.reading.event_syntax import DECLARING, event_names, is_event_call, is_subscripted_indicator
 from symrisk.reading.resolver.letter_functions import function_letters
 from symrisk.reading.sets import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import (
@@ -28,6 +29,7 @@ from symrisk.reading.vocabulary import OPERATORS
 
 _INDEX_LETTERS = frozenset({"i", "j", "k", "l", r"\ell"})
 _ARITHMETIC = (Tag.NAME, Tag.NUMBER, Tag.ADD, Tag.NEGATE, Tag.ADJACENT)
+_DECLARING = ("random", "discrete", *DECLARING)
 
 
 class Role(Enum):
@@ -73,6 +75,7 @@ class Survey:
     counts: dict[str, tuple[Name, Node]] = field(default_factory=dict)  # x_i under a sum to n: x_ and n
     operands: set[str] = field(default_factory=set)
     sequences: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
     function_letters: set[str] = field(default_factory=set)
 
     def run(self, clauses: Sequence[Clause], goal: Sequence[Node], known: Iterable[str]) -> None:
@@ -83,8 +86,9 @@ class Survey:
         self.operands = {n.name.key for n in nodes if n.kind is Tag.NAME and id(n) not in exponents}
         self.declared = set(known) | {key for clause in clauses for key in _declared_keys(clause)}
         self.operands |= self.declared
+        self.events = event_names([clause.node for clause in clauses])
         for node in nodes:
-            if node.args:
+            if node.args and not is_subscripted_indicator(node, self.events):
                 self._mark(_sizes_in(node, self.declared), Domain.SIZE)
         self.operands |= self.domains.keys()
         equations = (self._definition(*clause.sides) for clause in clauses if clause.is_equation)
@@ -223,10 +227,12 @@ class Survey:
         if left.kind is Tag.ADJACENT and len(left.args) == 2 and left.args[1].text in ("()", "[]"):
             name, parameters = name_of(left.args[0]), left.args[1].args
             is_call = name is not None and all(map(name_of, parameters))
-            is_moment = _stem_key(left.args[0]) in OPERATORS
+            is_moment = _stem_key(left.args[0]) in OPERATORS or is_event_call(*left.args, self.events)
             return (
                 (Role.FUNCTION, name.role("()"), parameters) if name and is_call and not is_moment else None
             )
+        if is_subscripted_indicator(left, self.events):
+            return None
         if parts := indexed(left):
             family, script = parts[0].role(parts[1]), parts[2]
             if (step := shifted(script)) and (step[1] or _steps_back(right, family, step[0])):
@@ -294,7 +300,7 @@ def _used_keys(root: Node) -> set[str]:
 def _declared_keys(clause: Clause) -> list[str]:
     keys = []
     for subject in (
-        clause.subjects if clause.node.kind is not Tag.PROPERTY or clause.node.text == "random" else ()
+        clause.subjects if clause.node.kind is not Tag.PROPERTY or clause.node.text in _DECLARING else ()
     ):
         if subject.kind is Tag.DOTTED and (parts := indexed(subject.args[0])):
             keys.append(parts[0].key + parts[1])

@@ -51,6 +51,10 @@ SIGNS = _spellings(
         r"\odot": "⊙",
         r"\circ": "∘",
         r"\otimes": "⊗",
+        r"\cap": "∩",
+        r"\cup": "∪",
+        r"\bigcap": "⋂",
+        r"\bigcup": "⋃",
         r"\top": r"\intercal ⊤",
         r"\dagger": r"\dag †",
         r"\frac": r"\tfrac \dfrac \cfrac \nicefrac",
@@ -134,6 +138,10 @@ PROPERTIES = {
     tuple(phrase.split()): meaning
     for meaning, phrases in {
         "random": "random",
+        "discrete": "discrete random, discrete",
+        "events": "event, events",
+        "partition": "partition",
+        "disjoint": "disjoint, pairwise disjoint, mutually exclusive",
         "fixed": "fixed, constant, deterministic, nonrandom, non random",
         "symmetric": "symmetric",
         "skew": "skew symmetric, antisymmetric",
@@ -167,7 +175,7 @@ PROPERTIES = {
 }
 TAKES_OBJECT = frozenset({"independent of", "rows", "columns", "rank", "mean", "variance"})
 NOUNS = _words("matrix matrices vector vectors variable variables")
-FILLERS = NOUNS | _words("is are has have of with a an")
+FILLERS = NOUNS | _words("is are has have of with a an form")
 CONNECTIVES = _words("for all every each any and where if when whenever st subject to such that")
 PROSE = FILLERS | CONNECTIVES | {word for phrase in PROPERTIES for word in phrase}
 

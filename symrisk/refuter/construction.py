@@ -12,18 +12,19 @@ from flint import arb, fmpq
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.language import ONE, Domain, Op, Term, build
-from symrisk.refuter import matrices
+from symrisk.refuter import finite_spaces, matrices
 from symrisk.refuter.constraints import Block, Solver, cells_of, satisfied
 from symrisk.refuter.evaluation import RULES
 from symrisk.refuter.failures import Undefined
 from symrisk.refuter.instance import Instance
 from symrisk.refuter.joint_law import Manner, realise
-from symrisk.refuter.plan import Plan, is_outcome_relation, outright
+from symrisk.refuter.plan import Plan, has_moments, is_outcome_relation, outright
 from symrisk.refuter.probability_space import RandomSource
 from symrisk.refuter.sampling import Draw
 from symrisk.refuter.valuation import Function, Valuation, World
 
 _SIZE_TRIES = 12
+_OTHER_LAWS_EVERY = 5  # one instance in so many of a claim about events is built like any other
 _MOST_CELLS = 50_000
 
 
@@ -94,6 +95,14 @@ class _Builder:
         loose = [v for v in randoms if v in plan.with_outcomes and v not in plan.with_laws]
         loose = [v for v in loose if from_law or v not in plan.with_moments]
         joint = [v for v in randoms if v not in loose]
+        if plan.is_about_events and self.recipe.seed % _OTHER_LAWS_EVERY != _OTHER_LAWS_EVERY - 1:
+            equated = {v for h in plan.hypotheses if has_moments(h) for v, _ in outright(h)}
+            late = [v for v in fixed if self.recipe.seed % 2 == 0 and v in equated]
+            return [
+                *((block, self._choose_fixed) for block in self._blocks([v for v in fixed if v not in late])),
+                (randoms, self._choose_finite_space),
+                *((block, self._choose_fixed) for block in self._blocks(late)),
+            ]
         return [
             *((block, self._choose_fixed) for block in self._blocks([v for v in fixed if v not in late])),
             *([(joint, self._choose_law)] if joint else []),
@@ -182,6 +191,16 @@ class _Builder:
         self.scope = self.scope.bind(values)
         for statement in statements:
             self._meet_regression(statement, variables)
+
+    def _choose_finite_space(self, variables: list[Term], statements: list[Term]) -> None:
+        draw = self._law_draw()
+        mixed = draw.random.sample(variables, len(variables)) if self.recipe.shuffled else variables
+        values = finite_spaces.realise(
+            self.scope, finite_spaces.in_order(mixed, statements), statements, draw
+        )
+        if values is None:
+            raise _Stuck("no finite law fits the givens")
+        self.scope = self.scope.bind(values)
 
     def _meet_regression(self, statement: Term, variables: list[Term]) -> None:
         """Shift y so that a given E[y | x] = g holds, whatever function of x that is."""

@@ -15,6 +15,7 @@ from symrisk.language import (
     Problem,
     Term,
     build,
+    events,
     law_statements,
     rebuild,
     substitute,
@@ -113,6 +114,15 @@ class Plan:
         """The variables that a statement of law mentions."""
         laws = [term for term in subterms(*self.hypotheses) if term.op in (Op.LAW, Op.IID)]
         return frozenset().union(*(law.free for law in laws))
+
+    @cached_property
+    def is_about_events(self) -> bool:
+        """Whether it has events or variables in {0, 1}, and states no law."""
+        randoms = [v for v in self.variables if is_random(v)]
+        if self.with_laws or not randoms:
+            return False
+        is_binary = any(v.is_scalar and events.is_zero_or_one(v) in self.hypotheses for v in randoms)
+        return is_binary or any(events.form_of(term) or events.is_event(term) for term in self.terms)
 
     @cached_property
     def misses_dependence(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
+from symrisk.reading.event_syntax import is_event_call
 from symrisk.reading.resolver.letter_functions import function_letters
 from symrisk.reading.syntax import Node, Tag, name_of, walk
 from symrisk.reading.vocabulary import OPERATORS
@@ -17,14 +18,16 @@ _OF_MATRICES = frozenset({r"\lambda", r"\sigma", r"\kappa", r"\rho"})
 _SCRIPTS = (Tag.SUB, Tag.SUPER, Tag.PRIME)
 
 
-def require_no_function_as_factor(trees: Sequence[Node], declared: Collection[str]) -> None:
+def require_no_function_as_factor(
+    trees: Sequence[Node], declared: Collection[str], events: Collection[str] = ()
+) -> None:
     """`declared` has the keys of the names, families and functions that the givens declare or define."""
     for product in (node for node in walk(*trees) if node.kind is Tag.OPERATION and node.text == "circ"):
         if any(side.is_name(*_NEVER_FACTORS) and side.name.key not in declared for side in product.args):
             raise product.refused(r"a composition is outside the language; an entrywise product is \odot")
     declared = {*declared, *(key + "()" for key in function_letters(trees, declared))}
-    before_brackets = list(_before_brackets(trees))
-    heads = {id(_letter(head)) for head, _ in before_brackets}
+    before_brackets = [pair for pair in _before_brackets(trees) if not is_event_call(*pair, events)]
+    heads = {id(_letter(head)) for head, _ in _before_brackets(trees)}
     scripted = {id(node.args[0]) for node in walk(*trees) if node.kind is Tag.SUB}
     elsewhere = {
         (node.name.key, id(node) in scripted)

@@ -8,7 +8,7 @@ from typing import Any
 
 from symrisk.budget import spend
 from symrisk.errors import InputError, ReadError
-from symrisk.language import ONE, Domain, Op, Shape, Term, build, substitute, subterms
+from symrisk.language import ONE, Domain, Op, Shape, Term, build, events, substitute, subterms
 from symrisk.language.conditions import picks
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.operators import OPERATORS
@@ -17,6 +17,7 @@ from symrisk.reading.sizes import Sizes
 
 NORMS_IN_LANGUAGE = ("", "2", "F")
 _CONSTANTS = {"e": build.E, "pi": build.PI, "infinity": build.INFINITY}
+_OF_EVENTS = {"bigcup": events.some, "bigcap": events.every}
 
 
 class Lowering(ABC):
@@ -69,6 +70,13 @@ class Lowering(ABC):
     def moment(self, expr: tree.Moment) -> Term:
         first, *second = self.terms(expr.arguments)
         given, subscript = self.given(expr)
+        if any(map(events.is_event, given)):
+            is_mean = expr.word == "E"
+            return (
+                events.mean(first, given)
+                if is_mean
+                else events.covariance(first, [first, *second][-1], given)
+            )
         if expr.word == "E":
             return build.expectation(first, given, subscript)
         return (
@@ -152,6 +160,12 @@ def index_ranges(root: Term, index: Term) -> list[Term | None]:
 
 def ranged(word: str, index: Term, body: Term, ends: tuple[Term, Term], skipped: Sequence[Term] = ()) -> Term:
     """A sum or a product, which may skip one index."""
+    if word in _OF_EVENTS:
+        if skipped or not events.is_event(body):
+            raise ReadError(rf"\{word} takes an event for each index of a range")
+        return _OF_EVENTS[word](index, body, *ends)
+    if events.is_event(body):
+        raise ReadError(r"an event is no number: its indicator is \mathbf{1}_A")
     op = Op.SUM if word == "sum" else Op.PRODUCT
     if any(index in size.free for size in body.shape):
         raise ReadError("the size of a summand cannot depend on the index")
