@@ -124,6 +124,7 @@ def test_the_value_that_was_meant(given, left, value, misread):
         ([r"L = \|Xw - y\|^2"], r"\nabla_w L = 2(Xw - y) X^T", "is a scalar"),
         (["y = x^2"], r"\dot y = 2x", "has to do with y"),
         ([], r"\sum_{i=1}^n (x_i - \bar x) = 0", "has to do with x"),
+        ([], r"\frac{d}{dx} \sigma(wx) = \sigma w", "as a function"),
         ([], "E[c] = c", "false if c is random"),
         ([], "f(a + b) = f(a - b) + f(2b)", "f as a function"),
         ([], r"g\left(x\right) + g\left(y\right) = g\left(x + y\right)", "g as a function"),

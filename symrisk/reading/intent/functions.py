@@ -40,6 +40,10 @@ def require_no_function_as_factor(
             raise head.refused(
                 f"{head.written} is no function: leave out the brackets, or define it with its argument"
             )
+        if _is_usual_call(head, bracket, declared):
+            raise head.refused(
+                f"no given defines {head.written} as a function; a factor needs no brackets here"
+            )
         if (key, has_subscript) in elsewhere or _is_declared(key, has_subscript, declared):
             continue
         arguments = {"".join(b.written.split()) for h, b in before_brackets if h.written == head.written}
@@ -61,6 +65,20 @@ def _is_value_with_argument(head: Node, bracket: Node, declared: Collection[str]
     is_value = name is not None and name.key in declared and name.key + "()" not in declared
     is_lone = not more and (name_of(first) is not None or first.kind is Tag.NUMBER)
     return is_value and is_lone and bracket.text == "()" and not head.is_name("E")
+
+
+def _is_usual_call(head: Node, bracket: Node, declared: Collection[str]) -> bool:
+    """σ(wx), even beside a number σ. Only a sum needs brackets to be a factor."""
+    is_function = head.name.key + "()" in declared or head.name.key in OPERATORS
+    is_product = bracket.text == "()" and [arg.kind for arg in bracket.args] == [Tag.ADJACENT]
+    return (
+        head.is_name("f", "g", "h", r"\sigma") and is_product and not is_function and _is_bare(head, bracket)
+    )
+
+
+def _is_bare(head: Node, bracket: Node) -> bool:
+    """Whether no power or transpose follows, which would need the brackets."""
+    return not head.source[bracket.end :].lstrip().startswith(("^", "'", "_"))
 
 
 def _is_declared(key: str, has_subscript: bool, declared: Collection[str]) -> bool:
