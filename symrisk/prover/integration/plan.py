@@ -1,0 +1,87 @@
+"""A guessed value of an integral or a sum, with the way to prove it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from symrisk.kernel import Goal, Proof
+from symrisk.kernel.integrals import Range
+from symrisk.kernel.normal_form.poly import Atom, Poly
+from symrisk.kernel.normal_form.translate import Translator
+from symrisk.language import ONE, Term, build
+from symrisk.language.conditions import conditions
+from symrisk.prover.closed_forms.support import Method, holds, split
+from symrisk.prover.goal_search import Prover
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A kernel rule, and a plan for each of its last goals. It proves any value that equals `value`."""
+
+    value: Term
+    rule: str
+    parameters: tuple[object, ...]
+    parts: tuple[Plan, ...] = ()
+
+    def proof(self, prover: Prover, goal: Goal) -> Proof | None:
+        methods: list[Method] = [partial(part.proof, prover) for part in self.parts]
+        return split(prover, goal, self.rule, self.parameters, *methods)
+
+
+class Multiple(NamedTuple):
+    """One summand of a body: a constant times a function whose integral has a plan."""
+
+    coefficient: Term
+    function: Term
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An integral or a sum whose variable is free nowhere in the goal."""
+
+    prover: Prover
+    goal: Goal
+    whole: Range
+
+    @property
+    def variable(self) -> Term:
+        return self.whole.variable
+
+    @cached_property
+    def is_forward(self) -> bool:
+        return self.holds(*self.whole.order())
+
+    @cached_property
+    def inside(self) -> Goal:
+        """What is known of the variable. Nothing is, if the integral may run backwards."""
+        known = self.goal.assuming(*self.whole.interior()) if self.is_forward else self.goal
+        return known.assuming(*conditions(self.whole.body))
+
+    @property
+    def read(self) -> Translator:
+        return self.inside.context().read
+
+    @property
+    def atom(self) -> Atom:
+        return self.read.setting.atom(self.variable)
+
+    @cached_property
+    def poly(self) -> Poly:
+        return self.read(self.whole.body)
+
+    def holds(self, *relations: Term) -> bool:
+        return holds(self.prover, self.goal, *relations)
+
+    def over(self, whole: Range) -> Setting:
+        return Setting(self.prover, self.goal, whole)
+
+    def combined(self, multiples: Sequence[Multiple]) -> Plan:
+        """The plan by linearity."""
+        parts = [(each.coefficient, each.function, each.plan.value) for each in multiples]
+        total = build.add(*(v if c is ONE else build.multiply(c, v) for c, _, v in parts))
+        plans = tuple(each.plan for each in multiples)
+        return Plan(total, "linearity", (self.variable, self.is_forward, *parts), plans)
