@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symrisk.kernel.context import require
 from symrisk.kernel.limits import INFINITIES, defined_at, is_fixed, mentions, tending, unused, without_kinks
-from symrisk.kernel.sequent import Goal, bounds
+from symrisk.kernel.sequent import FALSE, Goal, bounds
 from symrisk.kernel.standard_integrals import INTEGRALS, SERIES, Standard, standard_integral, standard_series
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.build import INFINITY, MINUS_INFINITY
@@ -89,6 +89,18 @@ def require_constants(variable: Term, *terms: Term) -> None:
     require(are_constant, "a constant is not explicit, or mentions the variable")
 
 
+def valued(goal: Goal, *pairs: tuple[Range, Term]) -> list[Goal]:
+    """The goals that new integrals have these values. What their variables must meet is left to those goals."""
+    claims = [build.equation(whole.term, value) for whole, value in pairs]
+    of_values, known = goal.obligations(*(value for _, value in pairs))
+    return [*of_values, *known.asking(build.all_of(*claims)).showing(*claims)]
+
+
+def _assuming(goal: Goal, *statements: Term) -> Goal:
+    """Without the claim, whose terms would otherwise count as defined at each value of the variable."""
+    return goal.asking(FALSE).assuming(*statements)
+
+
 def linearity(goal: Goal, variable: Term, is_local: bool, *parts: tuple[Term, Term, Term]) -> list[Goal]:
     """The body is a sum of multiples. Each part is (a coefficient, a function, the integral of that function).
 
@@ -98,11 +110,11 @@ def linearity(goal: Goal, variable: Term, is_local: bool, *parts: tuple[Term, Te
     require_constants(variable, *(term for coefficient, _, result in parts for term in (coefficient, result)))
     combined = build.add(*(build.multiply(coefficient, function) for coefficient, function, _ in parts))
     total = build.add(*(build.multiply(coefficient, result) for coefficient, _, result in parts))
-    order, inside = (whole.order(), goal.assuming(*whole.interior())) if is_local else ([], goal)
-    each = [build.equation(whole._replace(body=function).term, result) for _, function, result in parts]
+    order, interior = (whole.order(), whole.interior()) if is_local else ([], [])
     return [
-        *inside.showing(build.equation(whole.body, combined)),
-        *goal.showing(*order, build.equation(total, value), *each),
+        *_assuming(goal, *interior).showing(build.equation(whole.body, combined)),
+        *goal.showing(*order, build.equation(total, value)),
+        *valued(goal, *((whole._replace(body=function), result) for _, function, result in parts)),
     ]
 
 
@@ -110,15 +122,15 @@ def in_two(goal: Goal, variable: Term, point: Term, before: Term, after: Term) -
     """The point need not lie between the ends, as an integral that runs backwards is negated."""
     whole, value = _on_the_line(goal, variable)
     require_constants(variable, point, before, after)
-    halves = (whole._replace(last=point).term, before), (whole._replace(first=point).term, after)
+    halves = (whole._replace(last=point), before), (whole._replace(first=point), after)
     total = build.equation(build.add(before, after), value)
-    return goal.showing(total, *(build.equation(*half) for half in halves))
+    return [*goal.showing(total), *valued(goal, *halves)]
 
 
 def backwards(goal: Goal, variable: Term) -> list[Goal]:
     whole, value = _on_the_line(goal, variable)
     turned = whole._replace(first=whole.last, last=whole.first)
-    return goal.showing(build.equation(turned.term, build.negate(value)))
+    return valued(goal, (turned, build.negate(value)))
 
 
 class _Change(NamedTuple):
@@ -161,7 +173,7 @@ def changed(whole: Range, name: str) -> Range:
 def substitution(goal: Goal, variable: Term, name: str) -> list[Goal]:
     """If the ends are equal, the new body is 0, and so are both integrals."""
     whole, value = _on_the_line(goal, variable)
-    return goal.showing(*whole.order(), build.equation(changed(whole, name).term, value))
+    return [*goal.showing(*whole.order()), *valued(goal, (changed(whole, name), value))]
 
 
 def from_zero(whole: Range, earlier: int) -> tuple[Range, list[Term]]:
@@ -178,7 +190,7 @@ def reindex(goal: Goal, index: Term, earlier: int) -> list[Goal]:
     require(earlier >= 0, "a sum cannot start later")
     longer, gained = from_zero(whole, earlier)
     reaches = [] if whole.last is INFINITY else [build.relation(build.add(whole.last, ONE), ">=", whole.first)]
-    return goal.showing(*reaches, build.equation(longer.term, build.add(value, *gained)))
+    return [*goal.showing(*reaches), *valued(goal, (longer, build.add(value, *gained)))]
 
 
 def _slope_goals(inside: Goal, whole: Range, primitive: Term) -> list[Goal]:
@@ -192,17 +204,17 @@ def antiderivative(goal: Goal, variable: Term, is_local: bool, primitive: Term) 
     """On a closed interval or, unless `is_local`, on the whole line."""
     whole, value = _on_the_line(goal, variable)
     require(len(whole.finite_ends) == 2, "the range is not finite")
-    closed = goal.assuming(*bounds(variable, whole.first, whole.last)) if is_local else goal
+    closed = _assuming(goal, *bounds(variable, whole.first, whole.last) if is_local else ())
     low, high = (substitute(primitive, {variable: end}) for end in whole.finite_ends)
     total = build.equation(build.subtract(high, low), value)
-    return [*_slope_goals(closed, whole, primitive), *goal.showing(*whole.order() * is_local, total)]
+    return [*_slope_goals(closed, whole, primitive), *goal.showing(*whole.order() if is_local else (), total)]
 
 
 def improper(goal: Goal, variable: Term, primitive: Term, low: Term, high: Term) -> list[Goal]:
     """The antiderivative tends to `low` and `high` at the ends. A body of one sign converges absolutely."""
     whole, value = _on_the_line(goal, variable)
     require_constants(variable, low, high)
-    inside = goal.assuming(*whole.interior())
+    inside = _assuming(goal, *whole.interior())
     goals = _slope_goals(inside, whole, primitive) + inside.showing(build.relation(whole.body, ">=", ZERO))
     goals += goal.showing(*whole.order(), build.equation(build.subtract(high, low), value))
     for end, side, result in ((whole.first, 1, low), (whole.last, -1, high)):
@@ -272,6 +284,6 @@ def normal_integral(goal: Goal, variable: Term, factor: Term, precision: Term, l
     is_definite = build.relation(precision, ">" if precision.is_scalar else "succ", build.zeros(precision.shape))
     goals, definite = goal.showing(is_definite), goal.assuming(is_definite)
     needed, known = definite.obligations(mass)
-    goals += [*needed, *known.showing(build.equation(whole.body, build.multiply(weight, factor)))]
+    goals += [*needed, *_assuming(known).showing(build.equation(whole.body, build.multiply(weight, factor)))]
     with_law, mean = as_normal_mean(known, variable, factor, precision, linear)
     return [*goals, *with_law.showing(build.equation(build.multiply(mass, mean), value))]

@@ -115,6 +115,15 @@ def _logarithmic(k: Expr, m: int, x: Expr) -> Standard:
     return _series(x ** (k + 1) / (k + 1), -call("log", 1 - x), x > -1, x < 1)
 
 
+def _integrated_exponential(k: Expr, m: int, x: Expr) -> Standard:
+    return _series(x ** (k + 1) / call("factorial", k + 1), call("exp", x) - 1)
+
+
+def _integrated_binomial(k: Expr, m: int, x: Expr, y: Expr, n: Expr) -> Standard:
+    body = call("binomial", n, k) * x ** (k + 1) * y ** (n - k) / (k + 1)
+    return _series(body, ((x + y) ** (n + 1) - y ** (n + 1)) / (n + 1), n >= 0, last=n.term)
+
+
 def _inverse_squares(k: Expr, m: int, a: Expr) -> Standard:
     return _series(1 / (k + a) ** 2, call("trigamma", a), a > 0)
 
@@ -126,6 +135,8 @@ SERIES: dict[str, Callable[..., Standard]] = {
     "binomial": _binomial,
     "hypergeometric": _hypergeometric,
     "logarithmic": _logarithmic,
+    "integrated exponential": _integrated_exponential,
+    "integrated binomial": _integrated_binomial,
     "inverse squares": _inverse_squares,
 }
 

@@ -99,6 +99,10 @@ class Tail:
     def exp(self) -> Tail:
         if self.is_power and self.power > 0:
             return Tail(self.start, _ONE, rate=self.scale, degree=self.power)
+        if self.scale < 0 and self.rate > 0:  # as in exp(-eᵗ): the exponent is below a multiple of -t²
+            slowness = (Tail(self.start, _ONE, fmpq(2)) * self.raised(-UNIT)).values()
+            if slowness.is_finite():
+                return Tail(self.start, _ZERO.union(_ONE), rate=-1 / abs(slowness).upper(), degree=fmpq(2))
         return self.constant(self.values().exp())
 
     def log(self) -> Tail:

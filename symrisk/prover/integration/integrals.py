@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from symrisk.kernel import Goal, replaced
 from symrisk.kernel.integrals import changed, toward
@@ -12,6 +13,7 @@ from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.poly import Poly
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, unfold
+from symrisk.language.conditions import conditions
 from symrisk.language.functions import FUNCTIONS
 from symrisk.prover.closed_forms.replacement import closed_form, resolved
 from symrisk.prover.closed_forms.roots import zeros_of
@@ -21,6 +23,7 @@ from symrisk.prover.integration.antiderivatives import antiderivative
 from symrisk.prover.integration.plan import Multiple, Plan, Setting
 
 Planner = Callable[[Setting], Iterator[Plan]]
+_POLYNOMIAL = (Op.SYMBOL, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER)
 # What a function with a kink is where its gap is positive, and where it is negative.
 _BRANCHES: dict[str, Callable[..., tuple[Term, Term]]] = {
     "abs": lambda u: (u, build.negate(u)),
@@ -44,6 +47,8 @@ def plans(setting: Setting) -> Iterator[Plan]:
     whole = setting.whole
     if not setting.variable.is_scalar:
         return each_of(setting, kernels.by_normal_mean)
+    if len(whole.finite_ends) == 2 and _is_polynomial(setting):
+        return each_of(replace(setting, is_global=True), _by_antiderivative)
     if not setting.is_forward and setting.holds(build.relation(whole.first, ">=", whole.last)):
         return _backwards(setting)
     if _kinks(setting):
@@ -54,7 +59,18 @@ def plans(setting: Setting) -> Iterator[Plan]:
         return each_of(setting, kernels.by_normal_kernels, _by_antiderivative, _by_positive_numbers, _by_limits)
     if whole.finite_ends:
         return each_of(setting, kernels.by_normal_kernels, _by_positive_numbers, _by_exponentials, _by_limits)
-    return each_of(setting, kernels.by_normal_kernels, _from_centre, _by_positive_numbers, _by_limits)
+    return each_of(setting, kernels.by_normal_kernels, _by_positive_numbers, _from_centre, _by_limits)
+
+
+def _is_polynomial(setting: Setting) -> bool:
+    """Then the order of the ends does not matter."""
+    moving = [part for part in subterms(unfold(setting.whole.body)) if setting.variable in part.free]
+    is_plain = all(part.op in _POLYNOMIAL and not any(e.free for e in _exponents(part)) for part in moving)
+    return is_plain and not any(setting.variable in each.free for each in conditions(setting.whole.body))
+
+
+def _exponents(term: Term) -> tuple[Term, ...]:
+    return term.args[1:] if term.op is Op.POWER else ()
 
 
 def _backwards(setting: Setting) -> Iterator[Plan]:
@@ -146,7 +162,7 @@ def _is_defined_at(setting: Setting, function: Term, end: Term) -> bool:
 
 def _by_antiderivative(setting: Setting) -> Iterator[Plan]:
     whole = setting.whole
-    if not all(_is_defined_at(setting, whole.body, end) for end in whole.finite_ends):
+    if not (setting.is_global or all(_is_defined_at(setting, whole.body, end) for end in whole.finite_ends)):
         return
     if (primitive := _primitive(setting, setting.poly)) is not None:
         low, high = (substitute(primitive, {setting.variable: end}) for end in whole.finite_ends)

@@ -46,6 +46,7 @@ class Setting:
     prover: Prover
     goal: Goal
     whole: Range
+    is_global: bool = False  # nothing about the range is to be used
 
     @property
     def variable(self) -> Term:
@@ -53,7 +54,7 @@ class Setting:
 
     @cached_property
     def is_forward(self) -> bool:
-        return self.holds(*self.whole.order())
+        return not self.is_global and self.holds(*self.whole.order())
 
     @cached_property
     def inside(self) -> Goal:

@@ -81,7 +81,7 @@ def _candidates(setting: Setting, powers: dict[Atom, int]) -> Iterator[Candidate
         yield from _finite_candidates(setting, product)
         return
     ratio = _ratio(product, k)
-    yield "exponential", (ratio,)
+    yield from ((name, (ratio,)) for name in ("exponential", "integrated exponential"))
     rising = [atom.args[0] - of(k) for atom, power in powers.items() if atom.data == "gamma" and power > 0]
     for shape in (*(shape for shape in rising if k not in shape.symbols), constant(1)):
         yield "negative binomial", (ratio, written(shape))
@@ -103,7 +103,7 @@ def _finite_candidates(setting: Setting, product: Poly) -> Iterator[Candidate]:
     bases = [base for base, exponent in (part.args for part in parts if part.op is Op.POWER) if falls(exponent)]
     other = build.multiply(*bases) if bases else ONE
     rising = product * reciprocal(read(build.power(other, build.subtract(last, setting.variable))))
-    yield "binomial", (_ratio(rising, k), other, last)
+    yield from ((name, (_ratio(rising, k), other, last)) for name in ("binomial", "integrated binomial"))
     chosen = [part.args for part in parts if part.op is Op.FUNCTION and part.data == "binomial"]
     if len(chosen) == 2:
         (first, _), (second, _) = sorted(chosen, key=lambda pair: falls(pair[1]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symrisk.kernel import Goal, Proof, subgoals
+from symrisk.kernel import Goal, Proof, negation, subgoals
 from symrisk.kernel.integrals import Range, stated
 from symrisk.kernel.limits import frozen, is_fixed
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute, subterms
@@ -15,7 +15,7 @@ from symrisk.prover.goal_search import Prover
 from symrisk.prover.integration import integrals, series
 from symrisk.prover.integration.plan import Plan, Setting
 
-_MOST_PLANS = 4
+_MOST_PLANS, _MOST_CASES = 4, 4
 
 
 def _is_ours(term: Term) -> bool:
@@ -60,3 +60,15 @@ def guess_by_integration(prover: Prover, goal: Goal, term: Term) -> Iterator[Ter
     for plan in _plans(prover, goal, term):
         _, known = goal.obligations(plan.value)
         yield tidied(prover, known, plan.value)
+
+
+def by_binomial_cases(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """A binomial coefficient is a ratio of factorials or is 0."""
+    calls = [part.args for part in subterms(goal.claim) if part.op is Op.FUNCTION and part.data == "binomial"]
+    for top, bottom in calls if goal.claim.op is Op.RELATION and len(calls) <= _MOST_CASES else ():
+        within = build.relation(bottom, "<=", top)
+        if within.free <= goal.claim.free and is_fixed(within):
+            read = goal.context().read
+            if not read.sign_of(read(top) - read(bottom)) and negation(within) not in goal.hypotheses:
+                yield prover.by(goal, "cases", within)
+                return
