@@ -96,7 +96,7 @@ def valued(goal: Goal, *pairs: tuple[Range, Term]) -> list[Goal]:
     return [*of_values, *known.asking(build.all_of(*claims)).showing(*claims)]
 
 
-def _assuming(goal: Goal, *statements: Term) -> Goal:
+def without_claim(goal: Goal, *statements: Term) -> Goal:
     """Without the claim, whose terms would otherwise count as defined at each value of the variable."""
     return goal.asking(FALSE).assuming(*statements)
 
@@ -108,11 +108,12 @@ def linearity(goal: Goal, variable: Term, is_local: bool, *parts: tuple[Term, Te
     """
     whole, value = stated(goal, variable, Op.INTEGRAL, Op.SUM)
     require_constants(variable, *(term for coefficient, _, result in parts for term in (coefficient, result)))
-    combined = build.add(*(build.multiply(coefficient, function) for coefficient, function, _ in parts))
-    total = build.add(*(build.multiply(coefficient, result) for coefficient, _, result in parts))
+    nothing = [] if parts else [build.zeros(value.shape)]
+    combined = build.add(*nothing, *(build.multiply(coefficient, function) for coefficient, function, _ in parts))
+    total = build.add(*nothing, *(build.multiply(coefficient, result) for coefficient, _, result in parts))
     order, interior = (whole.order(), whole.interior()) if is_local else ([], [])
     return [
-        *_assuming(goal, *interior).showing(build.equation(whole.body, combined)),
+        *without_claim(goal, *interior).showing(build.equation(whole.body, combined)),
         *goal.showing(*order, build.equation(total, value)),
         *valued(goal, *((whole._replace(body=function), result) for _, function, result in parts)),
     ]
@@ -204,7 +205,7 @@ def antiderivative(goal: Goal, variable: Term, is_local: bool, primitive: Term) 
     """On a closed interval or, unless `is_local`, on the whole line."""
     whole, value = _on_the_line(goal, variable)
     require(len(whole.finite_ends) == 2, "the range is not finite")
-    closed = _assuming(goal, *bounds(variable, whole.first, whole.last) if is_local else ())
+    closed = without_claim(goal, *bounds(variable, whole.first, whole.last) if is_local else ())
     low, high = (substitute(primitive, {variable: end}) for end in whole.finite_ends)
     total = build.equation(build.subtract(high, low), value)
     return [*_slope_goals(closed, whole, primitive), *goal.showing(*whole.order() if is_local else (), total)]
@@ -214,7 +215,7 @@ def improper(goal: Goal, variable: Term, primitive: Term, low: Term, high: Term)
     """The antiderivative tends to `low` and `high` at the ends. A body of one sign converges absolutely."""
     whole, value = _on_the_line(goal, variable)
     require_constants(variable, low, high)
-    inside = _assuming(goal, *whole.interior())
+    inside = without_claim(goal, *whole.interior())
     goals = _slope_goals(inside, whole, primitive) + inside.showing(build.relation(whole.body, ">=", ZERO))
     goals += goal.showing(*whole.order(), build.equation(build.subtract(high, low), value))
     for end, side, result in ((whole.first, 1, low), (whole.last, -1, high)):
@@ -284,6 +285,6 @@ def normal_integral(goal: Goal, variable: Term, factor: Term, precision: Term, l
     is_definite = build.relation(precision, ">" if precision.is_scalar else "succ", build.zeros(precision.shape))
     goals, definite = goal.showing(is_definite), goal.assuming(is_definite)
     needed, known = definite.obligations(mass)
-    goals += [*needed, *_assuming(known).showing(build.equation(whole.body, build.multiply(weight, factor)))]
+    goals += [*needed, *without_claim(known).showing(build.equation(whole.body, build.multiply(weight, factor)))]
     with_law, mean = as_normal_mean(known, variable, factor, precision, linear)
     return [*goals, *with_law.showing(build.equation(build.multiply(mass, mean), value))]

@@ -96,3 +96,26 @@ SERIES = [
     ("0 < p < 1", r"\sum_{k=0}^n (k - np)^2 \binom{n}{k} p^k (1 - p)^{n-k}", "np(1 - p)"),
     (r"a, b \in \mathbb{N}", r"\sum_{k=0}^n \binom{a}{k} \binom{b}{n - k}", r"\binom{a + b}{n}"),
 ]
+NORMAL, STANDARD = r"X \sim N(\mu, \sigma^2); \sigma > 0", r"Z \sim N(0, 1)"
+TWO_EXPONENTIALS = r"X \sim \operatorname{Exp}(a); Y \sim \operatorname{Exp}(b); X \perp Y"
+MEANS = [
+    (NORMAL + r"; z := (\mu - c)/\sigma", r"E[\max(X - c, 0)]", r"(\mu - c)\Phi(z) + \sigma\phi(z)"),
+    (NORMAL, "E[|X|]", r"2 \sigma \phi(\mu/\sigma) + \mu (2 \Phi(\mu/\sigma) - 1)"),
+    (STANDARD, r"E[Z \mathbf{1}\{Z > a\}]", r"\phi(a)"),
+    (STANDARD, r"E[Z \mid Z > a]", r"\frac{\phi(a)}{1 - \Phi(a)}"),
+    (STANDARD, r"\operatorname{Var}(\max(Z, 0))", r"\frac12 - \frac{1}{2\pi}"),
+    (STANDARD + r"; t < 1/2", "E[e^{t Z^2}]", r"\frac{1}{\sqrt{1 - 2t}}"),
+    (STANDARD + "; p > 0", "E[|Z|^p]", r"\frac{2^{p/2} \Gamma((p + 1)/2)}{\sqrt{\pi}}"),
+    (r"X \sim \operatorname{Exp}(a); c > 0", r"E[\min(X, c)]", r"\frac{1 - e^{-ac}}{a}"),
+    (r"X \sim \operatorname{Exp}(a); c > 0", r"E[X \mid X > c]", "c + 1/a"),
+    (r"U \sim \operatorname{Unif}(0, 1)", r"E[\frac{1}{1 + U}]", r"\log 2"),
+    (r"U \sim \operatorname{Unif}(0, \pi)", r"E[\sin U]", r"2/\pi"),
+    (r"X \sim \operatorname{Beta}(a, b); b > 1", r"E[\frac{X}{1 - X}]", r"\frac{a}{b - 1}"),
+    (r"X \sim \operatorname{Pois}(m)", r"E[\frac{1}{X + 1}]", r"\frac{1 - e^{-m}}{m}"),
+    (r"X \sim \operatorname{Bin}(n, p); p > 0", r"E[\frac{1}{X + 1}]", r"\frac{1 - (1 - p)^{n+1}}{(n + 1) p}"),
+    (TWO_EXPONENTIALS, "P(X < Y)", r"\frac{a}{a + b}"),
+    (TWO_EXPONENTIALS, r"E[\min(X, Y)]", r"\frac{1}{a + b}"),
+    (r"X \text{ is random}; X \ge 0", r"\int_0^\infty P(X > t) \, dt", "E[X]"),
+    (r"X \text{ is random}; X \ge 0", "E[X^2]", r"\int_0^\infty 2 t P(X \ge t) \, dt"),
+    (STANDARD, r"\int_0^1 E[(Z - t)^2] \, dt", "4/3"),
+]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symrisk.kernel import Goal, replaced
 from symrisk.kernel.integrals import changed, toward
-from symrisk.kernel.limits import INFINITIES, defined_at
+from symrisk.kernel.limits import INFINITIES, MEANS, defined_at, mentions
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.poly import Poly
@@ -20,6 +20,7 @@ from symrisk.prover.closed_forms.roots import zeros_of
 from symrisk.prover.closed_forms.support import FAILURES, holds, plainly, sign_of, tidied, written
 from symrisk.prover.integration import kernels
 from symrisk.prover.integration.antiderivatives import antiderivative
+from symrisk.prover.integration.means import laws_with_density, mean_values
 from symrisk.prover.integration.plan import Multiple, Plan, Setting
 
 Planner = Callable[[Setting], Iterator[Plan]]
@@ -51,10 +52,14 @@ def plans(setting: Setting) -> Iterator[Plan]:
         return each_of(replace(setting, is_global=True), _by_antiderivative)
     if not setting.is_forward and setting.holds(build.relation(whole.first, ">=", whole.last)):
         return _backwards(setting)
+    if _moving_means(setting):
+        return each_of(setting, _by_tonelli, _from_inside)
     if _kinks(setting):
         return each_of(setting, _by_pieces)
-    if any(part.op is Op.INTEGRAL for part in subterms(whole.body)):
+    if mentions(whole.body, Op.INTEGRAL):
         return each_of(setting, _from_inside)
+    if not setting.poly:
+        return iter([setting.combined([])])
     if len(whole.finite_ends) == 2:
         return each_of(setting, kernels.by_normal_kernels, _by_antiderivative, _by_positive_numbers, _by_limits)
     if whole.finite_ends:
@@ -84,10 +89,31 @@ def _restated(setting: Setting, body: Term) -> Iterator[Plan]:
         yield setting.combined([Multiple(ONE, body, plan)])
 
 
+def _moving_means(setting: Setting) -> list[Term]:
+    return [part for part in subterms(setting.whole.body) if part.op in MEANS and setting.variable in part.free]
+
+
 def _from_inside(setting: Setting) -> Iterator[Plan]:
+    """With the values of the inner integrals and means."""
     body = resolved(setting.prover, setting.inside, setting.whole.body)
-    if not any(part.op is Op.INTEGRAL for part in subterms(body)):
-        yield from _restated(setting, body)
+    for mean, value in mean_values(setting.prover, setting.inside.asking(body)):
+        body = replaced(body, mean, value)
+    inner = setting.over(setting.whole._replace(body=body))
+    if _moving_means(inner):
+        inner = setting.over(setting.whole._replace(body=written(inner.poly)))
+    if not _moving_means(inner) and not mentions(inner.whole.body, Op.INTEGRAL):
+        yield from _restated(setting, inner.whole.body)
+
+
+def _by_tonelli(setting: Setting) -> Iterator[Plan]:
+    """As for the integral of P(X > t), where no law is given."""
+    body = unfold(setting.whole.body)
+    mean, *others = _moving_means(setting.over(setting.whole._replace(body=body)))
+    if others or mean.op is not Op.EXPECTATION or laws_with_density(setting.goal, mean):
+        return
+    function = replaced(body, mean, mean.args[0])
+    if inner := closed_form(setting.prover, setting.goal, setting.whole._replace(body=function).term):
+        yield Plan(build.expectation(inner), "tonelli", (setting.variable, function, inner))
 
 
 def _kinks(setting: Setting) -> list[Term]:

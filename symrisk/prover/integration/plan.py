@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
-from symrisk.kernel import Goal, Proof
+from symrisk.kernel import Goal, Proof, Split, subgoals
 from symrisk.kernel.integrals import Range
+from symrisk.kernel.limits import MEANS, mentions
 from symrisk.kernel.normal_form.poly import Atom, Poly
 from symrisk.kernel.normal_form.translate import Translator
-from symrisk.language import ONE, Term, build
+from symrisk.language import ONE, ZERO, Term, build
 from symrisk.language.conditions import conditions
-from symrisk.prover.closed_forms.support import Method, holds, split
+from symrisk.prover.closed_forms.support import FAILURES, holds, plainly
 from symrisk.prover.goal_search import Prover
 
 
@@ -27,8 +28,22 @@ class Plan:
     parts: tuple[Plan, ...] = ()
 
     def proof(self, prover: Prover, goal: Goal) -> Proof | None:
-        methods: list[Method] = [partial(part.proof, prover) for part in self.parts]
-        return split(prover, goal, self.rule, self.parameters, *methods)
+        try:
+            goals = subgoals(goal, self.rule, *self.parameters)
+        except FAILURES:
+            return None
+        plans = [*[None] * (len(goals) - len(self.parts)), *self.parts]
+        proofs = []
+        for part, plan in zip(goals, plans, strict=True):
+            proof = plan.proof(prover, part) if plan else _side_proof(prover, part)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return Split(self.rule, self.parameters, tuple(proofs))
+
+
+def _side_proof(prover: Prover, goal: Goal) -> Proof | None:
+    return prover.prove(goal) if mentions(goal.claim, *MEANS) else plainly(prover, goal)
 
 
 class Multiple(NamedTuple):
@@ -83,6 +98,6 @@ class Setting:
     def combined(self, multiples: Sequence[Multiple]) -> Plan:
         """The plan by linearity."""
         parts = [(each.coefficient, each.function, each.plan.value) for each in multiples]
-        total = build.add(*(v if c is ONE else build.multiply(c, v) for c, _, v in parts))
+        total = build.add(*(v if c is ONE else build.multiply(c, v) for c, _, v in parts)) if parts else ZERO
         plans = tuple(each.plan for each in multiples)
         return Plan(total, "linearity", (self.variable, self.is_forward, *parts), plans)

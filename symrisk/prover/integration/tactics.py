@@ -1,55 +1,92 @@
-"""The tactic and the guesser for integrals and series."""
+"""The tactics and the guesser for integrals, series and means under a density."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from symrisk.kernel import Goal, Proof, negation, subgoals
+from symrisk.kernel.densities import under_density
 from symrisk.kernel.integrals import Range, stated
-from symrisk.kernel.limits import frozen, is_fixed
+from symrisk.kernel.limits import MEANS, frozen, is_fixed
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.prover.closed_forms.replacement import closed_form, stated_value
-from symrisk.prover.closed_forms.support import tidied
+from symrisk.prover.closed_forms.support import defined, replacing, tidied
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.integration import integrals, series
+from symrisk.prover.integration.means import is_open_mean, laws_with_density, mean_values
 from symrisk.prover.integration.plan import Plan, Setting
 
 _MOST_PLANS, _MOST_CASES = 4, 4
 
 
-def _is_ours(term: Term) -> bool:
+def _is_ours(goal: Goal, term: Term) -> bool:
     """Other finite sums are left to induction."""
     if term.op is not Op.SUM:
-        return term.op is Op.INTEGRAL
+        return term.op is Op.INTEGRAL or is_open_mean(goal, term)
     whole = Range(term.op, *term.args)
     counts = (part.op is Op.FUNCTION and part.data in ("binomial", "factorial") for part in subterms(whole.body))
     return term.is_scalar and (whole.last is build.INFINITY or any(counts))
 
 
 def _plans(prover: Prover, goal: Goal, term: Term) -> Iterator[Plan]:
+    planner = {Op.EXPECTATION: _plans_of_mean, Op.COVARIANCE: _plans_of_covariance}.get(term.op, _plans_of_range)
+    return islice(planner(prover, goal, term), _MOST_PLANS)
+
+
+def _plans_of_mean(prover: Prover, goal: Goal, mean: Term) -> Iterator[Plan]:
+    for law in laws_with_density(goal, mean)[:1]:
+        whole, _ = under_density(goal.asking(mean), mean.args[0], law)
+        if known := defined(prover, goal, whole.term):
+            for plan in _plans_of_range(prover, known, whole.term):
+                yield Plan(plan.value, "by_density", (law,), (plan,))
+
+
+def _plans_of_covariance(prover: Prover, goal: Goal, covariance: Term) -> Iterator[Plan]:
+    left, right = covariance.args
+    means = map(build.expectation, (left, right, build.multiply(left, right)))
+    values = [closed_form(prover, goal, mean) if is_open_mean(goal, mean) else mean for mean in means]
+    match values:
+        case [Term() as of_left, Term() as of_right, Term() as of_product]:
+            value = build.subtract(of_product, build.multiply(of_left, of_right))
+            yield Plan(value, "covariance_by_means", (of_left, of_right, of_product))
+
+
+def _plans_of_range(prover: Prover, goal: Goal, term: Term) -> Iterator[Plan]:
     variable, *_ = term.args
     asked = goal.asking(build.equation(term, build.zeros(term.shape)))
     domain = Domain.REAL if term.op is Op.INTEGRAL else Domain.INTEGER
     renamed = fresh(build.symbol(variable.name, *variable.shape, domain), asked.free | goal.free)
     whole, _ = stated(asked, renamed, term.op)
     planner = integrals.plans if term.op is Op.INTEGRAL else series.plans
-    for _, plan in zip(range(_MOST_PLANS), planner(Setting(prover, asked, whole)), strict=False):
-        yield plan
+    yield from planner(Setting(prover, asked, whole))
 
 
 def by_integration(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
-    term, _ = stated_value(goal, Op.INTEGRAL, Op.SUM) or (ZERO, ZERO)
-    if not _is_ours(term):
+    yield from _by_plans(prover, goal, Op.INTEGRAL, Op.SUM)
+
+
+def by_densities(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """Put in the values of the means that a density gives."""
+    if goal.claim.op is Op.RELATION:
+        yield from _by_plans(prover, goal, *MEANS)
+        if pairs := list(mean_values(prover, goal)):
+            yield replacing(prover, pairs, prover.prove, prover.prove)(goal)
+
+
+def _by_plans(prover: Prover, goal: Goal, *ops: Op) -> Iterator[Proof | None]:
+    term, _ = stated_value(goal, *ops) or (ZERO, ZERO)
+    if not _is_ours(goal, term):
         return
     if is_fixed(goal.claim):
         yield from (plan.proof(prover, goal) for plan in _plans(prover, goal, term))
-    else:
+    elif term.op not in MEANS:
         yield prover.by(goal, "pointwise")
 
 
 def guess_by_integration(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
-    if not _is_ours(term):
+    if not _is_ours(goal, term):
         return
     if not is_fixed(term):
         whole = goal.asking(build.equation(term, term))
