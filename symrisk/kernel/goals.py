@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symrisk.kernel import computation, isolation, limits, logic, optima, probability
+from symrisk.kernel import computation, densities, integrals, isolation, limits, logic, optima, probability
 from symrisk.kernel.context import require
 from symrisk.kernel.sequent import Goal, negation, replaced
 
@@ -47,6 +47,19 @@ _THEOREMS: dict[Callable[..., list[Goal]], str | None] = {
     limits.steps_of_powers: "the spectral theorem",
     limits.taylor: "Taylor's theorem",
     limits.diverging: None,
+    integrals.linearity: None,
+    integrals.in_two: None,
+    integrals.backwards: None,
+    integrals.reindex: None,
+    integrals.substitution: "integration by substitution",
+    integrals.antiderivative: "the fundamental theorem of calculus",
+    integrals.improper: "the fundamental theorem of calculus",
+    integrals.known_integral: "the gamma, beta and normal integrals, and their derivatives by a parameter",
+    integrals.known_series: "the table of standard series",
+    integrals.normal_integral: "the normal integral in several dimensions",
+    densities.by_density: "a mean is an integral or a sum under the density of the law",
+    densities.covariance_by_means: None,
+    densities.tonelli: "Tonelli's theorem",
     optima.best_point: None,
     optima.best_among: None,
     optima.approached: None,

@@ -90,7 +90,7 @@ def require_constants(variable: Term, *terms: Term) -> None:
 
 
 def valued(goal: Goal, *pairs: tuple[Range, Term]) -> list[Goal]:
-    """The goals that new integrals have these values. What their variables must meet is left to those goals."""
+    """The goals that new integrals have these values. What a variable must meet is left to those goals."""
     claims = [build.equation(whole.term, value) for whole, value in pairs]
     of_values, known = goal.obligations(*(value for _, value in pairs))
     return [*of_values, *known.asking(build.all_of(*claims)).showing(*claims)]
@@ -102,14 +102,16 @@ def without_claim(goal: Goal, *statements: Term) -> Goal:
 
 
 def linearity(goal: Goal, variable: Term, is_local: bool, *parts: tuple[Term, Term, Term]) -> list[Goal]:
-    """The body is a sum of multiples. Each part is (a coefficient, a function, the integral of that function).
+    """The body is a sum of multiples. Each part is (a coefficient, a function, the function's integral).
 
     If `is_local` the body need be so only inside the range, which then may not run backwards.
     """
     whole, value = stated(goal, variable, Op.INTEGRAL, Op.SUM)
     require_constants(variable, *(term for coefficient, _, result in parts for term in (coefficient, result)))
     nothing = [] if parts else [build.zeros(value.shape)]
-    combined = build.add(*nothing, *(build.multiply(coefficient, function) for coefficient, function, _ in parts))
+    combined = build.add(
+        *nothing, *(build.multiply(coefficient, function) for coefficient, function, _ in parts)
+    )
     total = build.add(*nothing, *(build.multiply(coefficient, result) for coefficient, _, result in parts))
     order, interior = (whole.order(), whole.interior()) if is_local else ([], [])
     return [
@@ -190,7 +192,9 @@ def reindex(goal: Goal, index: Term, earlier: int) -> list[Goal]:
     whole, value = stated(goal, index, Op.SUM)
     require(earlier >= 0, "a sum cannot start later")
     longer, gained = from_zero(whole, earlier)
-    reaches = [] if whole.last is INFINITY else [build.relation(build.add(whole.last, ONE), ">=", whole.first)]
+    reaches = (
+        [] if whole.last is INFINITY else [build.relation(build.add(whole.last, ONE), ">=", whole.first)]
+    )
     return [*goal.showing(*reaches), *valued(goal, (longer, build.add(value, *gained)))]
 
 
@@ -240,7 +244,9 @@ def _by_table(goal: Goal, whole: Range, value: Term, known: Standard) -> list[Go
     return [*goals, *conditions_hold.showing(build.equation(known.value, value))]
 
 
-def known_integral(goal: Goal, variable: Term, name: str, orders: tuple[int, ...], *parameters: Term) -> list[Goal]:
+def known_integral(
+    goal: Goal, variable: Term, name: str, orders: tuple[int, ...], *parameters: Term
+) -> list[Goal]:
     whole, value = _on_the_line(goal, variable)
     require(name in INTEGRALS and min(orders) >= 0, "there is no such standard integral")
     finite = parameters[:-2] if name == "normal" else parameters  # its last two are the ends
@@ -265,7 +271,9 @@ def normal_weight(variable: Term, precision: Term, linear: Term) -> tuple[Term, 
     return call("exp", exponent).term, (volume * peak).term
 
 
-def as_normal_mean(goal: Goal, variable: Term, factor: Term, precision: Term, linear: Term) -> tuple[Goal, Term]:
+def as_normal_mean(
+    goal: Goal, variable: Term, factor: Term, precision: Term, linear: Term
+) -> tuple[Goal, Term]:
     """The goal with a new normal vector W of precision A and mean A⁻¹b, and the mean of the factor at W."""
     if variable not in factor.free:
         return goal, factor
@@ -278,13 +286,20 @@ def as_normal_mean(goal: Goal, variable: Term, factor: Term, precision: Term, li
 def normal_integral(goal: Goal, variable: Term, factor: Term, precision: Term, linear: Term) -> list[Goal]:
     """Over the whole space, a factor times the kernel of a normal density."""
     whole, value = stated(goal, variable, Op.INTEGRAL)
-    is_plain = is_fixed(factor) and is_explicit(factor) and not mentions(factor, Op.EXPECTATION, Op.COVARIANCE)
+    is_plain = (
+        is_fixed(factor) and is_explicit(factor) and not mentions(factor, Op.EXPECTATION, Op.COVARIANCE)
+    )
     require(is_plain and not whole.finite_ends, "this is no explicit factor, over the whole space")
     require_constants(variable, precision, linear)
     weight, mass = normal_weight(variable, precision, linear)
-    is_definite = build.relation(precision, ">" if precision.is_scalar else "succ", build.zeros(precision.shape))
+    is_definite = build.relation(
+        precision, ">" if precision.is_scalar else "succ", build.zeros(precision.shape)
+    )
     goals, definite = goal.showing(is_definite), goal.assuming(is_definite)
     needed, known = definite.obligations(mass)
-    goals += [*needed, *without_claim(known).showing(build.equation(whole.body, build.multiply(weight, factor)))]
+    goals += [
+        *needed,
+        *without_claim(known).showing(build.equation(whole.body, build.multiply(weight, factor))),
+    ]
     with_law, mean = as_normal_mean(known, variable, factor, precision, linear)
     return [*goals, *with_law.showing(build.equation(build.multiply(mass, mean), value))]

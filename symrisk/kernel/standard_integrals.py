@@ -16,7 +16,7 @@ from symrisk.language.table_formulas import PI, Expr, Operand, term_of
 
 @dataclass(frozen=True)
 class Standard:
-    """Where the conditions hold, the body is defined inside the range, and converges absolutely to the value."""
+    """Where the conditions hold, the body is defined in the range, and converges absolutely to the value."""
 
     body: Term
     ends: tuple[Term, Term]
@@ -61,7 +61,9 @@ def _normal(x: Expr, b: Expr, a: Expr, first: Expr, last: Expr) -> _Family:
 INTEGRALS: dict[str, Callable[..., _Family]] = {"gamma": _gamma, "beta": _beta, "normal": _normal}
 
 
-def standard_integral(name: str, variable: Term, orders: Sequence[int], parameters: Sequence[Term]) -> Standard:
+def standard_integral(
+    name: str, variable: Term, orders: Sequence[int], parameters: Sequence[Term]
+) -> Standard:
     """`orders` are the powers of the statistics. No parameter mentions the variable."""
     family = INTEGRALS[name](*map(Expr, (variable, *parameters)))
     body, value = family.body, family.value.term
@@ -128,7 +130,7 @@ def _inverse_squares(k: Expr, m: int, a: Expr) -> Standard:
     return _series(1 / (k + a) ** 2, call("trigamma", a), a > 0)
 
 
-# Each takes the index, which runs from 0; the order of the factorial moment, if it has any; and its parameters.
+# Each takes the index, which runs from 0; the order of the factorial moment, if any; and its parameters.
 SERIES: dict[str, Callable[..., Standard]] = {
     "exponential": _exponential,
     "negative binomial": _negative_binomial,

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+from symrisk.language import Op
 from symrisk.prover import closed_forms
 from symrisk.prover.explicit_numbers import by_computation
 from symrisk.prover.goal_search import Prover, by_form, by_monotone_mean, by_normal_form
 from symrisk.prover.infinite_means import by_divergence, by_longer_side
+from symrisk.prover.integration.tactics import (
+    by_binomial_cases,
+    by_densities,
+    by_integration,
+    guess_by_integration,
+)
 from symrisk.prover.probabilities import by_outcomes
 from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
 
@@ -14,15 +21,23 @@ _TACTICS = (
     by_divergence,
     by_longer_side,
     by_computation,
+    by_integration,
     *closed_forms.TACTICS,
     by_monotone_mean,
     by_outcomes,
     by_normal_form,
     by_kinks,
+    by_densities,
+    by_binomial_cases,
     by_contradiction,
     by_growth,
 )
+_GUESSERS = {
+    **closed_forms.GUESSERS,
+    **dict.fromkeys((Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE), (guess_by_integration,)),
+    Op.SUM: (guess_by_integration, *closed_forms.GUESSERS[Op.SUM]),
+}
 
 
 def new_prover() -> Prover:
-    return Prover(_TACTICS, closed_forms.GUESSERS)
+    return Prover(_TACTICS, _GUESSERS)

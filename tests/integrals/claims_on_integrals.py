@@ -1,7 +1,10 @@
 """Claims about integrals, series and special functions. Each is (givens between semicolons, left, right)."""
 
 AB, LINE = "a > 0; b > 0", r"\int_{-\infty}^{\infty}"
-NATURALS, DEFINITE = r"n, k \in \mathbb{N}", r"A \in \mathbb{R}^{d \times d}; A \succ 0; w, b \in \mathbb{R}^d"
+NATURALS, DEFINITE = (
+    r"n, k \in \mathbb{N}",
+    r"A \in \mathbb{R}^{d \times d}; A \succ 0; w, b \in \mathbb{R}^d",
+)
 KERNEL = r"\exp(-\tfrac12 w^T A w + b^T w)"
 
 SPECIAL_FUNCTIONS = [
@@ -112,7 +115,11 @@ MEANS = [
     (r"U \sim \operatorname{Unif}(0, \pi)", r"E[\sin U]", r"2/\pi"),
     (r"X \sim \operatorname{Beta}(a, b); b > 1", r"E[\frac{X}{1 - X}]", r"\frac{a}{b - 1}"),
     (r"X \sim \operatorname{Pois}(m)", r"E[\frac{1}{X + 1}]", r"\frac{1 - e^{-m}}{m}"),
-    (r"X \sim \operatorname{Bin}(n, p); p > 0", r"E[\frac{1}{X + 1}]", r"\frac{1 - (1 - p)^{n+1}}{(n + 1) p}"),
+    (
+        r"X \sim \operatorname{Bin}(n, p); p > 0",
+        r"E[\frac{1}{X + 1}]",
+        r"\frac{1 - (1 - p)^{n+1}}{(n + 1) p}",
+    ),
     (TWO_EXPONENTIALS, "P(X < Y)", r"\frac{a}{a + b}"),
     (TWO_EXPONENTIALS, r"E[\min(X, Y)]", r"\frac{1}{a + b}"),
     (r"X \text{ is random}; X \ge 0", r"\int_0^\infty P(X > t) \, dt", "E[X]"),

@@ -115,6 +115,9 @@ def least(variable, kind="min"):
 
 
 # Each row: words of the complaint, and a certificate.
+AREA, SERIES = r"\int_0^1 x \, dx = 1", r"\sum_{j=0}^\infty a^j = 1"
+RANDOM_LAW = [r"z \sim N(u, 1)"]
+RANDOM_MEAN = problem("1 = 1", *RANDOM_LAW).hypotheses[-1]
 TABLE = [
     # Replay
     ("not a proof", lambda: (Goal((), term("a = 0")), None)),
@@ -278,6 +281,27 @@ TABLE = [
     ("not that quotient", split(NULL, "taylor", "h", "h", 1)),
     ("value is not infinite", split(NULL, "diverging")),
     # Optima
+    ("does not give the value of an integral", split("a = b", "backwards", X)),
+    ("claim is random", split(r"\int_0^1 u \, dx = u", "backwards", X)),
+    ("range is not understood", split(r"\int_\infty^0 x \, dx = 1", "backwards", X)),
+    ("new variable is in use", split(r"\int_0^1 a x \, dx = 1", "backwards", "a")),
+    ("not over an interval", split(r"\int_{\mathbb{R}^n} 1 \, dv = 1", "backwards", "v")),
+    ("mentions the variable", split(AREA, "in_two", X, X, "0", "1")),
+    ("not from a number to ∞", split(AREA, "substitution", X, Name("line"))),
+    ("cannot start later", split(SERIES, "reindex", "k", -1)),
+    ("antiderivative is not explicit", split(AREA, "antiderivative", X, True, "u")),
+    ("range is not finite", split(r"\int_0^\infty x \, dx = 1", "antiderivative", X, True, X)),
+    ("not that standard integral", split(AREA, "known_integral", X, Name("gamma"), (0,), "1", "1", "1")),
+    ("no such standard integral", split(AREA, "known_integral", X, Name("gamma"), (-1,), "1", "1", "1")),
+    ("no such standard series", split(SERIES, "known_series", "k", Name("exponential"), -1, "1")),
+    ("count is not an integer", split(SERIES, "known_series", "k", Name("hypergeometric"), 0, "a", "a", "a")),
+    ("not the given law", split("E[u] = 0", "by_density", r"u \sim N(1, 1)")),
+    ("parameter of the law is random", split("E[z] = 0", "by_density", RANDOM_MEAN, given=RANDOM_LAW)),
+    ("is conditioned on", split(r"E[E[u^2 \mid u]] = 1", "by_density", r"u \sim N(0, 1)")),
+    ("not known to be independent", split("E[u z] = 0", "by_density", r"u \sim N(0, 1)", given=RANDOM_LAW)),
+    ("finite means of scalars", split(r"\operatorname{Var}(u) = 1", "covariance_by_means", "0", "1", "1")),
+    ("inner integral is not explicit", split(AREA, "tonelli", X, X, X)),
+    ("over the whole space", split(AREA, "normal_integral", X, "1", "1", "0")),
     ("not a point of the domain", split(least(X), "best_point", "u")),
     ("variable is random", split(least(RANDOM), "best_point", "0")),
     ("a law depends", split(r"\min_a E[z^2] = 1", "best_point", "0", given=MOVING_LAW)),

@@ -108,6 +108,8 @@ def _binomial(top: Poly, bottom: Poly, *, signs: Signs) -> Poly | None:
         return constant(0)
     if not signs(top - bottom):
         return None
+    if signs(bottom - top):
+        return constant(1)
     whole, part, rest = (call("factorial", count, signs=signs) for count in (top, bottom, top - bottom))
     return whole * reciprocal(part) * reciprocal(rest)
 

@@ -53,7 +53,7 @@ def is_open(term: Term) -> bool:
         return is_counted and not is_picking and index in body.free
     if term.op is Op.POWER:
         return bool(term.args[1].free) and not term.is_scalar and mentions(term.args[0], Op.MATRIX)
-    return term.op in (Op.OPTIMUM, Op.LIMIT, Op.ITERATE)
+    return term.op in (Op.OPTIMUM, Op.LIMIT, Op.ITERATE, Op.INTEGRAL)
 
 
 def last_index(term: Term) -> Term:

@@ -1,1 +1,1 @@
-"""The values of integrals, series and means under a density. Each is guessed, then proved through the kernel."""
+"""Integrals, series and means under a density. Each value is guessed, then proved through the kernel."""

@@ -36,7 +36,9 @@ class _Search:
     def of_sum(self, poly: Poly, path: tuple[Scalars, ...]) -> Poly | None:
         """`path` holds the products whose antiderivatives wait for this one."""
         found = []
-        for scalars, coefficient in self._parts(proper_fractions(poly, lambda a: self.x in a.symbols)).items():
+        for scalars, coefficient in self._parts(
+            proper_fractions(poly, lambda a: self.x in a.symbols)
+        ).items():
             primitive = self._of_product(scalars, path) if cancel(coefficient) else of(self.x) * 0
             if primitive is None:
                 return None
@@ -71,7 +73,9 @@ class _Search:
 
     def _partial_fractions(self, scalars: Scalars) -> Poly | None:
         """For two linear denominators u and v, uv' - vu' is a constant."""
-        bases = [of(atom) for atom, power in scalars if power < 0 and atom.kind in (Kind.VARIABLE, Kind.FACTOR)]
+        bases = [
+            of(atom) for atom, power in scalars if power < 0 and atom.kind in (Kind.VARIABLE, Kind.FACTOR)
+        ]
         for u, v in combinations(bases, 2):
             slope_u, slope_v = derivative(u, self.x), derivative(v, self.x)
             gap, product = u * slope_v - v * slope_u, of_scalars(scalars)

@@ -61,7 +61,9 @@ def plans(setting: Setting) -> Iterator[Plan]:
     if not setting.poly:
         return iter([setting.combined([])])
     if len(whole.finite_ends) == 2:
-        return each_of(setting, kernels.by_normal_kernels, _by_antiderivative, _by_positive_numbers, _by_limits)
+        return each_of(
+            setting, kernels.by_normal_kernels, _by_antiderivative, _by_positive_numbers, _by_limits
+        )
     if whole.finite_ends:
         return each_of(setting, kernels.by_normal_kernels, _by_positive_numbers, _by_exponentials, _by_limits)
     return each_of(setting, kernels.by_normal_kernels, _by_positive_numbers, _from_centre, _by_limits)
@@ -90,7 +92,9 @@ def _restated(setting: Setting, body: Term) -> Iterator[Plan]:
 
 
 def _moving_means(setting: Setting) -> list[Term]:
-    return [part for part in subterms(setting.whole.body) if part.op in MEANS and setting.variable in part.free]
+    return [
+        part for part in subterms(setting.whole.body) if part.op in MEANS and setting.variable in part.free
+    ]
 
 
 def _from_inside(setting: Setting) -> Iterator[Plan]:
@@ -120,7 +124,9 @@ def _kinks(setting: Setting) -> list[Term]:
     """The calls that change their formula as the variable moves, innermost first."""
     body = unfold(setting.whole.body)
     calls = [part for part in subterms(body) if part.op is Op.FUNCTION and part.data in _BRANCHES]
-    moving = [call for call in calls if setting.variable in call.free and replaced(body, call, ZERO) is not body]
+    moving = [
+        call for call in calls if setting.variable in call.free and replaced(body, call, ZERO) is not body
+    ]
     return sorted(moving, key=lambda call: call.depth)
 
 
@@ -137,7 +143,9 @@ def _by_pieces(setting: Setting) -> Iterator[Plan]:
             return
     if sign := sign_of(setting.prover, setting.inside, gap, (">", "<", ">=", "<=")):
         above, below = _BRANCHES[call.data](*call.args)
-        yield from _restated(setting, replaced(unfold(whole.body), call, above if sign in (">", ">=") else below))
+        yield from _restated(
+            setting, replaced(unfold(whole.body), call, above if sign in (">", ">=") else below)
+        )
 
 
 def _in_two(setting: Setting, point: Term) -> Iterator[Plan]:
@@ -192,7 +200,9 @@ def _by_antiderivative(setting: Setting) -> Iterator[Plan]:
         return
     if (primitive := _primitive(setting, setting.poly)) is not None:
         low, high = (substitute(primitive, {setting.variable: end}) for end in whole.finite_ends)
-        yield Plan(build.subtract(high, low), "antiderivative", (setting.variable, setting.is_forward, primitive))
+        yield Plan(
+            build.subtract(high, low), "antiderivative", (setting.variable, setting.is_forward, primitive)
+        )
 
 
 def _by_limits(setting: Setting) -> Iterator[Plan]:

@@ -42,7 +42,9 @@ def constant_ratio(top: Poly, bottom: Poly, variable: Atom) -> Poly:
     return ratio
 
 
-def _multiple(setting: Setting, part: Poly, name: str, orders: tuple[int, ...], *parameters: Term) -> Multiple:
+def _multiple(
+    setting: Setting, part: Poly, name: str, orders: tuple[int, ...], *parameters: Term
+) -> Multiple:
     known = standard_integral(name, setting.variable, orders, parameters)
     coefficient = written(constant_ratio(part, setting.read(known.body), setting.atom))
     plan = Plan(known.value, "known_integral", (setting.variable, name, orders, *parameters))
@@ -65,7 +67,7 @@ def by_normal_kernels(setting: Setting) -> Iterator[Plan]:
 
 
 def by_positive_kernels(setting: Setting) -> Iterator[Plan]:
-    """From 0 to ∞. A rational factor is kept whole if that makes one kernel, and is multiplied out otherwise."""
+    """From 0 to ∞. A rational factor is kept whole if that makes one kernel, or else multiplied out."""
     u, multiples = setting.atom, []
     rational = (Kind.VARIABLE, Kind.FACTOR)
     for scalars, factor in grouped(setting.poly, lambda a: u in a.symbols and a.kind not in rational).items():

@@ -100,7 +100,9 @@ def _finite_candidates(setting: Setting, product: Poly) -> Iterator[Candidate]:
     def falls(term: Term) -> bool:
         return read(term) == remaining
 
-    bases = [base for base, exponent in (part.args for part in parts if part.op is Op.POWER) if falls(exponent)]
+    bases = [
+        base for base, exponent in (part.args for part in parts if part.op is Op.POWER) if falls(exponent)
+    ]
     other = build.multiply(*bases) if bases else ONE
     rising = product * reciprocal(read(build.power(other, build.subtract(last, setting.variable))))
     yield from ((name, (_ratio(rising, k), other, last)) for name in ("binomial", "integrated binomial"))

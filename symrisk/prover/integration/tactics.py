@@ -26,12 +26,16 @@ def _is_ours(goal: Goal, term: Term) -> bool:
     if term.op is not Op.SUM:
         return term.op is Op.INTEGRAL or is_open_mean(goal, term)
     whole = Range(term.op, *term.args)
-    counts = (part.op is Op.FUNCTION and part.data in ("binomial", "factorial") for part in subterms(whole.body))
+    counts = (
+        part.op is Op.FUNCTION and part.data in ("binomial", "factorial") for part in subterms(whole.body)
+    )
     return term.is_scalar and (whole.last is build.INFINITY or any(counts))
 
 
 def _plans(prover: Prover, goal: Goal, term: Term) -> Iterator[Plan]:
-    planner = {Op.EXPECTATION: _plans_of_mean, Op.COVARIANCE: _plans_of_covariance}.get(term.op, _plans_of_range)
+    planner = {Op.EXPECTATION: _plans_of_mean, Op.COVARIANCE: _plans_of_covariance}.get(
+        term.op, _plans_of_range
+    )
     return islice(planner(prover, goal, term), _MOST_PLANS)
 
 
