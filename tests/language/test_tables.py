@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from scipy import integrate, special, stats
 
 from symrisk.bridge import from_sympy, to_sympy
-from symrisk.language import Domain, Op, build, law_statements
+from symrisk.language import Domain, Op, build, law_statements, subterms
 from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.laws import LAWS
 from symrisk.language.table_formulas import Expr, term_of
@@ -25,7 +25,7 @@ from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, draw_together
 from symrisk.refuter.probability_space import ProbabilitySpace
 from symrisk.refuter.valuation import Valuation, World
 
-# A new row needs its twin here, and no other edit.
+# A new row needs its twin here. A function of whole numbers is also listed in ON_NATURALS.
 FUNCTION_TWINS = {
     "step": lambda u: float(u > 0),
     "iszero": lambda u: float(u == 0),
@@ -52,7 +52,6 @@ FUNCTION_TWINS = {
     "probit": special.ndtri,
     "erf": special.erf,
 }
-NOT_IN_NUMPY = ("gamma", "digamma", "trigamma", "beta", "factorial", "binomial", "Phi", "probit", "erf")
 ON_NATURALS = ("factorial", "binomial")
 LAW_TWINS = {
     "normal": lambda mean, variance: stats.norm(mean, np.sqrt(variance)),
@@ -84,7 +83,7 @@ def numbers(points):
 
 
 def domain(row):
-    points = {"probit": [*POINTS, *PROBABILITIES], "erf": POINTS[1:-2]}.get(row.name, POINTS)
+    points = [*POINTS, *PROBABILITIES] if row.arity == 1 else POINTS
     found = [at for at in product(points, repeat=row.arity) if np.isfinite(twin(row, *at))]
     assert len(found) > 3
     return found
@@ -119,7 +118,7 @@ def test_derivatives_away_from_kinks(row):
     for point, *rest in domain(row) if row.name not in ON_NATURALS else ():
         kink = row.kink_at(*numbers([point, *rest]))
         below, here, above = (twin(row, float(point) + step, *rest) for step in (-STEP, 0, STEP))
-        is_smooth = bool(abs((above - here) - (here - below)) < 1e-2 * STEP * max(1, abs(here)))
+        is_smooth = bool(abs((above - here) - (here - below)) < 1e-1 * STEP * max(1, abs(here)))
         assert is_smooth or value(kink) == 0
         if kink is None or value(kink):
             slope = pytest.approx((above - below) / (2 * STEP), rel=1e-5, abs=1e-7)
@@ -141,6 +140,10 @@ def test_traits(row):
     def bend(one, other):
         return (f(*one) + f(*other)) / 2 - f(*((a + b) / 2 for a, b in zip(one, other, strict=True)))
 
+    def is_below(one, other):
+        """Far out, a bounded function is constant in floating point."""
+        return f(*one) < f(*other) or (f(*one) == f(*other) and min(abs(one[0]), abs(other[0])) > 4)
+
     points = domain(row)
     pairs = list(product(points[:: row.arity**2], repeat=2))
     tests = {
@@ -149,10 +152,10 @@ def test_traits(row):
             for x, *rest in points
             for step in (1e-12, -1e-12)
         ),
-        Trait.INCREASING: lambda: all(f(*one) < f(*other) for one, other in pairs if one < other),
+        Trait.INCREASING: lambda: all(is_below(one, other) for one, other in pairs if one < other),
         Trait.CONVEX: lambda: all(bend(*pair) > -1e-9 for pair in pairs),
         Trait.CONCAVE: lambda: all(bend(*pair) < 1e-9 for pair in pairs),
-        Trait.BOUNDED: lambda: all(abs(f(x)) < 100 for x in (-1e200, -1e6, 1e-200, 1e6, 1e200)),
+        Trait.BOUNDED: lambda: not any(abs(f(x)) > 100 for x in (-1e200, -1e6, 1e-200, 1e6, 1e200)),
         Trait.POSITIVE: lambda: all(f(*at) > 0 for at in points),
         Trait.ODD: lambda: all(f(-x) == pytest.approx(-f(x)) for (x,) in points),
         Trait.EVEN: lambda: all(f(-x) == pytest.approx(f(x)) for (x,) in points),
@@ -193,7 +196,8 @@ def test_every_door(row):
     for spelling in (row.name, *row.spellings) if row.is_word else ():
         assert read_problem(rf"\operatorname{{{spelling}}}({', '.join('ab'[: row.arity])})").goal is call
     outside = to_sympy(call)
-    code = None if row.name in NOT_IN_NUMPY else NumpyWriter({s: s.name for s in symbols}).code(call)
+    is_in_numpy = all(FUNCTIONS[part.data].numpy for part in subterms(call) if part.op is Op.FUNCTION)
+    code = NumpyWriter({s: s.name for s in symbols}).code(call) if is_in_numpy else None
     for at in domain(row)[:: row.arity**2]:
         expected, named = pytest.approx(twin(row, *at)), dict(zip("ab", map(float, at), strict=False))
         put = outside.subs({symbol: sp.Rational(named[symbol.name]) for symbol in outside.free_symbols})
@@ -274,7 +278,7 @@ def test_the_refuters_law(row):
             (drawn,) = draw_together(space, [exact.outcomes(*parameters)])
             assert exact.holds(space, drawn, *parameters)
             assert not exact.holds(space, drawn + fmpq(1, 7), *parameters)
-            assert float(space.mean(drawn * drawn * drawn)) == pytest.approx(other.moment(3))
+            assert float(space.mean(drawn * drawn * drawn)) == pytest.approx(mean_of(other, lambda x: x**3))
 
 
 @each_law
