@@ -1,6 +1,6 @@
 import sys
 
-from symrisk.cli import main
+from symrisk.cli import command
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(command())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,15 @@ from symrisk.errors import BudgetSpent, InputError, Undecided
 
 _COMMANDS = (formula_commands, check_command, explore_command)
 _LONGEST_CAUSE = 200
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+def command() -> int:
+    """`main`, as a process of its own. Nearly all its objects come from imports, and never become garbage."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    outcome = main()
+    gc.freeze()  # or Python looks through them all as it exits
+    return outcome
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from symrisk.language.term import VARIABLES, Op, Term
@@ -54,7 +55,7 @@ class Problem:
     defaults: tuple[Default, ...] = ()
     rivals: tuple[frozenset[str], ...] = ()
 
-    @property
+    @cached_property
     def hypotheses(self) -> tuple[Term, ...]:
         return tuple(part for given in self.givens for whole in given.statements for part in conjuncts(whole))
 
@@ -62,14 +63,14 @@ class Problem:
     def definitions(self) -> tuple[Term, ...]:
         return tuple(definition for given in self.givens for definition in given.defines)
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Term, ...]:
         """The free symbols and families of the goal and hypotheses: sizes first, then in order of use."""
         roots = (*self.hypotheses, self.goal)
-        free = {variable for root in roots for variable in root.free}
+        free = frozenset().union(*(root.free for root in roots))
         declared = [variable for given in self.givens for variable in given.declares]
         terms = list(subterms(*declared, *roots))
-        sizes = subterms(*(size for term in terms for size in term.shape))
+        sizes = subterms(*(size for term in terms for size in term.shape if size.free))
         return tuple(dict.fromkeys(t for t in (*sizes, *terms) if t.op in VARIABLES and t in free))
 
     def asking(self, goal: Term) -> Problem:

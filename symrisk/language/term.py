@@ -182,14 +182,14 @@ class Term:
 
 
 def _free_variables(term: Term) -> frozenset[Term]:
-    count, outside = BINDERS.get(term.op, (0, ()))
-    bound = term.args[:count]
-    free = {*term.shape.rows.free, *term.shape.columns.free}
-    for position, arg in enumerate(term.args):
-        free.update(arg.free if position in outside else arg.free.difference(bound))
-    if term.op in VARIABLES:
-        free.add(term)
-    return frozenset(free)
+    """Sets are joined whole, so that no member is hashed again."""
+    in_args = [arg.free for arg in term.args]
+    if term.op in BINDERS:
+        count, outside = BINDERS[term.op]
+        bound = frozenset(term.args[:count])
+        in_args = [free if position in outside else free - bound for position, free in enumerate(in_args)]
+    own = (term,) if term.op in VARIABLES else ()
+    return term.shape.rows.free.union(term.shape.columns.free, *in_args, own)
 
 
 def _make_one() -> Term:

@@ -11,14 +11,15 @@ from symrisk.language.term import BINDERS, ZERO, Op, Shape, Term
 
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each distinct subterm, parents first, from the left."""
-    seen: set[Term] = set()
+    seen: set[int] = set()  # terms are interned, and an id is much quicker to hash
     pending = list(reversed(roots))
     while pending:
         term = pending.pop()
-        if term not in seen:
-            seen.add(term)
+        if (key := id(term)) not in seen:
+            seen.add(key)
             yield term
-            pending.extend(reversed(term.args))
+            if term.args:
+                pending += term.args[::-1]
 
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:

@@ -151,7 +151,7 @@ class Poly:
         )
         return " + ".join(parts) + ("" if self.is_scalar else f" [{describe(self.shape)}]")
 
-    @cached_property
+    @property
     def _length(self) -> int:
         """Of a typical monomial."""
         scalars, word = next(iter(self.terms), ((), ()))
@@ -247,6 +247,8 @@ class Poly:
         """A power with an exponent of 0 or more."""
         if exponent < 2:
             return self if exponent else identity(self.shape.rows)
+        if (atom := self.atom) and atom.kind is Kind.VARIABLE and self.is_scalar:
+            return of_scalars([(atom, exponent)])
         half = self ** (exponent // 2)
         if any(abs(n.numerator * n.denominator).bit_length() > MOST_BITS for n in half.terms.values()):
             raise Undecided(f"a power has numbers of more than {MOST_BITS} bits")

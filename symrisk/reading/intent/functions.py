@@ -22,16 +22,20 @@ def require_no_function_as_factor(
     trees: Sequence[Node], declared: Collection[str], events: Collection[str] = ()
 ) -> None:
     """`declared` has the keys of the names, families and functions that the givens declare or define."""
-    for product in (node for node in walk(*trees) if node.kind is Tag.OPERATION and node.text == "circ"):
+    nodes = list(walk(*trees))
+    for product in (node for node in nodes if node.kind is Tag.OPERATION and node.text == "circ"):
         if any(side.is_name(*_NEVER_FACTORS) and side.name.key not in declared for side in product.args):
             raise product.refused(r"a composition is outside the language; an entrywise product is \odot")
+    pairs = list(_before_brackets(nodes))
+    before_brackets = [pair for pair in pairs if not is_event_call(*pair, events)]
+    if not before_brackets:
+        return
     declared = {*declared, *(key + "()" for key in function_letters(trees, declared))}
-    before_brackets = [pair for pair in _before_brackets(trees) if not is_event_call(*pair, events)]
-    heads = {id(_letter(head)) for head, _ in _before_brackets(trees)}
-    scripted = {id(node.args[0]) for node in walk(*trees) if node.kind is Tag.SUB}
+    heads = {id(_letter(head)) for head, _ in pairs}
+    scripted = {id(node.args[0]) for node in nodes if node.kind is Tag.SUB}
     elsewhere = {
         (node.name.key, id(node) in scripted)
-        for node in walk(*trees)
+        for node in nodes
         if node.kind is Tag.NAME and id(node) not in heads
     }
     for head, bracket in before_brackets:
@@ -90,9 +94,9 @@ def _is_declared(key: str, has_subscript: bool, declared: Collection[str]) -> bo
     return any(name in (key, key + "()") or name.startswith((key + "^", key + "'")) for name in declared)
 
 
-def _before_brackets(trees: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
-    laws = {id(node.args[1]) for node in walk(*trees) if node.kind is Tag.LAW}
-    for product in walk(*trees):
+def _before_brackets(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    laws = {id(node.args[1]) for node in nodes if node.kind is Tag.LAW}
+    for product in nodes:
         for head, following in pairwise(product.args if product.kind is Tag.ADJACENT else ()):
             bracket = _letter(following)
             is_spaced = any(space in head.source[head.end : bracket.start] for space in (r"\,", r"\;"))
