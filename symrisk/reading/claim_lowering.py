@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from symrisk.budget import spend
-from symrisk.errors import InputError
-from symrisk.language import Op, Term
+from symrisk.errors import InputError, ReadError
+from symrisk.language import ONE, Op, Term
 from symrisk.reading import binders, calls, events, integrals, references, superscripts
 from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Event, EventCall, Written
 from symrisk.reading.context import Names
@@ -14,6 +14,7 @@ from symrisk.reading.event_syntax import is_complement, is_event, is_subscripted
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.lowering import Lowering
 from symrisk.reading.resolver.tree import Expr
+from symrisk.reading.sizes import is_zero
 from symrisk.reading.syntax import SCRIPTS, Node, Tag
 
 _NAMING = {
@@ -91,6 +92,12 @@ class _ClaimLowering(Lowering):
 
     def given(self, moment: tree.Moment) -> tuple[list[Term], str | None]:
         return calls.held_fixed(self.context, moment), moment.subscript or None
+
+    def add(self, terms: Sequence[Term]) -> Term:
+        has_vector = any(not term.is_scalar and ONE in term.shape for term in terms)
+        if has_vector and any(term.is_scalar and not term.free and not is_zero(term) for term in terms):
+            raise ReadError(r"a number is not added to each entry of a vector: write \mathbf{1} for the ones")
+        return super().add(terms)
 
     def product(self, expr: tree.Multiply) -> Term:
         left, right, *_ = factors = self.terms(expr.args)

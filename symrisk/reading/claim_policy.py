@@ -110,14 +110,14 @@ class ClaimResolver(Resolver):
             return self._operation(*named, pending)
         if self.is_applied(head, pending[0]):
             return self._call(head, pending, 0)
-        if self._function(head) is None:
-            self._check_factor(head, pending[0])
         if head.kind is Tag.DERIVATIVE and not head.args:
             return self._call(pending.popleft(), pending, 2 if head.text == "nabla2" else 1)
         if head.kind is Tag.PRIME and self._function(head) is None:
             order = 2 if head.args[0].kind is Tag.PRIME else 1
             if self._function(stem := head.args[0].args[0] if order == 2 else head.args[0]):
                 return self._call(stem, pending, order)
+        if self._function(head) is None:
+            self._check_factor(head, pending[0])
         return self.expr(head)
 
     def _call(self, head: Node, pending: Pending, order: int) -> Expr:

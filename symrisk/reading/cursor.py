@@ -12,7 +12,8 @@ from symrisk.reading.vocabulary import ACCENTS, CLOSERS, CLOSING, OUTSIDE
 MOST_NESTING = 40
 
 _LABEL_SIGNS = {
-    sign: sign for sign in ("*", "+", "-", ",", "(", ")", "|", ":", "'", "/", ">", "<", "=", "{", "}")
+    sign: sign
+    for sign in ("*", "+", "-", ",", "(", ")", "[", "]", "|", ":", "'", "/", ">", "<", "=", "{", "}")
 }
 _LABEL_SIGNS |= {sign: sign + " " for sign in (r"\cdot", r"\times", r"\infty", r"\perp", r"\mid", r"\top")}
 _LABEL_SIGNS |= {">=": r"\ge ", "<=": r"\le ", "_": "_", "^": "^", r"\mathbf": "", r"\boldsymbol": ""}

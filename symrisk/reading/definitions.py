@@ -68,8 +68,13 @@ def _checked(context: Names, value: Term, declared: Binding | None, clause: Clau
 def start_names(clause: Clause) -> list[Name]:
     """The names b_0 and b_1 of a recurrence for b."""
     base, mark, _ = indexed(clause.sides[0]) or (clause.name, "_", None)
-    labels = [digit if mark == "_" else f"({digit})" for digit in "01"]
+    labels = [_as_script(digit, clause.sides[0]) for digit in "01"]
     return [base.labelled(mark, Name(label, label)) for label in labels]
+
+
+def _as_script(index: str, member: Node) -> str:
+    """An index, in the brackets that a member has around its own."""
+    return index.join(member.args[1].text) if member.kind is Tag.SUPER else index
 
 
 def _sequence(context: Names, clause: Clause) -> Term:
@@ -122,7 +127,7 @@ def _step(context: Names, clause: Clause, shape: Shape) -> tuple[Term, Term, Ter
     is_natural = isinstance(declared, Term) and declared.op is Op.SYMBOL and declared.domain is Domain.NATURAL
     counter = build.symbol(letter.name.latex, domain=Domain.NATURAL)
     counter = declared if isinstance(declared, Term) and is_natural else counter
-    label = letter.name if mark == "_" else Name(f"({letter.name.latex})", "")
+    label = Name(_as_script(letter.name.latex, left), letter.name.key)
     state = build.symbol(base.labelled(mark, label).latex, *shape)
     waiting = context.table[clause.name.key]
     context.table[clause.name.key] = {clause.name.bold: Previous((letter.name.key, offset - 1), state)}

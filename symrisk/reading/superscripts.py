@@ -19,7 +19,8 @@ def superscript(context: Names, node: Node) -> Term:
             return references.variable(context, node)
         if (found := references.member(context, node)) is not None:
             return found
-        if script.args[0].kind in (Tag.NAME, Tag.NUMBER) and not lower.is_name("e"):
+        is_label = script.args[0].kind in (Tag.NAME, Tag.NUMBER) or script.text == "[]"
+        if is_label and not lower.is_name("e"):
             return references.variable(context, node)
     base = context.term(lower)
     if script.is_mark("+"):

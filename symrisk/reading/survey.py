@@ -104,6 +104,7 @@ class Survey:
                 self._ranges(node.args[0], node.args[1].args, node.args[2:], defined)
         for clause in clauses:
             self._ranges(clause.node, clause.conditions, (), defined)
+        self._count_through_definitions(clauses)
         for node in nodes:
             if node.kind is Tag.OPERATION and node.text in ("factorial", "binomial"):
                 self._mark(node.args, Domain.NATURAL, self.declared | defined)
@@ -147,6 +148,18 @@ class Survey:
                     if (parts := indexed(node)) and parts[2].is_name(*keys) and not last.is_mark(r"\infty"):
                         self.counts.setdefault(parts[0].key + parts[1], (parts[0].role(parts[1]), last))
 
+    def _count_through_definitions(self, clauses: Sequence[Clause]) -> None:
+        """If e_i is summed to n and e_i = y_i - a, there are n of the y_i too."""
+        families = {c.name.key: c for c in clauses if c.role is Role.FAMILY and len(c.parameters) == 1}
+        pending = [key for key in families if key in self.counts]
+        while pending:
+            clause = families[pending.pop()]
+            for parts in filter(None, map(indexed, walk(clause.sides[1]))):
+                member = parts[0].role(parts[1])
+                if parts[2].is_name(clause.parameters[0].name.key) and member.key not in self.counts:
+                    self.counts[member.key] = (member, self.counts[clause.name.key][1])
+                    pending += [member.key] if member.key in families else []
+
     def _assign_roles(self, clauses: Sequence[Clause], used: set[str]) -> None:
         """A name that only earlier definitions use can still be defined, unless that closes a circle."""
         needs: dict[str, set[str]] = {}
@@ -156,7 +169,9 @@ class Survey:
                 self._define_declared_function(clause, clauses)
             elif clause.node.kind is Tag.CHAIN and any(link.text == ":=" for link in clause.node.args):
                 raise clause.node.refused("a definition cannot be part of a chain: state it on its own")
-            if clause.role is Role.FUNCTION or (clause.role is Role.NAME and name_of(clause.sides[0])):
+            if clause.role in (Role.FUNCTION, Role.FAMILY) or (
+                clause.role is Role.NAME and name_of(clause.sides[0])
+            ):
                 needs[clause.name.key.removesuffix("()")] = _used_keys(clause.sides[1])
                 used |= _used_keys(clause.sides[0])
             else:

@@ -180,10 +180,10 @@ def square_of(name: Name) -> Name:
 
 
 def indexed(node: Node) -> tuple[Name, str, Node] | None:
-    """The name, the mark and the index of x_i or x^{(i)}."""
+    """The name, the mark and the index of x_i, x^{(i)} or x^{[i]}."""
     if node.kind is Tag.SUB:
         mark, index = "_", node.args[1]
-    elif node.kind is Tag.SUPER and node.args[1].text == "()" and len(node.args[1].args) == 1:
+    elif node.kind is Tag.SUPER and node.args[1].text in ("()", "[]") and len(node.args[1].args) == 1:
         mark, index = "^", node.args[1].args[0]
     else:
         return None

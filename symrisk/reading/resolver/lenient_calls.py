@@ -255,11 +255,10 @@ class CallReader(ScriptReader, ABC):
                 )
         slope = super().derivative(node)
         by = [
-            part for part in (slope, slope.args[1]) if isinstance(part, tree.Derivative) and part.at is node
+            part
+            for part in (slope, *slope.args[1:2])
+            if isinstance(part, tree.Derivative) and part.at is node
         ]
-        if len(by) == 1 and _is_variance(square := by[0].variable):  # the chain rule
-            inner = tree.Derivative((square.args[0], by[0].body, square.args[0]), at=node)
-            return tree.Divide((inner, tree.Multiply((tree.TWO, square.args[0]), at=node)), at=node)
         if not all(isinstance(part.variable, tree.Variable) for part in by):
             raise node.refused("the variable of a derivative must be a name")
         return self._oriented(slope) if len(node.args) == 2 else slope
@@ -287,11 +286,6 @@ def _is_of_plain_names(call: tree.Call) -> bool:
     ]
     are_plain = len(set(names)) == len(call.arguments) and not any(name.is_marked for name in names)
     return are_plain and not call.separators
-
-
-def _is_variance(expr: Expr) -> bool:
-    """Under any other letter, a 2 may be a loosely written second derivative."""
-    return expr == tree.Power((tree.variable(r"\sigma"), tree.TWO))
 
 
 def _is_transposing(script: Node) -> bool:

@@ -8,8 +8,9 @@ from typing import Any
 
 from symrisk.budget import spend
 from symrisk.errors import InputError, ReadError
-from symrisk.language import ONE, Domain, Op, Shape, Term, build, events, substitute, subterms
+from symrisk.language import ONE, Domain, Op, Shape, Term, build, derived, events, substitute, subterms
 from symrisk.language.conditions import picks
+from symrisk.language.functions import FUNCTIONS
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.operators import OPERATORS
 from symrisk.reading.resolver.tree import Expr
@@ -52,8 +53,18 @@ class Lowering(ABC):
         sizes = [self.sizes.checked(self.term(size), size.at) for size in expr.args]
         return sized_constant(expr.name, sizes or [self.sizes.new_unknown()])
 
+    def add(self, terms: Sequence[Term]) -> Term:
+        return build.add(*self.sizes.alike(terms))
+
     def power(self, expr: tree.Power) -> Term:
-        return power(self.sizes, *self.terms(expr.args))
+        """tanh²(z) squares each entry."""
+        base, exponent = self.terms(expr.args)
+        is_on_function = (
+            isinstance(expr.base, tree.Operation) and expr.base.word in FUNCTIONS and expr.base.at is expr.at
+        )
+        if is_on_function and base.op is Op.NAMED and not base.is_scalar:
+            return derived.mapped(lambda entry: build.power(entry, exponent), base)
+        return power(self.sizes, base, exponent)
 
     def operation(self, expr: tree.Operation) -> Term:
         operator = OPERATORS[expr.word]
@@ -87,7 +98,7 @@ class Lowering(ABC):
 _RULES: dict[type[Expr], Callable[[Lowering, Any], Term]] = {
     tree.Number: lambda self, expr: build.number(expr.value),
     tree.Constant: Lowering.constant,
-    tree.Add: lambda self, expr: build.add(*self.sizes.alike(self.terms(expr.args))),
+    tree.Add: lambda self, expr: self.add(self.terms(expr.args)),
     tree.Negate: lambda self, expr: build.negate(self.term(expr.operand)),
     tree.Multiply: lambda self, expr: self.product(expr),
     tree.Divide: lambda self, expr: build.divide(*self.terms(expr.args)),

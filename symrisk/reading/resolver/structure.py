@@ -180,7 +180,7 @@ class Resolver(ABC):
 
     def times(self, node: Node) -> Expr:
         factors: list[Expr] = []
-        for part in node.args:
+        for part in _with_derivatives(node.args):
             if part.kind is Tag.OVER:
                 factors = self._divided(factors, part, node)
                 continue
@@ -368,6 +368,10 @@ class Resolver(ABC):
         if not node.args:
             raise node.refused(r"\nabla needs a variable, as in \nabla_x, or a declared function and a point")
         body, *by = node.args
+        if len(by) == 1 and node.text != "nabla2" and _is_variance(by[0]):  # the chain rule
+            deviation = by[0].args[0]
+            slope = Resolver.derivative(self, node._replace(args=(body, deviation)))
+            return tree.Divide((slope, tree.Multiply((tree.TWO, self.expr(deviation)), at=by[0])), at=node)
         twice = len(by) == 2 and name_of(by[0]) is not None and name_of(by[0]) == name_of(untransposed(by[1]))
         order = 2 if twice or node.text == "nabla2" else 1
         by = by[:1] if twice else by
@@ -413,6 +417,25 @@ def _check_numbers(left: Node, right: Node) -> None:
         digits = right.args if right.kind is Tag.FRACTION else [right]
         if all(part.kind is Tag.NUMBER and not part.name.bold for part in digits):
             raise spanning(Tag.LIST, left, right).refused(r"two numbers side by side: a product needs \cdot")
+
+
+def _is_variance(node: Node) -> bool:
+    """Under any other letter than σ, a 2 may be a loosely written second derivative."""
+    return node.kind is Tag.SUPER and node.args[0].is_name(r"\sigma") and node.args[1].text == "2"
+
+
+def _with_derivatives(parts: Sequence[Node]) -> list[Node]:
+    """The factors of a product, with dy/dx as one."""
+    found: list[Node] = []
+    for part in parts:
+        top = items(found[-1], Tag.ADJACENT) if found and part.kind is Tag.OVER else ()
+        bottom = items(part.args[0], Tag.ADJACENT) if top else ()
+        is_paired = len(top) == len(bottom) == 2 and name_of(top[1]) and name_of(bottom[1])
+        if is_paired and all(sign.is_name("d") or sign.is_mark(r"\partial") for sign in (top[0], bottom[0])):
+            whole = spanning(Tag.DERIVATIVE, found.pop(), part, text=top[0].text or "d")
+            part = whole._replace(args=(top[1], bottom[1]))
+        found.append(part)
+    return found
 
 
 def _last_factor(term: Node) -> Node:
