@@ -39,7 +39,9 @@ class KeepingCalls(Translator):
 
     def __call__(self, term: Term) -> Poly:
         found = called(term) if term.op is Op.NAMED else None
-        return calls.call(found[0].name, *map(self, found[1])) if found else super().__call__(term)
+        if found and found[0].arity == 1:
+            return calls.call(found[0].name, *map(self, found[1]))
+        return super().__call__(term)
 
 
 def signed_sum(parts: Sequence[tuple[bool, Term]], shape: Shape) -> Term:

@@ -85,7 +85,7 @@ def _closed_forms(chain: Chain) -> Rewrite:
 
 
 def _how_closed(term: Term) -> Prose:
-    if term.op in (Op.OPTIMUM, Op.LIMIT):
+    if term.op in (Op.OPTIMUM, Op.LIMIT, Op.INTEGRAL):
         return ("the value of ", term)
     return ("limit of the partial sums",) if build.INFINITY in term.args else (BY_INDUCTION,)
 

@@ -10,6 +10,7 @@ from symrisk.deriving import (
     algebra_steps,
     closed_form_steps,
     derivative_steps,
+    integral_steps,
     moment_steps,
     noise_sources,
     reasons,
@@ -51,6 +52,8 @@ def work_out(chain: Chain) -> None:
     if chain.current.op in (Op.OPTIMUM, Op.LIMIT):
         _work_out_body(chain)
         closed_form_steps.close(chain)
+    if integral_steps.integrate(chain):
+        return
     if contains(chain.current, *MOMENTS) and not contains(chain.current, Op.OPTIMUM, Op.LIMIT):
         _work_out_moments(chain)
     if any(map(is_open, subterms(chain.current))) and chain.current.op not in (Op.OPTIMUM, Op.LIMIT):

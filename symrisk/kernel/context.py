@@ -17,7 +17,7 @@ from symrisk.caches import per_call
 from symrisk.errors import SymriskError, Undecided
 from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.assumptions import Assumptions, upward
-from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
 from symrisk.kernel.normal_form.poly import Atom, Poly, of, unit
 from symrisk.kernel.normal_form.rational_functions import is_zero, reciprocal
@@ -216,11 +216,17 @@ class Context:
         (count,) = position.args
         return self.read.entails(count - 1)
 
+    def _is_signed(self, atom: Atom) -> bool:
+        """Γ(a) is written (a - 1)Γ(a - 1) where a > 1, so its reciprocal divides by a - 1."""
+        is_plain = atom.kind in (Kind.VARIABLE, Kind.FACTOR) and of(atom).is_scalar
+        return is_plain and Sign.POSITIVE in (self.read.sign_of(of(atom)), self.read.sign_of(-of(atom)))
+
     def missing(self, poly: Poly, premises: Iterable[Fact] = ()) -> list[Atom]:
         """What the poly inverts that is not known to be invertible."""
         wanted = [atom for atom in needs(poly) if _at_any_index(atom) not in self._granted]
         for fact in premises:
             wanted = [atom for atom in wanted if _at_any_index(atom) not in fact.grants]
+        wanted = [atom for atom in wanted if not self._is_signed(atom)]
         powers = [atom for atom in wanted if atom.kind is Kind.POWER and atom.args[0]]
         return [a for a in wanted if a not in powers or self.missing(reciprocal(a.args[0]), premises)]
 

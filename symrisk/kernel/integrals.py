@@ -15,7 +15,7 @@ from symrisk.kernel.sequent import FALSE, Goal, bounds
 from symrisk.kernel.standard_integrals import INTEGRALS, SERIES, Standard, standard_integral, standard_series
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.build import INFINITY, MINUS_INFINITY
-from symrisk.language.conditions import is_integer
+from symrisk.language.conditions import convergence, is_integer
 from symrisk.language.functions import call
 from symrisk.language.table_formulas import PI, Expr
 
@@ -107,7 +107,9 @@ def linearity(goal: Goal, variable: Term, is_local: bool, *parts: tuple[Term, Te
     If `is_local` the body need be so only inside the range, which then may not run backwards.
     """
     whole, value = stated(goal, variable, Op.INTEGRAL, Op.SUM)
-    require_constants(variable, *(term for coefficient, _, result in parts for term in (coefficient, result)))
+    results = (result for *_, result in parts)
+    explicit = [v for v in results if v.op is not Op.INTEGRAL or convergence(v) not in goal.hypotheses]
+    require_constants(variable, *(coefficient for coefficient, *_ in parts), *explicit)
     nothing = [] if parts else [build.zeros(value.shape)]
     combined = build.add(
         *nothing, *(build.multiply(coefficient, function) for coefficient, function, _ in parts)

@@ -40,6 +40,8 @@ def is_fixed(term: Term) -> bool:
     """Whether each random variable in a term is averaged out."""
     if not is_random(term):
         return True
+    if term.op is Op.NAMED:  # P(X > t) holds its event too, for printing
+        return is_fixed(term.args[0])
     if term.op is Op.EXPECTATION and len(term.args) == 1:  # it is conditioned on nothing
         return True
     if term.op is Op.COVARIANCE and len(term.args) == 2:

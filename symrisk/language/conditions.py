@@ -6,10 +6,10 @@ import operator
 from functools import lru_cache
 
 from symrisk.language import build, law_statements
-from symrisk.language.functions import FUNCTIONS
+from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.kinks import kinks
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
-from symrisk.language.traverse import fresh, literal, rebuild, substitute
+from symrisk.language.traverse import fresh, literal, rebuild, substitute, subterms
 
 _COMPARISONS = {"=": operator.eq, "!=": operator.ne, ">": operator.gt, ">=": operator.ge}
 _COMPARISONS |= {"<": operator.lt, "<=": operator.le}
@@ -51,7 +51,30 @@ def _of_power(base: Term, exponent: Term) -> list[Term]:
     return [build.relation(base, strict if is_strict else weak, build.zeros(base.shape))]
 
 
+def with_standard_variable(integral: Term) -> Term:
+    variable, body, first, last = integral.args
+    standard = fresh(build.symbol("x", *variable.shape), integral.free)
+    return build.integral(standard, substitute(body, {variable: standard}), first, last)
+
+
+def convergence(integral: Term) -> Term:
+    """That an integral converges absolutely. It is a condition only where no proof could show it."""
+    variable, body, first, last = with_standard_variable(integral).args
+    is_absolute = body.op is Op.FUNCTION and body.data == "abs"
+    size = body if is_absolute else build.function("abs", body) if body.is_scalar else build.norm(body)
+    return build.relation(build.integral(variable, size, first, last), "<", build.INFINITY)
+
+
+def integrates_unknown_function(term: Term) -> bool:
+    if term.op is not Op.INTEGRAL:
+        return False
+    variable, body, *_ = term.args
+    return any(part.op is Op.APPLY and variable in part.free for part in subterms(body))
+
+
 def _own(term: Term) -> list[Term]:
+    if integrates_unknown_function(term):
+        return [convergence(term)]
     if term.op is Op.DIVIDE:
         return [invertible(term.args[1])]
     if term.op is Op.POWER:
@@ -75,11 +98,20 @@ def is_false(relation: Term) -> bool:
     return all(literal(side).op is Op.NUMBER for side in relation.args) and not _is_obvious(relation)
 
 
+def _is_positive_call(term: Term) -> bool:
+    """Whether it is a product of calls such as Γ(a) and n!, which are positive wherever they are defined."""
+    if term.op is Op.MULTIPLY:
+        return all(map(_is_positive_call, term.args))
+    return term.op is Op.FUNCTION and Trait.POSITIVE in FUNCTIONS[term.data].traits
+
+
 def _is_obvious(condition: Term) -> bool:
     left, right = map(literal, condition.args)
     if left.op is Op.NUMBER and right.op is Op.NUMBER:
         gap = left.data - right.data
         return _COMPARISONS[condition.data](gap, 0)
+    if right is ZERO and condition.data in ("!=", ">", ">=") and _is_positive_call(left):
+        return True
     is_size = left.op is Op.SYMBOL and left.domain is Domain.SIZE
     return right is ZERO and condition.data in ("!=", ">", ">=") and (is_size or left in (build.E, build.PI))
 
@@ -163,6 +195,9 @@ def _of_term(term: Term, only_certain: bool, with_kinks: bool) -> tuple[Term, ..
         for condition in _of_term(arg, only_certain, with_kinks)
         for lifted in ([condition] if position in outside else _through_binder(term, condition))
     ]
+    if term.op is Op.RELATION and build.INFINITY in term.args:  # it is about whether an integral converges
+        asked = [convergence(side) for side in term.args if side.op is Op.INTEGRAL]
+        inner = [condition for condition in inner if condition not in asked]
     smooth = _of_kinks(term, only_certain) if with_kinks and term.op is Op.DERIVATIVE else []
     needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own)), *smooth])
     return tuple(each for each in needed if not only_certain or _is_certain(term, each))

@@ -318,6 +318,7 @@ _ROWS = (
         r"\operatorname{factorial}",
         is_word=False,
         domain=lambda n: [n >= 0],
+        traits=(Trait.POSITIVE,),
         sympy="factorial",
     ),
     ScalarFunction(

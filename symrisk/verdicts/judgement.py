@@ -9,7 +9,7 @@ from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.caches import one_call
 from symrisk.errors import BudgetSpent, InputError, LimitError, ReadError, Undecided
 from symrisk.kernel import FALSE, Goal, root_goal
-from symrisk.language import ZERO, Domain, Problem, Term, substitute
+from symrisk.language import ZERO, Domain, Problem, Term, build, substitute
 from symrisk.language.conditions import conditions, overstated
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import text
@@ -90,9 +90,14 @@ def _left_out(problem: Problem, work: int) -> Term | None:
     return None
 
 
+def _where_defined(problem: Problem) -> Problem:
+    """With the conditions that an instance can be held to. Those of an infinite range cannot be checked."""
+    return problem.assuming(*(each for each in conditions(problem.goal) if build.INFINITY not in each.args))
+
+
 def has_witness(problem: Problem, effort: Effort) -> bool:
     """Whether values are found that meet the givens and the goal's conditions."""
-    return examine(problem.assuming(*conditions(problem.goal)).asking(ZERO), effort).witness is not None
+    return examine(_where_defined(problem).asking(ZERO), effort).witness is not None
 
 
 def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Decision | None:
@@ -120,7 +125,7 @@ def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | No
     with suppress(BudgetSpent, Undecided, LimitError), budget(work):
         claim = evaluated(goal)
         if claim is not goal.claim:
-            findings = examine(problem.assuming(*conditions(problem.goal)).asking(claim), THOROUGH)
+            findings = examine(_where_defined(problem).asking(claim), THOROUGH)
             return findings if findings.witness else None
     return None
 

@@ -126,3 +126,14 @@ MEANS = [
     (r"X \text{ is random}; X \ge 0", "E[X^2]", r"\int_0^\infty 2 t P(X \ge t) \, dt"),
     (STANDARD, r"\int_0^1 E[(Z - t)^2] \, dt", "4/3"),
 ]
+FUNCTIONS = r"f : \mathbb{R} \to \mathbb{R}; g : \mathbb{R} \to \mathbb{R}"
+UNKNOWN_FUNCTIONS = [
+    (FUNCTIONS, r"\int_0^1 (a f(x) + b g(x)) dx", r"a \int_0^1 f(t) dt + b \int_0^1 g(x) dx"),
+    (FUNCTIONS, r"\int_a^b (f(x) + 2x) dx", r"b^2 - a^2 + \int_a^b f(x) dx"),
+    (FUNCTIONS, r"\int_0^1 f(x) g(x) dx", r"\int_0^1 g(y) f(y) dy"),
+    (
+        FUNCTIONS,
+        r"\int_0^1 (f(x) - g(x))^2 dx",
+        r"\int_0^1 f(x)^2 dx - 2 \int_0^1 f(x) g(x) dx + \int_0^1 g(x)^2 dx",
+    ),
+]

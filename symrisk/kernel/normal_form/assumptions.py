@@ -44,6 +44,7 @@ class Assumptions:
             ):
                 self.signs[left] = max(self._sign(left), Sign.POSITIVE if sign == ">" else below)
         self.symmetric = {symbol for statement in hypotheses if (symbol := _symmetric_symbol(statement))}
+        self.statements = frozenset(hypotheses)
         self.inequalities = [sides for sides in map(upward, relations) if sides[1] in (">", ">=")]
         self.about_integers = [upward(relation) for relation in relations if _is_about_integers(relation)]
         self.laws: dict[Term, Term] = {}

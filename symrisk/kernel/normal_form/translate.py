@@ -38,6 +38,7 @@ from symrisk.kernel.normal_form.record import Record
 from symrisk.kernel.normal_form.stated_laws import Law, read_law
 from symrisk.kernel.normal_form.substitution import applied, nested_atoms, substitute
 from symrisk.language import ONE, ZERO, Op, Term, build, law_statements, rebuild, subterms, unfold
+from symrisk.language.conditions import convergence, with_standard_variable
 from symrisk.language.term import VARIABLES
 
 _MOST_EXPANDED_TERMS, _MOST_EXPANDED_POWER, _MOST_EXPANDED_FACTORS, _MOST_UNROLLED = 50_000, 500, 10, 100
@@ -336,6 +337,13 @@ def _derivative(read: Translator, term: Term) -> Poly:
     return read.written_out(cancel(substitute(result, {moving: read(point)})))
 
 
+def _integral(read: Translator, term: Term) -> Poly:
+    """One that is stated to converge is a number like any other, whatever its variable is called."""
+    if convergence(term) not in read.setting.statements or not term.free.isdisjoint(read.bound):
+        raise Undecided("no rule gives the value of this integral")
+    return read.opaque(with_standard_variable(term))
+
+
 def _iterate(read: Translator, term: Term) -> Poly:
     """x_(t+1) is one step from x_t; x_t itself is an unknown function of t."""
     state, counter, step, start, first, wanted = term.args
@@ -394,6 +402,7 @@ _RULES: dict[Op, Callable[[Translator, Term], Poly]] = {
     Op.SUM: lambda read, term: index_ranges.summed(read, term, lambda inside: inside(term.args[1])),
     Op.PRODUCT: index_ranges.multiplied,
     Op.ENTRYWISE: _entrywise,
+    Op.INTEGRAL: _integral,
     Op.DERIVATIVE: _derivative,
     Op.LIMIT: lambda read, term: read.written_out(read.opaque(term)),
     Op.OPTIMUM: lambda read, term: read.written_out(read.opaque(term)),

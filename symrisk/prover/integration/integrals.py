@@ -13,7 +13,7 @@ from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.poly import Poly
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ONE, ZERO, Op, Term, build, substitute, subterms, unfold
-from symrisk.language.conditions import conditions
+from symrisk.language.conditions import conditions, integrates_unknown_function
 from symrisk.language.functions import FUNCTIONS
 from symrisk.prover.closed_forms.replacement import closed_form, resolved
 from symrisk.prover.closed_forms.roots import zeros_of
@@ -22,6 +22,7 @@ from symrisk.prover.integration import kernels
 from symrisk.prover.integration.antiderivatives import antiderivative
 from symrisk.prover.integration.means import laws_with_density, mean_values
 from symrisk.prover.integration.plan import Multiple, Plan, Setting
+from symrisk.prover.integration.unknown_functions import by_other_integrals
 
 Planner = Callable[[Setting], Iterator[Plan]]
 _POLYNOMIAL = (Op.SYMBOL, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER)
@@ -46,6 +47,8 @@ def each_of(setting: Setting, *planners: Planner) -> Iterator[Plan]:
 def plans(setting: Setting) -> Iterator[Plan]:
     """The likeliest first. Whether a plan's conditions hold is left to its proof."""
     whole = setting.whole
+    if integrates_unknown_function(whole.term):
+        return each_of(replace(setting, is_global=True), _by_other_integrals)
     if not setting.variable.is_scalar:
         return each_of(setting, kernels.by_normal_mean)
     if len(whole.finite_ends) == 2 and _is_polynomial(setting):
@@ -78,6 +81,16 @@ def _is_polynomial(setting: Setting) -> bool:
 
 def _exponents(term: Term) -> tuple[Term, ...]:
     return term.args[1:] if term.op is Op.POWER else ()
+
+
+def _by_other_integrals(setting: Setting) -> Iterator[Plan]:
+    for multiples, rest in by_other_integrals(setting):
+        explicit = setting.whole._replace(body=written(rest))
+        if not rest:
+            yield setting.combined(multiples)
+        elif multiples and not integrates_unknown_function(explicit.term):
+            for plan in plans(setting.over(explicit)):
+                yield setting.combined([*multiples, Multiple(ONE, explicit.body, plan)])
 
 
 def _backwards(setting: Setting) -> Iterator[Plan]:
@@ -141,11 +154,11 @@ def _by_pieces(setting: Setting) -> Iterator[Plan]:
         if not is_end and setting.holds(*(order for half in halves for order in half.order())):
             yield from _in_two(setting, point)
             return
-    if sign := sign_of(setting.prover, setting.inside, gap, (">", "<", ">=", "<=")):
+    signs = ("<", "<=", ">", ">=") if setting.read.sign_of(-setting.read(gap)) else (">", "<", ">=", "<=")
+    if sign := sign_of(setting.prover, setting.inside, gap, signs):
         above, below = _BRANCHES[call.data](*call.args)
-        yield from _restated(
-            setting, replaced(unfold(whole.body), call, above if sign in (">", ">=") else below)
-        )
+        branch = replaced(unfold(whole.body), call, above if sign in (">", ">=") else below)
+        yield from _restated(setting, branch)
 
 
 def _in_two(setting: Setting, point: Term) -> Iterator[Plan]:

@@ -47,7 +47,9 @@ def _multiple(
 ) -> Multiple:
     known = standard_integral(name, setting.variable, orders, parameters)
     coefficient = written(constant_ratio(part, setting.read(known.body), setting.atom))
-    plan = Plan(known.value, "known_integral", (setting.variable, name, orders, *parameters))
+    plan = Plan(
+        known.value, "known_integral", (setting.variable, name, orders, *parameters), (), known.conditions
+    )
     return Multiple(coefficient, known.body, plan)
 
 

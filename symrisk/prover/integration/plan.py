@@ -23,11 +23,14 @@ class Plan:
     """A kernel rule, and a plan for each of its last goals. It proves any value that equals `value`."""
 
     value: Term
-    rule: str
-    parameters: tuple[object, ...]
+    rule: str | None = None  # none is needed for an integral that is its own value
+    parameters: tuple[object, ...] = ()
     parts: tuple[Plan, ...] = ()
+    conditions: tuple[Term, ...] = ()  # for a standard integral or series to converge
 
     def proof(self, prover: Prover, goal: Goal) -> Proof | None:
+        if self.rule is None:
+            return prover.directly(goal)
         try:
             goals = subgoals(goal, self.rule, *self.parameters)
         except FAILURES:

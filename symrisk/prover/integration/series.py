@@ -60,7 +60,9 @@ def _multiples(setting: Setting, part: Poly, powers: dict[Atom, int]) -> list[Mu
         for order in range(int(max(by_power)) + 1):
             if coefficient := cancel(substitute(weight, {k: constant(0)})) * Fraction(1, factorial(order)):
                 known = standard_series(name, index, order, parameters)
-                plan = Plan(known.value, "known_series", (index, name, order, *parameters))
+                plan = Plan(
+                    known.value, "known_series", (index, name, order, *parameters), (), known.conditions
+                )
                 multiples.append(Multiple(written(coefficient), known.body, plan))
             weight = substitute(weight, {k: of(k) + 1}) - weight
         return multiples

@@ -21,7 +21,7 @@ from symrisk.prover.integration.plan import Plan, Setting
 _MOST_PLANS, _MOST_CASES = 4, 4
 
 
-def _is_ours(goal: Goal, term: Term) -> bool:
+def has_plans(goal: Goal, term: Term) -> bool:
     """Other finite sums are left to induction."""
     if term.op is not Op.SUM:
         return term.op is Op.INTEGRAL or is_open_mean(goal, term)
@@ -32,7 +32,7 @@ def _is_ours(goal: Goal, term: Term) -> bool:
     return term.is_scalar and (whole.last is build.INFINITY or any(counts))
 
 
-def _plans(prover: Prover, goal: Goal, term: Term) -> Iterator[Plan]:
+def plans_of(prover: Prover, goal: Goal, term: Term) -> Iterator[Plan]:
     planner = {Op.EXPECTATION: _plans_of_mean, Op.COVARIANCE: _plans_of_covariance}.get(
         term.op, _plans_of_range
     )
@@ -81,16 +81,16 @@ def by_densities(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
 
 def _by_plans(prover: Prover, goal: Goal, *ops: Op) -> Iterator[Proof | None]:
     term, _ = stated_value(goal, *ops) or (ZERO, ZERO)
-    if not _is_ours(goal, term):
+    if not has_plans(goal, term):
         return
     if is_fixed(goal.claim):
-        yield from (plan.proof(prover, goal) for plan in _plans(prover, goal, term))
+        yield from (plan.proof(prover, goal) for plan in plans_of(prover, goal, term))
     elif term.op not in MEANS:
         yield prover.by(goal, "pointwise")
 
 
 def guess_by_integration(prover: Prover, goal: Goal, term: Term) -> Iterator[Term]:
-    if not _is_ours(goal, term):
+    if not has_plans(goal, term):
         return
     if not is_fixed(term):
         whole = goal.asking(build.equation(term, term))
@@ -98,7 +98,7 @@ def guess_by_integration(prover: Prover, goal: Goal, term: Term) -> Iterator[Ter
         if found := closed_form(prover, fixed, fixed.claim.args[0]):
             yield substitute(found, {new: old for old, new in frozen(whole).items()})
         return
-    for plan in _plans(prover, goal, term):
+    for plan in plans_of(prover, goal, term):
         _, known = goal.obligations(plan.value)
         yield tidied(prover, known, plan.value)
 
