@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from symrisk.errors import Undecided
 from symrisk.kernel import Goal, replaced
 from symrisk.kernel.limits import MEANS, is_fixed
+from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ZERO, Op, Term, subterms, unfold
 from symrisk.prover.closed_forms.replacement import closed_form
-from symrisk.prover.closed_forms.support import defined
+from symrisk.prover.closed_forms.support import context_for, defined
 from symrisk.prover.goal_search import Prover
 
 
@@ -26,8 +27,10 @@ def laws_with_density(goal: Goal, term: Term) -> list[Term]:
 def is_open_mean(goal: Goal, term: Term) -> bool:
     if term.op not in MEANS or not (term.is_scalar and is_fixed(term) and laws_with_density(goal, term)):
         return False
+    if not all(part.is_scalar for part in subterms(unfold(term)) if is_random(part)):
+        return False
     try:
-        value = goal.context().read(term)
+        value = context_for(goal, term).read(term)
     except Undecided:
         return True
     has_unknown_function = any(part.op is Op.APPLY for part in subterms(term))
