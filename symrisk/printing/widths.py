@@ -34,6 +34,7 @@ _SPACE_AROUND = {
     **dict.fromkeys(("+", "-", r"\cdot", r"\times", r"\odot"), 4.5),
 }
 _WITH_LIMITS = (r"\sum", r"\prod", r"\lim", r"\min", r"\max", r"\inf", r"\sup", r"\underbrace")
+_WORDS = {name for name, row in FUNCTIONS.items() if row.is_word}
 _SCRIPT_SCALE = 0.82  # script fonts are 7pt, but cut wider
 
 
@@ -93,7 +94,7 @@ def _item(token: str, tokens: Iterator[str], small: bool) -> float:
         return _argument(tokens, small) * 1.15
     if token == r"\underbrace":
         return max(_argument(tokens, small), 18.0)
-    if token.startswith("\\") and token[1:] in FUNCTIONS and token not in _GLYPHS:
+    if token.startswith("\\") and token[1:] in _WORDS and token not in _GLYPHS:
         return text_width(token[1:]) + 3.4
     if token[1:] in ACCENTS:
         return 0.0
