@@ -119,7 +119,7 @@ class Term:
     """Immutable and interned: equal terms are one object, with the same hash in every run."""
 
     __slots__ = ("__weakref__", "_hash", "args", "data", "depth", "free", "op", "shape")
-    _interned: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+    _interned: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
     _interning = RLock()  # terms are compared by identity, so two threads must not each make one
 
     op: Op
@@ -131,11 +131,13 @@ class Term:
     _hash: int
 
     def __new__(cls, op: Op, args: tuple[Term, ...], data: Any, shape: Shape) -> Term:
-        key = (op, args, data, shape)
+        # A term keeps its parts alive, so their ids name them, and ids are much quicker to hash.
+        plain = data.as_integer_ratio() if op is Op.NUMBER else data
+        key = (op, plain, id(shape.rows), id(shape.columns), *map(id, args))
         term = cls._interned.get(key)
         if term is None:
             term = super().__new__(cls)
-            term.op, term.args, term.data, term.shape = key
+            term.op, term.args, term.data, term.shape = op, args, data, shape
             label = hash(data) if op is Op.NUMBER else crc32(f"{op}{data}".encode(errors="replace"))
             term._hash = hash((label, args, shape))
             term.depth = 1 + max([arg.depth for arg in args], default=0)
@@ -197,7 +199,7 @@ def _make_one() -> Term:
     one = object.__new__(Term)
     one.op, one.args, one.data, one.shape = Op.NUMBER, (), Fraction(1), Shape(one, one)
     one._hash, one.depth, one.free = 1, 1, frozenset()
-    Term._interned[one.op, one.args, one.data, one.shape] = one
+    Term._interned[Op.NUMBER, (1, 1), id(one), id(one)] = one
     return one
 
 
