@@ -19,7 +19,7 @@ from symrisk.linear_algebra.quantities import Quantity, is_semidefinite
 from symrisk.linear_algebra.zero_test import vanishes
 from symrisk.printing import latex
 from symrisk.topics import loop
-from symrisk.topics.open_conditions import conditions_on, in_words, left_open, only_where
+from symrisk.topics.open_conditions import PositiveDefinite, conditions_on, in_words, left_open, only_where
 from symrisk.topics.topic_setting import Theory, Values, count, is_seen, positive
 
 _MOST_STEPS, _MOST_EXACT_STEPS = 1_000_000, 1000
@@ -135,10 +135,8 @@ class Overparameterised:
         return self._at(start, **letters)(_from(start).solved("u_t"))
 
     def limit(self, step: Any, start: Any = None) -> Any:
-        """Where descent ends. Without a spectrum, the step is taken to be one that converges."""
-        needed = positive(step, "step").value > 0
-        if self._is_numeric or self._stated:
-            needed = self._convergence(step)
+        """Where descent ends, if it converges."""
+        needed = self._convergence(step)
         end = _SYSTEM.derived(_LEAST_NORM if start is None else _NEAREST)
         _from(start).also(*_CONVERGING).proved(rf"\lim_{{t \to \infty}} u_t = {latex(end)}")
         return only_where(self._at(start)(end), needed)
@@ -150,7 +148,9 @@ class Overparameterised:
             # The eigenvalues are real, so all lie below z if p(z + x) has positive coefficients only.
             bound = fmpq(2 * size.q, size.p)
             return all(c > 0 for c in self._polynomial(fmpq_poly([bound, 1])).coeffs())
-        condition = sp.And(*left_open(size > 0, size < self.step_bound))
+        has_spectrum = self._is_numeric or self._stated
+        is_small = size < self.step_bound if has_spectrum else _is_stable(self._design, size)
+        condition = sp.And(*left_open(size > 0, is_small))
         return bool(condition) if condition in (sp.true, sp.false) else condition
 
     @property
@@ -192,7 +192,9 @@ class Overparameterised:
     def _convergence(self, step: Any) -> Any:
         """The condition for it. A step that is seen to diverge is refused."""
         if (condition := self.converges(step)) is False:
-            bound = self.step_bound if self._stated else f"about {self.step_bound.evalf(6)}"
+            bound = "2 over the greatest eigenvalue of XXᵀ"
+            if self._stated or self._is_numeric:
+                bound = self.step_bound if self._stated else f"about {self.step_bound.evalf(6)}"
             raise IllFormed(f"descent does not converge at the step {step}, which must be below {bound}")
         return sp.S(condition)
 
@@ -218,6 +220,12 @@ class Overparameterised:
 
 def _from(start: Any) -> Theory:
     return _DESCENT.also("u_0 := 0" if start is None else "u_0 := c")
+
+
+def _is_stable(design: Quantity, step: Any) -> Any:
+    count, _ = design.shape
+    rows = design.value if design.entries is None else sp.ImmutableMatrix(*design.shape, design.entries)
+    return PositiveDefinite(2 * sp.Identity(count) - step * rows * rows.T)
 
 
 def _as_spectrum(spectrum: Any) -> tuple[Any, Any]:

@@ -6,16 +6,36 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import sympy as sp
+from sympy.core.function import Application
+from sympy.logic.boolalg import Boolean
 
 from symrisk.bridge import from_sympy
 from symrisk.linear_algebra.quantities import as_real
 from symrisk.models.letters import Letters
 from symrisk.printing import text
 
+_MOST_SYMBOLIC_MINORS = 4
+
 
 class Condition(NamedTuple):
     words: str
     statement: Any  # in SymPy, or a term over the user's symbols
+
+
+class PositiveDefinite(Application, Boolean):
+    """Of a symmetric matrix. It turns into Sylvester's criterion once the entries are known."""
+
+    @classmethod
+    def eval(cls, matrix: Any) -> Any:
+        size = matrix.rows
+        if matrix.has(sp.MatrixSymbol) or not sp.S(size).is_Integer:
+            return None
+        if matrix.free_symbols and size > _MOST_SYMBOLIC_MINORS:
+            return None
+        entries = matrix.doit().as_explicit()
+        minors = [entries[:k, :k].det(method="berkowitz").expand() for k in range(1, size + 1)]
+        is_refuted = any(as_real(minor).is_positive is False for minor in minors)
+        return sp.false if is_refuted else sp.And(*left_open(*(minor > 0 for minor in minors)))
 
 
 def at_least(value: Any, least: Any) -> Any:

@@ -35,6 +35,20 @@ def test_a_bare_formula_has_no_value_where_numbers_are_refused():
         assert formula.subs(a, -1) is sp.nan
 
 
+def test_a_limit_without_a_spectrum_holds_only_where_descent_converges():
+    design = sp.Matrix([[1, 0, a], [0, 2, 1]])
+    limit = Overparameterised(design, Y).limit(0.25)
+    assert limit.subs(a, 1) == Overparameterised(design.subs(a, 1), Y).limit(0.25)
+    assert not Overparameterised(design.subs(a, 3), Y).converges(0.25)
+    assert limit.subs(a, 3) is sp.nan
+    with pytest.raises(InputError, match="does not converge"):
+        Overparameterised([[1, a]], [1]).limit(3)
+    letter = sp.MatrixSymbol("X", 2, 3)
+    general = Overparameterised(letter, Y).limit(b).subs(letter, sp.Matrix(X))
+    assert general.subs(b, sp.Rational(1, 4)).doit() == Overparameterised(X, Y).least_norm
+    assert general.subs(b, sp.Rational(1, 2)) is sp.nan
+
+
 def test_a_spectrum_is_checked_against_an_explicit_design():
     for design, spectrum in (([[1, a]], (1, 1)), ([[1, 0], [0, sp.sqrt(2)]], (1, 1))):
         with pytest.raises(InputError, match="eigenvalue of XXᵀ"):
