@@ -38,7 +38,7 @@ def modes(*terms: Term) -> list[bool]:
         return [False]
     if any(term.op is Op.MATRIX and all(arg.is_scalar for arg in term.args) for term in parts):
         return [True] if max(sizes) <= _MOST_SIZE_FIRST else [False, True]
-    counts = [term.args[-1] for term in parts if term.op in (Op.SUM, Op.FAMILY)]
+    counts = [term.args[-1] for term in parts if term.op in (Op.SUM, Op.PRODUCT, Op.FAMILY)]
     is_concrete = max(sizes) > 1 or any(count.op is Op.NUMBER for count in counts)
     return [False, True] if is_concrete or any(term.op is Op.DIAGONAL_MATRIX for term in parts) else [False]
 

@@ -26,6 +26,8 @@ PRIOR = [
 BEST_PENALTY = r"\arg\min_{\lambda > 0} E[\|(X^T X + \lambda I)^{-1} X^T y - \beta\|^2] = p\sigma^2 / r^2"
 
 TRUE = [
+    (r"\sum_{i=1}^{1000} \sqrt{2} i = 500500\sqrt{2}", []),
+    (r"\sum_{i=1}^{300} (\sqrt{i+1} - \sqrt{i}) = \sqrt{301} - 1", []),
     (r"\arg\min_{b : Xb = y} \|b\| = X^+ y", WIDE),
     (r"\min_b \|y - Xb\|^2 = y^T (I - XX^+) y", DESIGN),
     (

@@ -25,7 +25,7 @@ from symrisk.kernel.normal_form.sums import fresh_index, is_after, sum_over
 from symrisk.language import ONE, Term, rebuild, subterms
 from symrisk.language.conditions import picks
 
-_MOST_WRITTEN_OUT = 200
+_MOST_WRITTEN_OUT, _MOST_NUMBERS_WRITTEN_OUT = 200, 20_000
 
 
 class Reader(Protocol):
@@ -45,15 +45,19 @@ def _axis(variable: Term, body: Term) -> Term | None:
     return next(iter(used))[1] if [position for position, _ in used] == [variable] else None
 
 
+def _offsets(read: Reader, term: Term, count: Poly) -> range | None:
+    """None if the range is too long to write out. Numbers collect into few terms, so theirs may be longer."""
+    most = _MOST_NUMBERS_WRITTEN_OUT if read.entrywise and not term.free else _MOST_WRITTEN_OUT
+    return range(int(count.number)) if count.number is not None and count.number <= most else None
+
+
 def summed(read: Reader, term: Term, summand: Callable[[Reader], Poly]) -> Poly:
-    variable, body = term.args[:2]
-    first, last = read(term.args[2]), read(term.args[3])
+    variable, body, start, end = term.args
+    first, last = read(start), read(end)
     count, axis = last - first + 1, _axis(variable, body)
     is_whole = axis is not None and first.number == 1 and last == of_size(axis)
-    if count.number is not None and count.number <= _MOST_WRITTEN_OUT and (read.entrywise or not is_whole):
-        return total(
-            (summand(read.binding(variable, first + at)) for at in range(int(count.number))), body.shape
-        )
+    if (offsets := _offsets(read, term, count)) is not None and (read.entrywise or not is_whole):
+        return total((summand(read.binding(variable, first + at)) for at in offsets), body.shape)
     if axis is not None and axis is not ONE and not is_whole:
         position = fresh_index(of_size(axis))
         value = summand(read.binding(variable, of(position)))
@@ -120,8 +124,8 @@ def multiplied(read: Reader, term: Term) -> Poly:
     variable, body, start, end = term.args
     first, last = read(start), read(end)
     count = last - first + 1
-    if count.number is not None and count.number <= _MOST_WRITTEN_OUT:
-        return product(read.binding(variable, first + at)(body) for at in range(int(count.number)))
+    if (offsets := _offsets(read, term, count)) is not None:
+        return product(read.binding(variable, first + at)(body) for at in offsets)
     if not count.indices and read.entails(-count):
         return constant(1)
     if not count.indices and read.entails(count):
