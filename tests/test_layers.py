@@ -15,11 +15,6 @@ MODULES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in ROOT.rglob("*.py")
 }
-# Imports that close a circle. Add none.
-STILL_TO_CUT = {
-    "kernel.normal_form.atoms": ["kernel.normal_form.poly"],
-    "kernel.normal_form.index_ranges": ["kernel.normal_form.translate"],
-}
 
 
 def imported(path):
@@ -52,6 +47,4 @@ def modules_imported(path):
 def test_there_is_no_import_circle():
     imports = {name: set(modules_imported(path)) & MODULES.keys() for name, path in MODULES.items()}
     assert "symrisk.errors" in imports["symrisk.budget"]
-    for importer, others in STILL_TO_CUT.items():
-        imports.get(f"symrisk.{importer}", set()).difference_update(f"symrisk.{other}" for other in others)
     TopologicalSorter(imports).prepare()  # raises CycleError, which lists the circle

@@ -16,9 +16,22 @@ from symrisk.deriving.rewrites import added, signed, transposed, unsigned
 from symrisk.deriving.shortest_form import FAILURES, OPERATORS, Shortener, contains
 from symrisk.deriving.strategy import work_out
 from symrisk.errors import Undecided
-from symrisk.kernel import FALSE, Goal, Is, Leaf, Proof, Split, Step, Theorem, check, root_goal, subgoals
+from symrisk.kernel import (
+    FALSE,
+    Goal,
+    Is,
+    Leaf,
+    Proof,
+    Split,
+    Step,
+    Theorem,
+    check,
+    replaced,
+    root_goal,
+    subgoals,
+)
 from symrisk.kernel.check import in_order
-from symrisk.kernel.goals import SPLITTINGS, replaced
+from symrisk.kernel.goals import SPLITTINGS
 from symrisk.kernel.normal_form.assumptions import upward
 from symrisk.language import ONE, Given, Op, Problem, Term, build, subterms
 from symrisk.language.conditions import conditions
