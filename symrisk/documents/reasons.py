@@ -52,7 +52,7 @@ class Code(Enum):
         "it follows only from a row of its proof that is not proved",
         "an unproved row of its proof",
     )
-    AFTER_SLIP = "it holds once the step before is repaired", "after a slip"
+    AFTER_SLIP = "it stands or falls with a step before it, which was pointed out", "after a slip"
 
     def __new__(cls, message: str, summary: str) -> Code:
         code = object.__new__(cls)

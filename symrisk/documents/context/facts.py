@@ -50,6 +50,7 @@ class Condition(NamedTuple):
     words: str
     given: str = ""  # what a comment would say to grant it
     claim: Excerpt | None = None  # the place of an unproved claim
+    is_doubted: bool = False  # that claim was pointed out as a slip
 
 
 @dataclass(eq=False)
@@ -211,12 +212,17 @@ class Context:
                     is_its_own or fact.standing is not Standing.DEFINED and name in walk(fact.statement)
                 )
 
-    def introduce(self, stem: Symbol) -> None:
-        """A name starts afresh, unless this same paragraph brought it in."""
+    def introduce(self, stem: Symbol, is_general: bool) -> None:
+        """A name starts afresh, unless this same paragraph brought it in. Only "any" cancels a size."""
         scope = self.innermost(Extent.SENTENCE)
         if self.introduced.get(stem) is not scope:
             self.facts = [fact for fact in self.facts if fact.scope.is_open or stem not in fact.names]
-            self.declarations = [d for d in self.declarations if d.scope.is_open or d.symbol.stem != stem]
+            kept = (
+                d
+                for d in self.declarations
+                if d.scope.is_open or d.symbol.stem != stem or not is_general and d.declared.sizes
+            )
+            self.declarations = list(kept)
         self.introduced[stem] = scope
 
     def is_fresh(self, stem: Symbol) -> bool:

@@ -83,6 +83,10 @@ def conventions(
     symbol = name.symbol
     if name.args:
         wholes = (definition_of(symbol._replace(indices=(), bold=bold)) for bold in (False, True))
+        beside = (part for part in walk(goal) if isinstance(part, Variable) and part.args == name.args)
+        samples = {
+            part.symbol.stem: (part.symbol, ONE) for part in beside if part.symbol.stem != symbol.stem
+        } or samples
         for whole in (rule for rule in wholes if rule and not rule.fact.is_value):
             yield Rule(name, _member(whole.value, name.args, samples), whole.fact)
     elif careless := definition_of(symbol._replace(bold=not symbol.bold)):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from symrisk.documents.context import trees
 from symrisk.documents.context.facts import Fact, Standing
 from symrisk.documents.context.idioms import ALWAYS, guessed
-from symrisk.documents.context.rules import DENSITIES, Rule
+from symrisk.documents.context.rules import DENSITIES, Rule, substituted
 from symrisk.reading.resolver import Symbol
 from symrisk.reading.resolver.tree import (
     ONE,
@@ -17,6 +17,8 @@ from symrisk.reading.resolver.tree import (
     Divide,
     Expr,
     Integral,
+    Moment,
+    Multiply,
     Negate,
     Operation,
     Power,
@@ -108,3 +110,34 @@ def _is_density(call: Call) -> bool:
     """p(x), or a law with its parameters, as in Gam(x; a, b)."""
     is_plain = call.symbol.letter in DENSITIES and len(call.arguments) == 1
     return is_plain or call.separators[:1] in ((";",), ("|",))
+
+
+def means(goal: Expr) -> Iterator[Rule]:
+    """Beside a sum or an integral against one density, a mean is that sum or integral."""
+    weighted = {
+        (total.with_args((total.variable, density, *total.args[2:])))
+        for total in walk(goal)
+        if isinstance(total, Sum | Integral)
+        and isinstance(total.variable, Variable)
+        and _is_over_everything(total)
+        for density in _factors(total.body)
+        if isinstance(density, Call)
+        and density.symbol.letter in DENSITIES
+        and _outcome(density.arguments[0]) == total.variable
+    }
+    if len(weighted) != 1:
+        return
+    (total,) = weighted
+    value, density = total.args[:2]
+    for mean in dict.fromkeys(part for part in walk(goal) if isinstance(part, Moment) and part.word == "E"):
+        if not trees.is_about_chance(*mean.args) and not mean.conditions:
+            is_capital = (s for s in trees.mentioned(mean) if s.letter.lower() == repr(value) and not s.arity)
+            body = substituted(mean.args[0], dict.fromkeys(is_capital, value))
+            spelled = total.with_args((value, Multiply((density, body)), *total.args[2:]))
+            words = f"the mean is taken against {density.at.written}"
+            yield Rule(mean, spelled, guessed(trees.equation(mean, spelled), words), is_exact=True)
+
+
+def _factors(body: Expr) -> Sequence[Expr]:
+    bare = trees.unsigned(body)
+    return bare.args if isinstance(bare, Multiply) else ()

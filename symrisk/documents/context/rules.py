@@ -56,6 +56,10 @@ class Rule:
         self.needed = trees.mentioned(self.pattern) - self.parameters
 
     @property
+    def is_backward(self) -> bool:
+        return self.pattern is self.fact.statement.args[-1]
+
+    @property
     def is_recurrence(self) -> bool:
         return trees.symbol_of(self.pattern) in trees.mentioned(self.value)
 

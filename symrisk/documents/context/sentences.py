@@ -55,11 +55,11 @@ def read_descriptions(sentence: Sentence, formulas: Formulas, scope: Scope) -> N
     context.normals_take_deviations |= {Topic.DEVIATION, Topic.PARAMETRISATION} <= sentence.topics
     described = {number for description in sentence.descriptions for number in description.subjects}
     for number, statement in enumerate(statements):
-        is_membership = [sign.meaning for sign in statement.chain.signs] == [r"\in"]
-        is_general = Topic.GENERAL in sentence.topics and statement.role is not Role.CONCLUDED
+        is_membership = [sign.meaning for sign in statement.chain.signs] in ([r"\in"], [LAW], [IID])
+        is_general = any(d.trait is Trait.ARBITRARY and number in d.subjects for d in sentence.descriptions)
         if (number in described or is_membership) and (statement.role is Role.ASSUMED or is_general):
             for stem in trees.names(*filter(trees.symbol_of, _subjects(statement, formulas))):
-                context.introduce(stem)
+                context.introduce(stem, is_general)
         elif not statement.chain.signs and not statement.is_display and number not in described:
             _intake(statement, formulas, context.scopes[-1]).remark(
                 _subjects(statement, formulas), Trait.ORDINARY

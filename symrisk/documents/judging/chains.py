@@ -120,6 +120,8 @@ class Chain:
         if before and self._is_after_a_slip(before, claim):
             return Ruling("unknown", Code.AFTER_SLIP())
         ruling = claim.ruling()
+        if ruling.is_verified and any(condition.is_doubted for condition in ruling.conditions):
+            return Ruling("unknown", Code.AFTER_SLIP())
         if self.after and ruling.is_verified and any(self._is_later(c.claim) for c in ruling.conditions):
             return Ruling("unknown", Code.UNPROVED_ROW())
         is_located = ruling.is_alarm and ruling.reason.code is not Code.FALSE
@@ -292,8 +294,11 @@ class Chain:
     def _keep_link(self, step: Step) -> None:
         link, ruling, context = step.link, step.ruling, self.formulas.context
         statement = ruling.repaired or step.statement
-        if ruling.is_alarm and ruling.repaired is None or ruling.reason.code is Code.AFTER_SLIP:
-            return
+        if ruling.is_alarm or ruling.reason.code is Code.AFTER_SLIP:
+            doubted = Condition("", claim=link.sign.place, is_doubted=True)
+            context.add(Fact(step.statement, Standing.DERIVED, self.scope, link.sign.place, (doubted,)))
+            if ruling.repaired is None:
+                return
         if ruling.status == "proved" and not link.is_first:
             return
         if not ruling.is_verified and not ruling.is_alarm and link.is_first:

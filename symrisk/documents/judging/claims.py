@@ -9,7 +9,8 @@ from itertools import islice
 from symrisk.documents.context import trees
 from symrisk.documents.context.facts import Fact
 from symrisk.documents.context.formulas import Formulas
-from symrisk.documents.judging import evidence, policy
+from symrisk.documents.judging import evidence, hypotheses, policy
+from symrisk.documents.judging.carried_parts import carried_over
 from symrisk.documents.judging.differences import lonely
 from symrisk.documents.judging.edits import Weight
 from symrisk.documents.judging.evidence import Evidence
@@ -25,7 +26,7 @@ from symrisk.reading import Readings
 from symrisk.reading.resolver import Misfit
 from symrisk.reading.resolver.tree import ZERO, Expr, Opaque, walk
 
-_TERSE = 9  # nodes: any equation so short is one edit from many identities
+_TERSE = 4  # nodes: an equation with so short a side is one edit from many identities
 _MOST_READINGS, _MOST_REPAIRS = 2, 3
 
 
@@ -64,9 +65,11 @@ class Claim:
         if last.held and trees.is_equation(self.statement) and self.link.sign.meaning != ROUNDED:
             return Ruling("tested", Code.NO_PROOF(cause="it holds at random points, but no proof was found"))
         silence = policy.silence(self.link, self.statement)
-        if not silence and (alarm := self._alarm(self._telling(outcomes))):
+        found = next(filter(None, (conditional(outcome, context) for outcome in outcomes)), None)
+        may_hide_a_slip = found is None or trees.is_about_chance(self.statement)  # a zero mean hides a sign
+        if not silence and may_hide_a_slip and (alarm := self._alarm(self._telling(outcomes))):
             return alarm
-        if found := next(filter(None, (conditional(outcome, context) for outcome in outcomes)), None):
+        if found:
             return found
         if silence:
             return Ruling("unknown", silence)
@@ -90,7 +93,7 @@ class Claim:
 
     def _telling(self, outcomes: Sequence[Outcome]) -> Iterator[Evidence]:
         """Evidence that outweighs a hypothesis which the author may have left unsaid."""
-        if self.link.role in (Role.ASSUMED, Role.CONDITION, Role.EXPLANATION):
+        if self.link.role in (Role.CONDITION, Role.EXPLANATION):
             return
         for position, outcome in enumerate(outcomes):
             for trial in [trial for trial in outcome.comparable if trial not in outcome.failed][
@@ -110,13 +113,21 @@ class Claim:
     def _further(self, outcome: Outcome) -> Iterator[Evidence]:
         """Evidence that counts only where nothing else can explain the step."""
         link, context = self.link, self.formulas.context
+        if link.role is Role.ASSUMED:
+            return
         if misfit := evidence.transposed(outcome.trials):
             yield misfit
-        if outcome.excluded and not any(ordinary.may_be_said(context) for ordinary in outcome.excluded[1]):
-            yield Evidence(Code.NEEDS_HYPOTHESIS, outcome.excluded[0], hypotheses=outcome.excluded[1])
         if outcome.excluded:
+            trial, needed = outcome.excluded
+            is_plain = evidence.is_explicit(trial) and not trial.conditions
+            if is_plain and not any(ordinary.may_be_said(context) for ordinary in needed):
+                yield Evidence(Code.NEEDS_HYPOTHESIS, trial, hypotheses=needed)
             return
-        for trial in outcome.comparable[:2]:
+        for generous in (
+            t for trial in outcome.comparable[:1] for t in hypotheses.generously(trial, context)
+        ):
+            yield from self._edits(generous, Weight.TELLING) if link.statement.is_display else ()
+        for trial in outcome.comparable[:3]:
             if trees.is_number(trial.goal):
                 yield Evidence(Code.FALSE, trial)
             elif not policy.has_unread_property(trial, context) and not (
@@ -125,10 +136,13 @@ class Claim:
                 yield from self._edits(trial, Weight.SUGGESTIVE)
                 is_grounded = trial.conditions or policy.has_unread_grounds(link, trial, context)
                 if not is_grounded and evidence.is_unspoken(trial, context):
-                    is_terse = link.is_alone and trees.size(trial.statement) < _TERSE
+                    is_terse = link.is_alone and min(map(trees.size, trial.statement.args)) < _TERSE
                     yield from () if is_terse else self._edits(trial, Weight.WEAK)
                     if self._is_plainly_false(trial):
                         yield Evidence(Code.FALSE, trial)
+
+        if link.statement.is_display and not link.is_alone and outcome.trials:
+            yield from carried_over(outcome.trials[0])
 
     def _is_plainly_false(self, trial: Trial) -> bool:
         """A concluded step, with the same names on both sides."""
@@ -185,7 +199,8 @@ class Claim:
         if holding is None or trial is None or trial.holds is not False:
             return None
         is_foreign = not trees.names(trial.goal.args[0]) <= trees.names(holding.goal, direct)
-        edit = next((edit for weight in Weight for edit in evidence.mending(trial, [0], weight)), None)
+        weights = [weight for weight in Weight if weight is not Weight.WEAK or not trial.conditions]
+        edit = next((edit for weight in weights for edit in evidence.mending(trial, [0], weight)), None)
         if edit is None and (is_foreign or not evidence.is_explicit(trial)):
             return None
         ruling = policy.ruling(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from enum import Enum, auto
 from fractions import Fraction
 from itertools import islice, pairwise
@@ -34,6 +34,7 @@ class Kind(Enum):
     POWER = "a power"
     INVERSE = "an inverse"
     NUMBER = "a number"
+    BRACKETS = "brackets"
     FACTOR = "a factor"
     TRANSPOSE = "a transpose"
     ORDER = "the order of factors"
@@ -69,10 +70,10 @@ class Edit(NamedTuple):
     goal: Expr  # after the edit
 
 
-def edits(goal: Expr, sides: Sequence[int], weight: Weight) -> Iterator[Edit]:
+def edits(goal: Expr, sides: Sequence[int], weight: Weight, scalars: Container[Expr] = ()) -> Iterator[Edit]:
     """Edits of some sides, first of the parts that the other side lacks. Many make no sense."""
     rules = _RULES[weight]
-    stock = _Stock(goal)
+    stock = _Stock(goal, scalars)
     for is_shared in (False, True):
         for side in sides:
             others = set(tree.walk(*goal.args[:side], *goal.args[side + 1 :]))
@@ -115,7 +116,8 @@ def _operands(expr: Expr) -> range:
 class _Stock:
     """The symbols and numbers of a step."""
 
-    def __init__(self, goal: Expr) -> None:
+    def __init__(self, goal: Expr, scalars: Container[Expr]) -> None:
+        self.scalars = scalars  # the parts that no transpose or reordering changes
         parts = list(dict.fromkeys(tree.walk(goal)))
         indices = trees.index_symbols(goal)
         variables = [part for part in parts if isinstance(part, Variable)]
@@ -168,6 +170,18 @@ def _powers(part: Expr, parent: Expr, _: _Stock) -> Iterator[Change]:
         yield Change(Kind.INVERSE, part, Power((part, _MINUS_ONE)), _scripted(part, "^{-1}"))
 
 
+def _brackets(part: Expr, parent: Expr, _: _Stock) -> Iterator[Change]:
+    """A power that should take in the factor before its base."""
+    for position, (first, second) in enumerate(pairwise(part.args if isinstance(part, Multiply) else ())):
+        if isinstance(second, Power):
+            before, after = part.args[:position], part.args[position + 2 :]
+            raised = Power((Multiply((first, second.base)), second.exponent))
+            exponent = _text(second.exponent).strip("{}")
+            text = f"({_factor_text(first)} {_factor_text(second.base)})^{{{exponent}}}"
+            spelling = " ".join([*map(_factor_text, before), text, *map(_factor_text, after)])
+            yield Change(Kind.BRACKETS, part, _product((*before, raised, *after)), (spelling,))
+
+
 def _value(number: Expr) -> Fraction:
     if isinstance(number, Number):
         return number.value
@@ -177,7 +191,9 @@ def _value(number: Expr) -> Fraction:
 def _numbers(part: Expr, parent: Expr, stock: _Stock) -> Iterator[Change]:
     if isinstance(part, Number) and part.value:
         value = part.value
-        others = (value / 2, 2 * value, value - 1, value + 1, value**2, value + 10, *stock.numbers)
+        others: tuple[Fraction, ...] = (value / 2, 2 * value, value - 1, value + 1)
+        if not (isinstance(parent, Power) and part is parent.exponent):  # a high power makes a term vanish
+            others += (value**2, value + 10, *stock.numbers)
         for other in dict.fromkeys(others):
             if other.denominator == 1 and other != value and (other > 1 or other == 1 and value > 1):
                 yield Change(Kind.NUMBER, part, tree.number(other), (str(other),))
@@ -215,15 +231,19 @@ def _factors(part: Expr, parent: Expr, stock: _Stock) -> Iterator[Change]:
         yield Change(Kind.FACTOR, part, Divide(part.args[::-1]), (flipped,))
 
 
-def _transposes(part: Expr, parent: Expr, _: _Stock) -> Iterator[Change]:
+def _transposes(part: Expr, parent: Expr, stock: _Stock) -> Iterator[Change]:
+    if part in stock.scalars:
+        return
     if isinstance(part, tree.Transpose):
         yield Change(Kind.TRANSPOSE, part, part.operand, (_text(part.operand), f"({_text(part.operand)})"))
     elif not isinstance(parent, tree.Transpose) and not isinstance(part, Number | Negate | tree.Constant):
         yield Change(Kind.TRANSPOSE, part, tree.Transpose((part,)), _scripted(part, "^T"))
 
 
-def _orders(part: Expr, parent: Expr, _: _Stock) -> Iterator[Change]:
+def _orders(part: Expr, parent: Expr, stock: _Stock) -> Iterator[Change]:
     for position, (first, second) in enumerate(pairwise(part.args if isinstance(part, Multiply) else ())):
+        if first in stock.scalars or second in stock.scalars:
+            continue
         args = (*part.args[:position], second, first, *part.args[position + 2 :])
         yield Change(
             Kind.ORDER,
@@ -240,7 +260,7 @@ def _factor_text(factor: Expr) -> str:
 
 
 def _letters(part: Expr, parent: Expr, stock: _Stock) -> Iterator[Change]:
-    if isinstance(part, Variable | Number):
+    if isinstance(part, Variable | Number) and not isinstance(parent, tree.Relation):
         others = (other for other in stock.letters if other != part and len(other.args) == len(part.args))
         yield from (Change(Kind.LETTER, part, other, (_text(other),)) for other in others)
 
@@ -295,7 +315,7 @@ def _terms(part: Expr, parent: Expr, _: _Stock) -> Iterator[Change]:
 
 
 _RULES = {
-    Weight.TELLING: (_signs, _numbers, _powers, _twos),
+    Weight.TELLING: (_signs, _numbers, _powers, _twos, _brackets),
     Weight.SUGGESTIVE: (_transposes, _orders, _counts, _indices, _bounds, _operators, _missing_terms),
     Weight.WEAK: (_terms, _letters, _factors),
 }

@@ -12,19 +12,23 @@ from symrisk.documents.context.facts import Context
 from symrisk.documents.judging.differences import factors
 from symrisk.documents.judging.edits import Edit, Kind, Weight, edits
 from symrisk.documents.judging.hypotheses import Ordinary
-from symrisk.documents.judging.trials import Trial
+from symrisk.documents.judging.trials import Fit, Trial
 from symrisk.documents.reasons import Code
-from symrisk.reading.resolver import Misfit
+from symrisk.reading.resolver import Form, Misfit
 from symrisk.reading.resolver.tree import (
+    ZERO,
     Add,
     Call,
+    Constant,
     Expr,
+    Matrix,
     Opaque,
     Relation,
     Sum,
     Transpose,
     Unstated,
     Variable,
+    rewritten,
     walk,
 )
 
@@ -41,24 +45,35 @@ class Evidence:
 
 def mending(trial: Trial, sides: Sequence[int], weight: Weight) -> Iterator[Edit]:
     """The edits after which it holds in the same context."""
-    for edit in islice(edits(trial.statement, sides, weight), _MOST_EDITS):
-        if trial.holds_for(edit.goal) and not _is_empty(edit, trial):
+    shapes = trial.fit.shapes.parts if isinstance(trial.fit, Fit) else {}
+    scalars = {part for part, shape in shapes.items() if shape.form is Form.SCALAR}
+    for edit in islice(edits(trial.statement, sides, weight, scalars), _MOST_EDITS):
+        if trial.is_mended_by(edit.goal) and not _is_empty(edit, trial):
             yield edit
 
 
 def _is_empty(edit: Edit, trial: Trial) -> bool:
-    """Whether it holds only since both sides now vanish, which an edit brings about by chance."""
+    """Whether it holds only since both sides now vanish, although neither says 0.
+
+    That comes about by chance.
+    """
     value = trial.sample.value(trial.rewritten(edit.goal).args[0]) if trial.sample else None
-    is_zero = value is not None and abs(value).max() < 1e-9
-    return is_zero and edit.change.kind is Kind.TERM and edit.side == 0
+    return value is not None and abs(value).max() < 1e-9 and ZERO not in edit.goal.args
 
 
 def is_tautology(statement: Expr) -> bool:
-    """Whether its sides are the same, but for the order of terms."""
-    if not trees.is_equation(statement):
-        return False
-    left, right = (Counter(side.args if isinstance(side, Add) else [side]) for side in statement.args)
-    return left == right or factors(statement.args[0]) == factors(statement.args[1])
+    """Whether its sides are the same, but for the order of terms and for terms that are 0."""
+
+    def tidied(part: Expr) -> Expr | None:
+        if not isinstance(part, Add):
+            return None
+        kept = sorted(
+            (rewritten(term, tidied) for term in part.args if trees.unsigned(term) != ZERO), key=repr
+        )
+        return kept[0] if len(kept) == 1 else Add(tuple(kept))
+
+    left, right = (factors(rewritten(side, tidied)) for side in (statement.args[0], statement.args[-1]))
+    return trees.is_equation(statement) and left == right
 
 
 def one_edit(trial: Trial, sides: Sequence[int], weight: Weight) -> Iterator[Evidence]:
@@ -66,7 +81,13 @@ def one_edit(trial: Trial, sides: Sequence[int], weight: Weight) -> Iterator[Evi
     statement = trial.statement
     if isinstance(statement, Relation) and statement.sign != "=":
         earlier = (fact.statement for fact in trial.facts if isinstance(fact.statement, Relation))
-        is_drawn = any(bound.left == statement.left and bound.sign == statement.sign for bound in earlier)
+        is_drawn = any(
+            bound.left == statement.left
+            and bound.sign == statement.sign
+            and trees.names(statement.right) <= trees.names(bound)
+            and trees.size(statement.right) > 4
+            for bound in earlier
+        )
         if weight is not Weight.TELLING or not is_drawn or trees.is_number(statement.right):
             return
     yield from (Evidence(Code.EDIT, trial, edit) for edit in mending(trial, sides, weight))
@@ -97,18 +118,17 @@ def is_explicit(trial: Trial) -> bool:
 
 
 def has_same_names(trial: Trial, context: Context) -> bool:
-    """Whether it has the look of an identity: nothing new on the right, and nothing lost unless just
-    introduced.
-    """
-    left, right = trees.names(trial.goal.args[0]), trees.names(*trial.goal.args[1:])
-    described = frozenset().union(*(fact.names for fact in trial.facts if not fact.is_constraint))
+    """Whether it has the look of an identity: nothing is new, and what is lost may have been cancelled."""
+    first, *rest = trial.goal.args
+    left, right = (trees.mentioned(*sides) - trees.index_symbols(trial.goal) for sides in ([first], rest))
+    described = trees.mentioned(*(fact.statement for fact in trial.facts if not fact.is_constraint))
+    uses = Counter(map(trees.symbol_of, walk(first)))
+    is_whole = all(uses[symbol] > 1 or context.is_fresh(symbol.stem) for symbol in left - right)
     is_open_ended = any(
         isinstance(part, Sum) and isinstance(part.last, Unstated) for part in walk(trial.goal)
     )
-    is_whole = (
-        right >= left or bool(right) and len(left - right) == 1 or all(map(context.is_fresh, left - right))
-    )
-    return right <= left | described | trees.stems(trial.goal.args[0]) and is_whole and not is_open_ended
+    is_left_over = not right and not all(context.is_fresh(symbol.stem) for symbol in left)
+    return right <= left | described and is_whole and not (is_open_ended or is_left_over)
 
 
 def transposed(trials: Sequence[Trial]) -> Evidence | None:
@@ -141,4 +161,6 @@ def sizes_clash(fit: Misfit) -> bool:
     letters = [{symbol.letter.lower() for symbol in trees.mentioned(size)} for size in fit.sizes]
     are_unlike = len(letters) == 2 and all(letters) and not letters[0] & letters[1]
     has_members = any(symbol.indices for symbol in trees.mentioned(fit.expr))
+    has_members |= any(isinstance(part, Constant) and part.args for part in fit.expr.args)
+    has_members |= any(isinstance(part, Matrix) for part in walk(fit.expr))
     return are_unlike and not isinstance(fit.expr, Add) and not has_members

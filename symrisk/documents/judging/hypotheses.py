@@ -96,6 +96,25 @@ def sufficient(trial: Trial) -> list[Ordinary]:
     return []
 
 
+def generously(trial: Trial, context: Context) -> Iterator[Trial]:
+    """The trial with all the ordinary hypotheses of one kind, under which an edit may mend it."""
+    if not isinstance(trial.fit, Fit):
+        return
+    of_matrices = list(_of_matrices(trial, trial.fit))
+    orthogonal = [ordinary for ordinary in of_matrices if ordinary.trait is not Trait.SYMMETRIC]
+    of_chance = (
+        _assuming_fixed(trial, list(_parameters(trial, trial.fit)))
+        if trees.is_about_chance(trial.goal)
+        else []
+    )
+    for added in (
+        orthogonal or of_matrices,
+        [ordinary for ordinary in of_chance if ordinary.trait is not Trait.CENTRED],
+    ):
+        if added and not any(ordinary.is_excluded(context) for ordinary in added):
+            yield trial.assuming(*(ordinary.fact for ordinary in added))
+
+
 def _holds(trial: Trial, added: list[Ordinary]) -> bool:
     return bool(trial.assuming(*(ordinary.fact for ordinary in added)).holds)
 
@@ -175,7 +194,8 @@ def _centred(trial: Trial, fit: Fit) -> Iterator[Ordinary]:
         for subject in fact.subjects
         if fact.is_about_chance and not isinstance(fact.statement, Independent)
     }
-    for name in _random(trial, fit):
+    has_mu = any(symbol.letter == r"\mu" for symbol in trees.mentioned(trial.statement))
+    for name in () if has_mu else _random(trial, fit):
         mean = Moment((name,), "E")
         if mean not in kept and name.symbol.stem not in has_mean:
             words = f"E[{_latex(name)}] = 0"

@@ -23,9 +23,11 @@ from symrisk.documents.prose.descriptions import Trait
 from symrisk.documents.reasons import Code, Reason
 from symrisk.documents.statements.chains import ROUNDED, Joint
 from symrisk.reading.resolver import Misfit
-from symrisk.reading.resolver.tree import Call, Constant, Expr, Operation, Variable, walk
+from symrisk.reading.resolver.tree import Call, Constant, Expr, Moment, Operation, Transpose, Variable, walk
 
 _CLAIMING = (Role.STATED, Role.CONCLUDED, Role.GOAL, Role.CITED)
+_DISTINCTIVE = 12  # nodes: a formula so long is not met again by chance, even in another section
+_MOST_CLAIMS = 2  # unproved ones that evidence may rest on
 _ORDERS = ("O", "o", r"\mathcal{O}", r"\Theta")
 _DOUBTS = {Topic.SETTING, Topic.REASON, Topic.INEXACT, Topic.OTHER_ARITHMETIC}
 
@@ -69,6 +71,7 @@ def counts(evidence: Evidence, link: Link, context: Context) -> bool:
     if evidence.code is Code.SHAPES:
         return link.role is not Role.CONDITION
     is_calculation = trees.is_number(trial.statement) and link.role is Role.EXPLANATION
+    is_calculation |= link.role is Role.ASSUMED and link.statement.is_display and not _restates(link, trial)
     if link.role not in _CLAIMING and not is_calculation or _is_update(link, trial.statement):
         return False
     if trees.is_number(trial.goal):
@@ -76,8 +79,12 @@ def counts(evidence: Evidence, link: Link, context: Context) -> bool:
     has_values = any(fact.is_value or trees.is_number(trial.statement.args[-1]) for fact in trial.used)
     if has_values and not _values_are_near(trial, context):
         return False
+    if sum(condition.claim is not None for condition in trial.conditions) > _MOST_CLAIMS:
+        return False
     if edit is None:
         return True
+    if edit.change.kind is Kind.FACTOR and edit.weight is Weight.TELLING and trial.conditions:
+        return False
     if Topic.INEXACT in link.topics and edit.change.kind not in (Kind.SIGN, Kind.POWER, Kind.INVERSE):
         return False
     return not _restates(link, trial) or _is_a_copy(link, trial, edit, context)
@@ -98,10 +105,11 @@ def is_a_property(evidence: Evidence, link: Link, earlier: Sequence[Expr], conte
 
 
 def _is_update(link: Link, statement: Expr) -> bool:
-    """t = t + 1 is an assignment, or an equation to be solved."""
+    """t = t + 1 is an assignment or an equation to be solved, and x = (x_1, x_2) names the entries."""
     left = statement.args[0]
+    name = left.operand if isinstance(left, Transpose) else left
     return (
-        link.is_first and isinstance(left, Variable) and left.symbol in trees.mentioned(*statement.args[1:])
+        link.is_first and isinstance(name, Variable) and name.symbol.stem in trees.stems(*statement.args[1:])
     )
 
 
@@ -145,39 +153,45 @@ def _restates(link: Link, trial: Trial) -> bool:
     """
     left = trial.statement.args[0]
     is_known = any(rule.instance(left) is not None for rule in trial.rules)
+    is_known |= any(fact.statement.args[0] == left for fact in trial.facts)
     return link.is_first and (is_known or any(fact.is_constraint for fact in trial.facts))
 
 
 def _is_a_copy(link: Link, trial: Trial, edit: Edit, context: Context) -> bool:
-    """An author may mean a new thing by an old name, as with a loss that gains a factor of ½ or another
+    """An author may mean a new thing by an old name, as with a loss that gains a factor of ½, or another
     case.
     """
-    if (
-        not all(fact.is_in_force for fact in trial.used)
-        or edit.side == 0
-        and trees.symbol_of(trial.statement.args[0])
-    ):
-        return False
-    is_next_row = link.statement.chain.joint in (Joint.ROW, Joint.IMPLIES, Joint.IFF)
-    if (
-        context.last_variant == context.sentences
-        or not is_next_row
-        and any(f.sentence == context.sentences and f.place for f in trial.used)
-        and link.role is not Role.CONCLUDED
-    ):
-        return False
+    left, facts = trial.statement.args[0], [fact for fact in trial.used if fact.place]
     is_derived = (
         link.role is Role.CONCLUDED
         or link.is_goal
         or bool({Topic.SOLUTION, Topic.SUBSTITUTION} & link.topics)
     )
-    is_overall = edit.change.old in trial.statement.args and bool(trees.symbol_of(trial.statement.args[0]))
-    return (
-        is_derived
-        or (link.statement.is_display or is_next_row)
-        and not is_overall
-        and edit.weight is Weight.TELLING
+    is_distinctive = is_derived and trees.size(trial.statement) >= _DISTINCTIVE
+    if not is_distinctive and not all(fact.is_in_force for fact in facts):
+        return False
+    is_new_value = trees.is_number(trial.statement.args[-1]) and any(
+        f.statement.args[0] == left and trees.is_number(f.statement.args[-1]) for f in facts
     )
+    if (
+        is_new_value
+        or context.last_variant == context.sentences
+        or edit.side == 0
+        and isinstance(left, Variable | Call | Moment)
+    ):
+        return False
+    is_next_row = link.statement.chain.joint in (Joint.ROW, Joint.IMPLIES, Joint.IFF)
+    if not (is_next_row or link.role is Role.CONCLUDED) and any(
+        f.sentence == context.sentences for f in facts
+    ):
+        return False  # a list of cases
+    if trees.symbol_of(left):
+        is_far = edit.weight is Weight.WEAK or edit.change.kind in (Kind.OPERATOR, Kind.MISSING_TERM)
+        is_overall = edit.change.old in trial.statement.args
+        return not is_far and (
+            is_derived or link.statement.is_display and not link.is_alone and not is_overall
+        )
+    return is_derived or (link.statement.is_display or is_next_row) and edit.weight is Weight.TELLING
 
 
 def ruling(evidence: Evidence, link: Link, formulas: Formulas, may_be_misread: bool = False) -> Ruling:
@@ -193,13 +207,13 @@ def ruling(evidence: Evidence, link: Link, formulas: Formulas, may_be_misread: b
         lines = _declared_shapes(trial, context)
         is_error = is_beyond_doubt and all(map(context.is_fresh, trees.names(trial.fit.expr)))
     else:
-        found = counterexample(trial)
+        found = None if evidence.code is Code.CARRIED_OVER else counterexample(trial)
         lines, is_error = (
             found or (),
             is_beyond_doubt and found is not None and not _restates_a_name(link, trial),
         )
     is_mended = edit is not None and is_error and proof(replace(trial, statement=edit.goal)) is not None
-    is_error &= is_mended or edit is None
+    is_error &= edit is None or is_mended and edit.weight is not Weight.WEAK
     status = "suspect" if not is_error else "ill-formed" if evidence.code is Code.SHAPES else "refuted"
     return Ruling(
         status,
@@ -216,12 +230,10 @@ def ruling(evidence: Evidence, link: Link, formulas: Formulas, may_be_misread: b
 
 
 def _restates_a_name(link: Link, trial: Trial) -> bool:
-    return (
-        link.is_first
-        and link.role is not Role.CONCLUDED
-        and not link.is_goal
-        and trees.is_name(trial.statement.args[0])
-    )
+    """Only a variable, in a sentence that concludes, surely keeps its meaning."""
+    left = trial.statement.args[0]
+    is_sure = isinstance(left, Variable) and (link.role is Role.CONCLUDED or link.is_goal)
+    return link.is_first and trees.is_name(left) and not is_sure
 
 
 def _declared_shapes(trial: Trial, context: Context) -> tuple[str, ...]:

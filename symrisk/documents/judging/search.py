@@ -9,15 +9,25 @@ from heapq import heappop, heappush
 from itertools import count, islice
 
 from symrisk.documents.context import idioms, probability, trees
-from symrisk.documents.context.facts import Fact
+from symrisk.documents.context.facts import Fact, Standing
 from symrisk.documents.context.formulas import Formulas
 from symrisk.documents.context.rules import DENSITIES, Rule
 from symrisk.documents.judging.differences import lonely
 from symrisk.documents.judging.trials import Background, Trial, rewritten
 from symrisk.reading.resolver import Symbol
-from symrisk.reading.resolver.tree import Call, Derivative, Expr, Independent, Relation, Variable, walk
+from symrisk.reading.resolver.tree import (
+    Call,
+    Derivative,
+    Expr,
+    Independent,
+    Moment,
+    Relation,
+    Variable,
+    walk,
+)
 
-_ROUNDS, _MOST_STATES, _MOST_MOVES, _MOST_DEPTH = 4, 10, 8, 5
+_ROUNDS, _MOST_STATES, _MOST_MOVES, _MOST_DEPTH = 4, 7, 6, 5
+_MOST_SOLVED = 6  # trials with premises, each of which must be solved numerically
 _MOST_HYPOTHESES, _MOST_PREMISES, _LARGEST = 10, 3, 700
 
 Rules = tuple[Rule, ...]
@@ -46,6 +56,7 @@ class Search:
         self._conventions: dict[Expr, Rule] = {}
 
     def trials(self) -> Iterator[Trial]:
+        solved = count()
         for rules, premises in self._choices():
             goal = rewritten(self.statement, rules)
             key = (goal, (*premises, *(rule.fact for rule in rules if rule.fact.is_value)))
@@ -53,7 +64,7 @@ class Search:
                 self._seen.add(key)
                 facts = dict.fromkeys((*premises, *self._hypotheses(goal, rules)))
                 trial = Trial(self.statement, self.backgrounds, rules, tuple(facts))
-                if not premises or len(trial.unexplained) < 2:
+                if not premises or len(trial.unexplained) < 2 and next(solved) < _MOST_SOLVED:
                     self.made.append(trial)
                     yield trial
 
@@ -73,6 +84,7 @@ class Search:
         for _ in range(_ROUNDS):
             rules = self._round(rules, lonely(rewritten(self.statement, rules)))
             yield rules, ()
+        yield from ((found, ()) for found in self._quoted())
         everything = self._unfolded(start, trees.names)
         yield everything, ()
         if any(map(trees.is_number, self.statement.args)):
@@ -83,7 +95,7 @@ class Search:
             yield (*everything, *(rule for rule in values if rule.fact.names <= in_play)), ()
         yield self._unfolded(tuple(idioms.gradients(self.statement, self.facts)), trees.names), ()
         for base in ((), rules):
-            for idiom in (probability.joints, probability.marginals):
+            for idiom in (probability.means, probability.joints, probability.marginals):
                 base = (*base, *idiom(rewritten(self.statement, base)))
                 yield base, ()
         yield from ((found, ()) for found in islice(self._best_first(), _MOST_STATES))
@@ -136,7 +148,9 @@ class Search:
                     rule
                     for rule in self._rules_at(part, goal)
                     if (has_numbers or not rule.fact.is_value) and gone.isdisjoint(walk(rule.value))
-                    if rule.pattern == rule.fact.statement.args[0] or not isinstance(rule.value, Variable)
+                    if not rule.is_backward
+                    or rule.fact.standing is not Standing.DERIVED
+                    and not isinstance(rule.value, Variable | Moment)
                     if all(other.fact is not rule.fact or other is rule or other.is_exact for other in rules)
                 )
                 rule = next(usable, None)
@@ -153,6 +167,26 @@ class Search:
             if rules == before:
                 break
         return rules
+
+    def _quoted(self) -> Iterator[Rules]:
+        """Put in the nearest result for every part that only one side has, as in "plugging in (3) and
+        (4)".
+        """
+        rules: Rules = ()
+        for _ in range(_ROUNDS - 1):
+            goal = rewritten(self.statement, rules)
+            shared = set(walk(goal.args[0])) & set(walk(*goal.args[1:]))
+            used = {rule.fact for rule in rules}
+            for part in walk(*goal.args):
+                if part not in shared and part.args and not isinstance(part, Variable) and part in walk(goal):
+                    found = (
+                        r for r in self._rules_at(part, goal) if r.fact not in used and not r.is_backward
+                    )
+                    if rule := next(found, None):
+                        rules, goal = (*rules, rule), rule.applied(goal)
+                        used.add(rule.fact)
+            yield rules
+        yield self._round(rules, lonely(rewritten(self.statement, rules)))
 
     def _best_first(self) -> Iterator[Rules]:
         """Single replacements, first those that leave the sides most alike."""
@@ -192,7 +226,12 @@ class Search:
                     if is_simple or not trees.is_equation(goal):
                         found.setdefault(_topic(statement), fact)
             names = names.union(*(fact.names for fact in found.values()))
-        return list(found.values())[:_MOST_HYPOTHESES]
+        is_kept = (
+            f
+            for f in found.values()
+            if not f.is_about_chance or rewritten(f.statement.args[0], rules) == f.statement.args[0]
+        )
+        return list(islice(is_kept, _MOST_HYPOTHESES))
 
     def _premises(self, goal: Expr) -> list[list[Fact]]:
         """The nearest equations that are about the same names: each alone, and then together."""

@@ -104,11 +104,11 @@ class Trial:
         first = (
             Spread.TAME if trees.is_equation(self.goal) or not hasattr(self.goal, "sign") else Spread.POSITIVE
         )
-        for spread, seed in ((first, 0), (Spread.POSITIVE, 1)):
-            sample = self.sample_at(spread, seed)
-            if sample is None or sample.value_of is None or sample.holds(self.goal) is not None:
-                return sample
-        return None
+        sample = self.sample_at(first)
+        if sample is None or sample.value_of is None or sample.holds(self.goal) is not None:
+            return sample
+        other = self.sample_at(Spread.POSITIVE, seed=1)
+        return other if other and other.holds(self.goal) is not None else sample
 
     @cached_property
     def holds(self) -> bool | None:
@@ -116,6 +116,7 @@ class Trial:
         is_free = trees.is_equation(self.goal) and any(
             name and name.stem in self.unexplained and name.letter not in "nNpd" for name in names
         )
+        is_free |= bool(self.rules) and all(self.unexplained & trees.names(side) for side in self.goal.args)
         return False if is_free else self.holds_for(self.statement)
 
     @cached_property
@@ -132,6 +133,27 @@ class Trial:
         """Whether another statement, such as an edit of this one, holds in the same context."""
         goal = self.goal if statement is self.statement else self.rewritten(statement)
         return self.sample.holds(goal) if self.sample else None
+
+    @property
+    def fails(self) -> bool:
+        """Whether it is false at its sample, or only one of its sides has a value there."""
+        if self.holds is not None or self.sample is None:
+            return self.holds is False
+        return any(self.sample.holds(trees.equation(side, side)) for side in self.goal.args)
+
+    @cached_property
+    def _second_sample(self) -> Sample | None:
+        return self.sample_at(self.sample.spread, seed=2) if self.sample else None
+
+    def is_mended_by(self, statement: Expr) -> bool:
+        """Sizes are small numbers, so that an edit can succeed by chance.
+
+        It must do so at other sizes too.
+        """
+        if not self.holds_for(statement):
+            return False
+        second = self._second_sample
+        return second is None or second.holds(self.rewritten(statement)) is not False
 
     @property
     def used(self) -> list[Fact]:

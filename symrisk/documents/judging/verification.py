@@ -35,9 +35,12 @@ class Outcome:
     @property
     def comparable(self) -> list[Trial]:
         """The failing trials whose sides are most nearly about the same things."""
-        failing = [trial for trial in self.trials if trial.holds is False and _is_comparable(trial)]
+        failing = [trial for trial in self.trials if _is_comparable(trial) and trial.fails]
         failing.sort(key=lambda trial: (len(trial.unexplained), bool(trial.conditions)))
-        return [*self.failed, *failing[:_MOST_COMPARED]]
+        solved = [trial for trial in failing if any(fact.is_constraint for fact in trial.facts)]
+        direct = [trial for trial in failing if trial not in solved]
+        best = [*direct[:_MOST_COMPARED], *solved[: _MOST_COMPARED - 1]]
+        return [*self.failed, *sorted(best, key=lambda trial: len(trial.unexplained))]
 
 
 def _is_comparable(trial: Trial) -> bool:

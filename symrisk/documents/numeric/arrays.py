@@ -133,9 +133,10 @@ def _gamma_of(number: float) -> float:
 
 
 _gamma = np.vectorize(_gamma_of, otypes=[float])
+_erf = np.vectorize(math.erf, otypes=[float])
 
 OPERATIONS: dict[str, Callable[..., Value]] = {
-    **{name: getattr(np, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign")},
+    **{name: getattr(np, name) for name in ("exp", "sin", "cos", "sinh", "cosh", "tanh")},
     "log": lambda value, *base: np.log(value) / (np.log(*base) if base else 1),
     "sqrt": lambda value: raised(value, constant(0.5)),
     "abs": np.abs,
@@ -153,7 +154,11 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "sigmoid": lambda value: 1 / (1 + np.exp(-value)),
     "factorial": lambda value: _gamma(value + 1),
     "gamma": _gamma,
-    "binom": lambda top, bottom: _gamma(top + 1) / _gamma(bottom + 1) / _gamma(top - bottom + 1),
+    "beta": lambda first, second: _gamma(first) * _gamma(second) / _gamma(first + second),
+    "phi": lambda value: np.exp(-(value**2) / 2) / math.sqrt(2 * math.pi),
+    "Phi": lambda value: (1 + _erf(value / math.sqrt(2))) / 2,
+    "erf": _erf,
+    "binomial": lambda top, bottom: _gamma(top + 1) / _gamma(bottom + 1) / _gamma(top - bottom + 1),
     "kron": lambda *values: reduce(_kronecker, values),
     "hadamard": lambda *values: reduce(np.multiply, values),
 }

@@ -21,6 +21,7 @@ COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": oper
 COMPARISONS |= {"=": operator.eq, "!=": operator.ne}
 _CONSTANTS = {"e": math.e, "pi": math.pi, "identity": 1.0, "zeros": 0.0}
 _USUAL_SIZE, _MOST_TERMS, _MOST_SIZE = 3, 120, 12
+_SIZES = ((4, 3, 2, 3), (5, 2, 3, 4))
 _STEP = 1e-3
 _QUADRATURE = np.polynomial.legendre.leggauss(7)
 
@@ -60,7 +61,9 @@ class Evaluator:
             sizes.reverse()
         indices = sorted(index_symbols(*roots).difference(sizes), key=repr)
         integers = {symbol: (2, 1, 3)[position % 3] for position, symbol in enumerate(indices)}
-        integers |= {symbol: (4, 3, 2, 3)[min(position, 3)] for position, symbol in enumerate(sizes)}
+        integers |= {
+            symbol: _SIZES[point.seed // 2][min(position, 3)] for position, symbol in enumerate(sizes)
+        }
         return cls(point, integers)
 
     def __call__(self, expr: Expr) -> Value:
@@ -73,7 +76,7 @@ class Evaluator:
         return value
 
     def _whole(self, expr: Expr) -> int:
-        number = float(self(expr).flat[0])
+        number = self(expr).item(0)
         if not abs(number) < 1e6:
             raise NoValue
         return round(number) if number.is_integer() else round(1000 * number)

@@ -30,6 +30,7 @@ class Sample:
     """
 
     def __init__(self, goal: Expr, setting: Setting, spread: Spread = Spread.TAME, seed: int = 0) -> None:
+        self.spread = spread
         self.roots = [goal, *setting.relations]
         is_bound = isinstance(goal, Relation) and goal.sign != "=" or spread is Spread.SIGNED
         equations = [relation for relation in setting.relations if relation.sign == "="]

@@ -94,6 +94,12 @@ _BEFORE_A_VERB = vocabulary(
     "is are be been was simply just you i we'll"
 )
 _NEGATIONS = vocabulary("not never cannot")
+_ASSERTING = vocabulary(
+    "true case hold holds have say write conclude follow follows mean imply claim valid correct expect "
+    "assume get "
+    "necessarily generally always guarantee"
+)
+_AFTER_A_CLAUSE = vocabulary(", ; : but and )")
 _FAULTY = vocabulary("wrong incorrect false erroneous invalid absurd impossible tempting untrue")
 _FAULTS = vocabulary(
     "mistake mistakes fallacy misconception contradiction pitfall wrongly incorrectly mistakenly"
@@ -107,7 +113,7 @@ _LEAVING_OUT = vocabulary(
 )
 _TOPICS = phrases(
     {
-        Topic.GENERAL: "for all, for any, for every, in general, always, arbitrary",
+        Topic.GENERAL: "for all, for any, be any, for every, in general, always, arbitrary",
         Topic.CASE: "if, when, whenever, unless, case, otherwise",
         Topic.INEXACT: "up to, first order, leading order, second order, approximately, roughly, "
         "proportional,"
@@ -152,54 +158,66 @@ def sense_of(words: Sequence[Word]) -> Sense:
 
 def _roles(words: Sequence[Word]) -> dict[int, Role]:
     roles: dict[int, Role] = {}
-    cursor, role = Cursor(words), Role.STATED
+    cursor, role = Cursor(words), Role.CONDITION if words[0].text == "with" else Role.STATED
     is_negated = is_faulted = has_formula = is_participle = False
     while cursor.position < len(words):
         word, before = cursor.peek(), cursor.peek(-1)
         if word.is_formula:
             cursor.advance()
             role = (
-                _DIRECTLY_BEFORE.get(before.text, role)
-                if role not in (Role.EXPLANATION, Role.ASSUMED)
-                else role
+                role if role in (Role.EXPLANATION, Role.ASSUMED) else _DIRECTLY_BEFORE.get(before.text, role)
             )
             is_denied = is_negated and role is not Role.CONDITION or is_faulted or _is_denied_after(cursor)
             roles[word.formula] = Role.DENIED if is_denied else role
             has_formula = True
-            continue
-        if word.text == "with" and not cursor.position and cursor.advance():
-            role = Role.CONDITION
-            continue
-        is_verb_place = not cursor.position or before.text in _BEFORE_A_VERB
-        is_verb_place &= word.text != "given" or cursor.peek(1).text not in ("by", "as", "in")
-        if marked := cursor.take_phrase(_MARKERS) or is_verb_place and cursor.take_phrase(_VERBS):
+        elif marked := _take_marker(cursor):
             is_aside = word.text in ("also", "again") and role is not Role.STATED
             role = role if is_aside else marked
             is_participle, has_formula = word.text.endswith("ing"), False
-            is_negated &= word.text in ("have", "we", "say") or before.text in _NEGATIONS
-            continue
-        cursor.advance()
-        is_faulted |= _calls_wrong(before, word, cursor.peek())
-        is_negated = (
-            word.text in _NEGATIONS or is_negated and word.text not in (",", ";", ":", "but", "and", ")")
-        )
-        if word.text in (",", ":") and (is_participle or role in _SUBORDINATE):
-            is_list = has_formula and cursor.peek().is_formula and cursor.peek(1).text in (",", "and", "or")
-            is_list &= not cursor.peek().is_display
-            if (
-                not is_list
-                and cursor.peek().text not in ("and", "or")
-                and (word.text == "," or is_participle)
-            ):
+            is_negated &= word.text in ("we", "say") or before.text in _NEGATIONS
+        else:
+            cursor.advance()
+            is_faulted |= _calls_wrong(before, word, cursor.peek())
+            is_negated = _negates_a_claim(word, cursor) or is_negated and word.text not in _AFTER_A_CLAUSE
+            if _ends_opening_clause(word, cursor, role, is_participle, has_formula):
                 role, is_participle = Role.CONCLUDED, False
-        elif word.text == "," and role is Role.STATED and _opens_with_a_means(words):
-            role = Role.CONCLUDED
     return roles
 
 
-def _opens_with_a_means(words: Sequence[Word]) -> bool:
-    """ "Expanding the square, …" and "By the chain rule, …" lead to a result."""
-    return words[0].text == "by" or words[0].text.endswith("ing")
+def _take_marker(cursor: Cursor) -> Role | None:
+    is_verb_place = not cursor.position or cursor.peek(-1).text in _BEFORE_A_VERB
+    is_passive = cursor.peek().text == "given" and cursor.peek(1).text in ("by", "as", "in")
+    return cursor.take_phrase(_MARKERS) or (
+        cursor.take_phrase(_VERBS) if is_verb_place and not is_passive else None
+    )
+
+
+def _negates_a_claim(word: Word, after: Cursor) -> bool:
+    """As in "it is not true that" and "we cannot say", and unlike "the data are not centred and we get"."""
+    upcoming = [after.peek(ahead) for ahead in range(3)]
+    return word.text in _NEGATIONS and any(
+        other.text in _ASSERTING or other.form is Form.STATEMENT for other in upcoming
+    )
+
+
+def _ends_opening_clause(
+    word: Word, after: Cursor, role: Role, is_participle: bool, has_formula: bool
+) -> bool:
+    """The comma of "If …, …", of "Expanding the square, …" and of "By the chain rule, …" leads to a
+    result.
+    """
+    following, first = after.peek(), after.words[0].text
+    if role is Role.STATED:
+        return word.text == "," and (first == "by" or first.endswith("ing"))
+    is_list = (
+        has_formula
+        and following.is_formula
+        and not following.is_display
+        and after.peek(1).text in (",", "and", "or")
+    )
+    if is_list or following.text in ("and", "or"):
+        return False
+    return word.text == "," and role in _SUBORDINATE or word.text in (",", ":") and is_participle
 
 
 def _calls_wrong(before: Word, word: Word, after: Word) -> bool:

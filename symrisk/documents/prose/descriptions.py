@@ -62,7 +62,8 @@ class Trait(StrEnum):
     VARIANCE_OF = "variance of"
     SAMPLE_VARIANCE_OF = "sample variance of"
     # These say nothing that can be used.
-    ORDINARY = "ordinary"  # "real", "arbitrary"
+    ORDINARY = "ordinary"  # "real", "finite"
+    ARBITRARY = "arbitrary"  # "any", "every"
     UNREAD = "unread"
 
 
@@ -83,9 +84,7 @@ class Description(NamedTuple):
 
 _MODIFIERS = phrases(
     {
-        (
-            Trait.ORDINARY,
-        ): "real, real valued, arbitrary, general, given, unknown, finite, smooth, continuous,"
+        (Trait.ORDINARY,): "real, real valued, general, given, unknown, finite, smooth, continuous,"
         "differentiable, column, two, three, new, other, some, same, true, data, design, weight, "
         "feature, input,"
         "output, parameter, coefficient, response, target, observed, independent variable, dependent "
@@ -160,7 +159,16 @@ _STATISTICS = phrases(
     }
 )
 _VALUED = (Trait.MEAN, Trait.VARIANCE, Trait.DEVIATION, Trait.ROWS, Trait.EIGENVALUES, Trait.SHAPE)
-_NOUNS = (Trait.SCALAR, Trait.VECTOR, Trait.MATRIX, Trait.EVENT, Trait.FUNCTION, Trait.RANDOM, Trait.ORDINARY)
+_NOUNS = (
+    Trait.SCALAR,
+    Trait.VECTOR,
+    Trait.MATRIX,
+    Trait.EVENT,
+    Trait.FUNCTION,
+    Trait.RANDOM,
+    Trait.ORDINARY,
+    Trait.ARBITRARY,
+)
 _NUMBERS = {"zero": "0", "0": "0", "unit": "1", "one": "1", "1": "1"}
 _NEGATIONS = vocabulary("not non no never neither nor")
 _DETERMINERS = vocabulary("a an the any every all each both our its their this these")
@@ -318,7 +326,16 @@ def _predicate(cursor: Cursor) -> list[_Said]:
     if cursor.peek().text == "in" and cursor.peek(1).form is Form.SPACE:
         cursor.advance()
         return [*said, _Said(Trait.SHAPE, cursor.advance().formula)]
-    is_restricted = cursor.peek().text in ("about", "given", "to", "on", "up", "conditional", "conditionally")
+    is_restricted = cursor.peek().text in (
+        "about",
+        "as",
+        "given",
+        "to",
+        "on",
+        "up",
+        "conditional",
+        "conditionally",
+    )
     if is_restricted and last.trait not in _NOUNS:
         return [*(_qualified(item) for item in said), _Said(Trait.UNREAD)]
     return said
@@ -370,6 +387,8 @@ def _phrase(cursor: Cursor) -> list[_Said]:
         elif cursor.take(_NEGATIONS):
             polarity = Polarity.DENIED
             continue
+        elif cursor.take(("any", "every", "all", "arbitrary")):
+            said.append(_Said(Trait.ARBITRARY))
         elif cursor.take(_DETERMINERS | _ADVERBS):
             continue
         elif word.is_formula or not word.text or word.text in _FUNCTION_WORDS:
@@ -390,7 +409,11 @@ def _as_modifier(said: _Said) -> _Said:
     """Before an unknown word, as in "matrix norm" or "constant term", a known one may not describe the
     subject.
     """
-    return said if said.trait in (Trait.SHAPE, Trait.RANDOM, Trait.INDEPENDENT, Trait.IID) else _UNREAD
+    return (
+        said
+        if said.trait in (Trait.ARBITRARY, Trait.SHAPE, Trait.RANDOM, Trait.INDEPENDENT, Trait.IID)
+        else _UNREAD
+    )
 
 
 def _attributes(cursor: Cursor) -> list[_Said]:

@@ -16,9 +16,6 @@ class Part(Enum):
     HEADING = auto()
     OPEN = auto()  # of a block; every block is closed, the innermost first
     CLOSE = auto()
-    THEOREM = auto()
-    PROOF = auto()
-    END = auto()  # of a theorem or a proof
 
 
 class Block(Enum):

@@ -11,7 +11,6 @@ from functools import cached_property
 from symrisk import tex
 from symrisk.documents.sources.text import Excerpt, Token, text_of
 from symrisk.documents.statements.decorations import TEXT
-from symrisk.documents.statements.ellipses import DOTS
 from symrisk.documents.statements.groups import EDGE, closer_of
 from symrisk.documents.statements.signs import ARROWS, COMPOUNDS, MEANINGS, OTHER, meaning_of
 from symrisk.reading.vocabulary import CONNECTIVES
@@ -112,7 +111,7 @@ class Piece:
 
     @property
     def is_dots(self) -> bool:
-        return len(self.tokens) == 1 and bool(re.fullmatch(rf"{DOTS}|\\[vd]dots", self.text))
+        return len(self.tokens) == 1 and bool(re.fullmatch(r"\\[lchvd]?dots[bc]?|\.\.+|…", self.text))
 
     @property
     def is_bracket(self) -> bool:

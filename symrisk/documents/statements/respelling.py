@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from symrisk.documents.sources.text import Excerpt
 from symrisk.documents.statements.decorations import undecorated
-from symrisk.documents.statements.ellipses import with_indices
 
 _END = r"(?![A-Za-z])"
 _WORDS = "RSS|TSS|ESS|SSE|SST|SSR|MSE|RMSE|MSPE|MAE|EPE|Err|[Bb]ias|[Ll]oss"
@@ -58,7 +57,7 @@ def tidied(formula: Excerpt) -> Excerpt:
     formula = _respelled(formula, _MARKUP)
     if re.search(r"[\\{~]", formula.text):
         formula = undecorated(formula)
-    return with_indices(_respelled(formula, _NOTATION))
+    return _respelled(formula, _NOTATION)
 
 
 def _respelled(formula: Excerpt, spellings: list[_Spelling]) -> Excerpt:
