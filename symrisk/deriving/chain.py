@@ -63,6 +63,12 @@ class Chain:
         self.lines.append(Line("=", term, reason))
         self.theorems.append(theorem)
 
+    def restrict(self, conditions: Sequence[Term]) -> None:
+        """Every line from here on holds only under these conditions."""
+        self.goal, self._first_goal = self.goal.assuming(*conditions), self._first_goal.assuming(*conditions)
+        self.conditions += conditions
+        self._kinks = [*self._kinks, *conditions]
+
     def join_last_two(self) -> None:
         """Drop the last line but one, which changed too little to be worth showing."""
         *_, before, _dropped, _last = self._terms

@@ -162,7 +162,7 @@ def independence(short: Shortener, variables: Sequence[Term]) -> Prose:
 
 
 def _is_centred(short: Shortener, law: Term) -> bool:
-    return law.op is not Op.FOR_ALL and not short.read(law_statements.moments(law)[0])
+    return law.op is not Op.FOR_ALL and not short.read(law_statements.mean(law))
 
 
 def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose:

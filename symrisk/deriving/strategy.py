@@ -9,6 +9,7 @@ from symrisk.caches import one_call
 from symrisk.deriving import (
     algebra_steps,
     closed_form_steps,
+    law_steps,
     derivative_steps,
     integral_steps,
     moment_steps,
@@ -81,6 +82,7 @@ def _work_out_body(chain: Chain) -> None:
 
 
 def _work_out_moments(chain: Chain) -> None:
+    law_steps.by_laws(chain)
     if not chain.apply(noise_sources.substitute_definitions):
         chain.apply(noise_sources.substitute_literally)
     last_was_minor = False

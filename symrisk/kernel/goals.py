@@ -6,6 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from symrisk.kernel import computation, densities, integrals, isolation, limits, logic, optima, probability
+from symrisk.kernel import (
+    computation,
+    conditioning,
+    density_rules,
+    isolation,
+    law_relations,
+    limits,
+    logic,
+    optima,
+    probability,
+)
 from symrisk.kernel.context import require
 from symrisk.kernel.sequent import Goal, negation, replaced
 
@@ -20,6 +31,7 @@ class Splitting:
     theorem: str | None
 
 
+_TRANSFORMS = "a law is fixed by its generating function near 0"
 # Each rule, with the classical result that it takes as known.
 _THEOREMS: dict[Callable[..., list[Goal]], str | None] = {
     logic.assumption: None,
@@ -33,6 +45,19 @@ _THEOREMS: dict[Callable[..., list[Goal]], str | None] = {
     logic.square_root: "a positive semidefinite matrix has a unique such square root",
     probability.law: "an affine function of independent normal variables is normal",
     probability.finite_law: "a law on k values is fixed by its first k - 1 moments",
+    law_relations.same_law: None,
+    law_relations.generalise: None,
+    law_relations.apart: "functions of independent variables are independent",
+    law_relations.generating_function: _TRANSFORMS,
+    law_relations.power_means: _TRANSFORMS,
+    law_relations.quadratic_form: "Cochran's theorem",
+    law_relations.orthogonal: "uncorrelated jointly normal vectors are independent",
+    law_relations.least_of_two: "the probabilities and moments of a named law",
+    density_rules.bayes: "Bayes' rule for densities",
+    density_rules.change_of_variables: "the change of variables in a density",
+    density_rules.extreme_of_sample: "the density of the largest of independent copies",
+    conditioning.residual: "uncorrelated jointly normal vectors are independent",
+    conditioning.hold_fixed: None,
     probability.uncorrelated: "uncorrelated jointly normal vectors are independent",
     probability.divergence: (
         "the mean of an inverse Wishart matrix is infinite when the sizes differ by at most 1"

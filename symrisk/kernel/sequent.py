@@ -25,6 +25,7 @@ from symrisk.language import (
     subterms,
 )
 from symrisk.language.conditions import conditions, invertible, is_integer
+from symrisk.language.laws import LAWS
 from symrisk.language.term import BINDERS
 
 FALSE = build.equation(ONE, ZERO)
@@ -110,6 +111,8 @@ def _spread(statement: Term) -> list[Term]:
     """The conjuncts of a statement, under "for all" too."""
     if statement.op is Op.FOR_ALL:
         return _under_for_all(statement, _spread)
+    if statement.op is Op.CONDITIONAL and not any(map(is_random, statement.args[1:])):
+        return [statement.args[0]]
     if statement.op is Op.ALL:
         return [part for whole in statement.args for part in _spread(whole)]
     return [statement]
@@ -129,6 +132,8 @@ def _implied(statement: Term) -> list[Term]:
         return _under_for_all(statement, _implied)
     if statement.op in (Op.LAW, Op.IID):
         return _implied_by_law(statement)
+    if statement.op is Op.CONDITIONAL and statement.args[0].op is not Op.INDEPENDENT:
+        return [*_spread_of(statement.args[0]), *law_statements.support(statement.args[0])]
     if statement.op is Op.INDEPENDENT:
         family, *others = statement.args
         if not others and family.op is Op.FAMILY and family.is_column:
@@ -140,11 +145,18 @@ def _implied_by_law(law: Term) -> list[Term]:
     _, *parameters = law.args
     if any(map(is_random, parameters)):
         return []
+    has_equations = law.op is Op.LAW and law_statements.has_two_moments(law)
+    return [*_spread_of(law), *law_statements.support(law), *(moment_equations(law) if has_equations else [])]
+
+
+def _spread_of(law: Term) -> list[Term]:
+    """The sign of a covariance that is a parameter."""
+    if not LAWS[law.data].by_moments:
+        return []
     _, covariance = law_statements.moments(law)
-    sign = build.relation(
-        covariance, ">=" if covariance.is_scalar else "succeq", build.zeros(covariance.shape)
-    )
-    return [sign, *law_statements.support(law), *(moment_equations(law) if law.op is Op.LAW else [])]
+    return [
+        build.relation(covariance, ">=" if covariance.is_scalar else "succeq", build.zeros(covariance.shape))
+    ]
 
 
 def _uncorrelated_members(family: Term) -> Term:

@@ -184,6 +184,11 @@ def optimum(kind: str, variable: Term, objective: Term, constraints: Sequence[Te
     return node(Op.OPTIMUM, variable, objective, *constraints, data=kind)
 
 
+def extreme(kind: str, index: Term, body: Term, count: Term) -> Term:
+    """The "max" or "min" of a body over the index 1, ..., count."""
+    return optimum(kind, index, body, [relation(ONE, "<=", index), relation(index, "<=", count)])
+
+
 def relation(left: Term, sign: str, right: Term) -> Term:
     return node(Op.RELATION, left, right, data=sign)
 
@@ -206,6 +211,13 @@ def law(subject: Term, mean: Term, covariance: Term, kind: str = "any") -> Term:
 
 def iid(subject: Term, mean: Term, covariance: Term, kind: str = "any") -> Term:
     return node(Op.IID, subject, mean, covariance, data=kind)
+
+
+def conditional(statement: Term, given: Sequence[Term]) -> Term:
+    """A law or an independence that holds conditionally on some terms or families."""
+    if statement.op not in (Op.LAW, Op.IID, Op.INDEPENDENT):
+        raise InputError(f"only a law or an independence can be conditional, not a {statement.op}")
+    return node(Op.CONDITIONAL, statement, *given) if given else statement
 
 
 def independent(*groups: Term) -> Term:

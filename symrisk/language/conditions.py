@@ -83,6 +83,8 @@ def _own(term: Term) -> list[Term]:
         return FUNCTIONS[term.data].conditions(*term.args)
     if term.op in (Op.LAW, Op.IID):
         return law_statements.ranges(term)
+    if term.op is Op.MIXTURE:
+        return law_statements.weights_of_mixture(term)
     if term.op is Op.ITERATE and term.args[4] is not ZERO:
         return [build.relation(term.args[5], ">=", term.args[4])]
     return [
@@ -106,6 +108,8 @@ def _is_positive_call(term: Term) -> bool:
 
 
 def _is_obvious(condition: Term) -> bool:
+    if condition.op is not Op.RELATION:
+        return False
     left, right = map(literal, condition.args)
     if left.op is Op.NUMBER and right.op is Op.NUMBER:
         gap = left.data - right.data

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 from symrisk.errors import ShapeError
-from symrisk.language.laws import LAWS
+from symrisk.language.laws import LAWS, Form
 from symrisk.language.term import ONE, POINT_OPTIMA, SCALAR, SEMIDEFINITE_ORDER, Op, Shape, Term
 
 Args = tuple[Term, ...]
@@ -112,11 +112,23 @@ def _integral(args: Args, _: None) -> Shape:
     return _scalars((first, last), "a limit of an integral", body.shape)
 
 
+def _named_law(subject: Shape, parameters: Args, name: str) -> Shape:
+    """Its columns and square matrices all have one size."""
+    row = LAWS[name]
+    size = row.size(parameters)
+    if subject != row.subject.shape(size):
+        wanted = "a scalar" if row.subject is Form.SCALAR else describe(row.subject.shape(size))
+        raise ShapeError(f"this {name} law is stated for {wanted}, not {describe(subject)}")
+    for role, form, parameter in zip(row.parameters, row.parameter_forms, parameters, strict=True):
+        if parameter.shape != form.shape(size):
+            found, wanted = describe(parameter.shape), describe(form.shape(size))
+            raise ShapeError(f"the {role} of the {name} law is {found} where {wanted} would fit")
+    return SCALAR
+
+
 def _law(subject: Shape, parameters: Args, name: str) -> Shape:
     if not LAWS[name].by_moments:
-        if subject != SCALAR:
-            raise ShapeError(f"the {name} law is stated for a scalar, not {describe(subject)}")
-        return _scalars(parameters, f"a parameter of the {name} law")
+        return _named_law(subject, parameters, name)
     mean, covariance = parameters
     if subject.columns is not ONE:
         raise ShapeError(f"a law is stated for a scalar or a column, not {describe(subject)}")

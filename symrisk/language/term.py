@@ -79,6 +79,8 @@ class Op(StrEnum):
     FOR_ALL = "for all"  # variable, statement, first, last, *guards
     LAW = "law"  # scalar or column, *parameters; a name in laws.LAWS
     IID = "iid"  # family or matrix symbol, *parameters of the law of each member or entry; as for LAW
+    MIXTURE = "mixture"  # scalar or column, a sum of weights times LAW nodes about it
+    CONDITIONAL = "conditional"  # LAW, IID or INDEPENDENT, *conditioned on. It holds almost surely.
     INDEPENDENT = "independent"  # *groups, mutually. A lone family: its members, mutually.
     GROUP = "group"  # *random terms or families, taken jointly
 
@@ -91,7 +93,9 @@ OPTIMA = ("min", "max", "argmin", "argmax", "inf", "sup")
 POINT_OPTIMA = ("argmin", "argmax")
 # y, R(a), y_i, A ⊙ B; a declared event; the notation of `events.Form`
 NAME_STYLES = ("plain", "call", "subscript", "infix", "event", "probability")
-STATEMENTS = frozenset({Op.RELATION, Op.ALL, Op.FOR_ALL, Op.LAW, Op.IID, Op.INDEPENDENT})
+STATEMENTS = frozenset(
+    {Op.RELATION, Op.ALL, Op.FOR_ALL, Op.LAW, Op.IID, Op.MIXTURE, Op.CONDITIONAL, Op.INDEPENDENT}
+)
 VARIABLES = frozenset({Op.SYMBOL, Op.FAMILY})
 
 # For each binder: how many leading args are its variables, and the args that lie outside their scope.

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from symrisk.budget import spend
 from symrisk.errors import LimitError
-from symrisk.language import ONE, Domain, Op, Term, build, substitute
+from symrisk.language import ONE, Domain, Op, Term, build, law_statements, substitute
 from symrisk.language.events import Form
 from symrisk.language.functions import FUNCTIONS
+from symrisk.language.laws import LAWS
 from symrisk.printing.events import JOINED, EventWriter
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.structure import factors, signed_summands, skipped_index, summands
@@ -370,13 +371,37 @@ class Printer:
         scope = f" {self.notation.words('and')} ".join([*ranges, *guards])
         return self._statement(self.show(term), self.notation.words("for"), scope)
 
-    def _law(self, term: Term) -> Printed:
-        subject, *parameters = term.args
+    def _law(self, term: Term, given: Sequence[Term] = ()) -> Printed:
+        subject = term.args[0]
         entrywise = term.op is Op.IID and subject.op is not Op.FAMILY
         indices = "i" if subject.is_column else "ij"
         shown = self._picked(subject, indices).written if entrywise else self.show(subject)
-        law = self._call(self.spell(term.data), self._list(parameters)).written
-        return self._statement(shown, self.spell("iid" if term.op is Op.IID else "~"), law)
+        sign = self.spell("iid" if term.op is Op.IID else "~")
+        return self._statement(self._conditioned(shown, given), sign, self._law_alone(term))
+
+    def _law_alone(self, term: Term) -> str:
+        """What stands after the sign ~."""
+        head, parameters = self.spell(f"{term.data} law"), term.args[1:]
+        if LAWS[term.data].has_subscript:
+            head, parameters = head + self.notation.script("_", self._small(parameters[0])), parameters[1:]
+        return self._call(head, self._list(parameters)).written if parameters else head
+
+    def _mixture(self, term: Term) -> Printed:
+        subject, parts = term.args[0], []
+        for weight, law, indexed in law_statements.components(term):
+            shown = f"{self.show(weight, Level.PRODUCT)} {self._law_alone(law)}"
+            if indexed:
+                index, _, first, last = indexed.args
+                below = self.notation.script("_", f"{self.show(index)}={self._small(first)}")
+                shown = f"{self.spell('sum')}{below}{self.notation.script('^', self._small(last))} {shown}"
+            parts.append(shown)
+        return self._statement(self.show(subject), self.spell("~"), " + ".join(parts))
+
+    def _conditional(self, term: Term) -> Printed:
+        statement, *given = term.args
+        if statement.op is Op.INDEPENDENT:
+            return self._statement(self._conditioned(self.show(statement), given))
+        return self._law(statement, given)
 
     def _independent(self, term: Term) -> Printed:
         if len(term.args) == 1:
@@ -437,6 +462,8 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.FOR_ALL: Printer._for_all,
     Op.LAW: Printer._law,
     Op.IID: Printer._law,
+    Op.MIXTURE: Printer._mixture,
+    Op.CONDITIONAL: Printer._conditional,
     Op.INDEPENDENT: Printer._independent,
     Op.GROUP: lambda p, t: p._call("", p._list(t.args), Level.ATOM),
 }

@@ -65,7 +65,7 @@ _SPELLINGS = {
     **{
         name: (row.latex, name if row.is_word else unicode_name(row.latex)) for name, row in FUNCTIONS.items()
     },
-    **{name: (row.latex, row.text) for name, row in LAWS.items()},
+    **{f"{name} law": (row.latex, row.text) for name, row in LAWS.items()},
     **{name: (rf"\operatorname{{{name}}}", name) for name in ("tr", "rank", "diag", "Var", "Cov")},
 }
 _FENCES = {

@@ -15,8 +15,7 @@ from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import index
 from symrisk.kernel.real_arithmetic import follows, is_evident
 from symrisk.kernel.sequent import moment_equations
-from symrisk.language import Op, Term, subterms
-from symrisk.language.laws import LAWS
+from symrisk.language import Op, Term, law_statements, subterms
 from symrisk.language.term import STATEMENTS
 from symrisk.prover.completion import FAILURES, UNIT, Completion
 from symrisk.prover.sample_point import has_counterexample
@@ -180,7 +179,7 @@ def _moments_built_in(context: Context) -> set[Term]:
     return {
         equation
         for law in laws
-        if law.op is Op.LAW and LAWS[law.data].by_moments
+        if law.op is Op.LAW and law_statements.has_two_moments(law)
         for equation in moment_equations(law)
     }
 

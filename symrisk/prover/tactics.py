@@ -13,11 +13,14 @@ from symrisk.prover.integration.tactics import (
     by_integration,
     guess_by_integration,
 )
+from symrisk.prover.named_laws import by_law_rules, by_laws_in_means, by_named_laws_in_means
 from symrisk.prover.probabilities import by_outcomes
 from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
 
 _TACTICS = (
     by_form,
+    by_law_rules,
+    by_named_laws_in_means,
     by_divergence,
     by_longer_side,
     by_computation,
@@ -26,6 +29,7 @@ _TACTICS = (
     by_monotone_mean,
     by_outcomes,
     by_normal_form,
+    by_laws_in_means,
     by_kinks,
     by_densities,
     by_binomial_cases,

@@ -14,6 +14,7 @@ from symrisk.prover.closed_forms import resolve
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.infinite_means import infinite_weight
 from symrisk.prover.integration.means import mean_values
+from symrisk.prover.named_laws import value_of_mean
 from symrisk.prover.tactics import new_prover
 
 
@@ -38,6 +39,8 @@ def evaluated(goal: Goal) -> Term:
     replacements += mean_values(prover, goal)
     for term in subterms(claim):
         if term.op in (Op.EXPECTATION, Op.COVARIANCE) and term.free <= goal.claim.free:
+            if found := value_of_mean(prover, goal, term):
+                replacements.append((term, found.value))
             with suppress(Undecided):
                 value = goal.context().read(term)
                 replacements.append((term, build.INFINITY if infinite_weight(value) else express(value)))

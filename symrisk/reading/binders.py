@@ -154,6 +154,8 @@ def limit(context: Names, expr: tree.Limit) -> Term:
 
 def optimum(context: Names, expr: tree.Optimum) -> Term:
     levels = _levels(expr)
+    if (extreme := _over_members(context, expr)) is not None:
+        return extreme
     variables = dict(_chosen(context, level.variable.at, expr.at.args[1]) for level in levels)
     term = _body(context, levels[-1], variables)
     with context.binding(variables):
@@ -164,6 +166,22 @@ def optimum(context: Names, expr: tree.Optimum) -> Term:
         constraints = [part for part in constraints if part not in own]
         term = build.optimum(expr.word, variable, term, own)
     return term
+
+
+def _over_members(context: Names, expr: tree.Optimum) -> Term | None:
+    """max_i x_i, or with 1 ≤ i ≤ n below."""
+    letter, body = expr.variable.at, expr.at.args[0]
+    is_index = letter.kind is Tag.NAME and context.peek(letter.name) is None
+    picks = (parts for node in walk(body) if (parts := indexed(node)) and parts[2].is_name(letter.name.key))
+    wholes = (context.peek(stem.role(mark)) or context.peek(stem) for stem, mark, _ in picks)
+    if expr.word not in ("max", "min") or not is_index or not any(wholes) or _levels(expr)[1:]:
+        return None
+    index = index_variable(letter.name)
+    with context.binding({letter.name: index}):
+        term = context.lowered(expr.body)
+        stated = [part for each in expr.constraints for part in statements.constraints(context, each.at)]
+    whole = build.extreme(expr.word, index, term, references.index_range(term, index, expr.at))
+    return whole if not stated or tuple(stated) == whole.args[2:] else None
 
 
 def _chosen(context: Names, letter: Node, below: Node) -> tuple[Name, Term]:

@@ -11,7 +11,8 @@ from symrisk.language.shapes import describe
 from symrisk.reading import events, statements
 from symrisk.reading.context import Names, Template, UnknownFunction, index_variable
 from symrisk.reading.event_syntax import DECLARING
-from symrisk.reading.laws import law_parts
+from symrisk.reading.law_syntax import mixture_parts
+from symrisk.reading.laws import index_of_part, law_parts, subject_shape
 from symrisk.reading.survey import Clause, Survey
 from symrisk.reading.syntax import Name, Node, Tag, indexed, items, name_of, untransposed, walk
 
@@ -118,9 +119,12 @@ def called(subject: Node) -> tuple[Name, Sequence[Node]] | None:
 
 
 def shape_from_law(context: Names, law: Node, name: Name) -> Shape:
+    if parts := mixture_parts(law):
+        with context.binding(index_of_part(parts[0])):
+            return shape_from_law(context, parts[0].law, name)
     kind, parameters, size = law_parts(context, law)
     if not LAWS[kind].by_moments:
-        return SCALAR
+        return subject_shape(kind, parameters)
     candidates = [size or ONE, *(parameter.shape.rows for parameter in parameters)]
     rows = next((s for s in candidates if s is not ONE and s.free.isdisjoint(context.sizes.unknown)), ONE)
     if rows is ONE and any(s is not ONE for s in candidates):

@@ -124,16 +124,30 @@ class Parser(FormulaParser):
         if self.at(r"\subset", r"\subseteq") and self.set_operators:
             self.advance()
             return [spanning(Tag.PROPERTY, subjects, self.expression(), text="subset")]
+        given = [self.conditions_of_law()] if self.at_conditions_of_law() else []
         sign = self.relation_sign()
         if sign.startswith("~"):
-            return [self.law(subjects, sign[1:]), *self.properties(subjects)]
+            return [self.law(subjects, sign[1:], *given), *self.properties(subjects)]
+        if given:
+            raise self.unexpected(r"\sim and a law")
         return self.chains(subjects, sign) if sign else []
 
-    def law(self, subjects: Node, manner: str) -> Node:
+    def at_conditions_of_law(self) -> bool:
+        """Whether the bar of y | x ~ N(x, 1) comes next."""
+        return self.at("|", r"\mid") and any(token.text == r"\sim" for token in self.tokens[self.position :])
+
+    def conditions_of_law(self) -> Node:
+        self.advance()
+        found = [self.expression()]
+        while self.take(",") or self.at(r"\dots"):
+            found.append(self.dotted(found) if self.at(r"\dots") else self.expression())
+        return spanning(Tag.CONDITION, *found)
+
+    def law(self, subjects: Node, manner: str, *given: Node) -> Node:
         manner = "iid" if self.take("iid", kind="prose") else manner
         law = self.expression()
         manner = "iid" if self.take("iid", kind="prose") else manner
-        return spanning(Tag.LAW, subjects, law, text=manner)
+        return spanning(Tag.LAW, subjects, law, *given, text=manner)
 
     def relation_sign(self) -> str:
         """The sign that comes next, or nothing. A law's sign is "~" and its manner."""

@@ -134,8 +134,8 @@ def subscripted(context: Names, node: Node) -> Term:
         return _under_superscript(context, node)
     if name_of(base) is None:
         return entry(context, context.term(base), None, script)
-    is_whole = is_declared(context, base) and has_entries(context, context.term(base))
-    if is_whole and _is_index(context, script) and script.text != "0":
+    is_whole = script.text != "0" and is_declared(context, base) and has_entries(context, context.term(base))
+    if is_whole and _is_index(context, script):
         return entry(context, context.term(base), None, script)
     return _label(context, node)
 

@@ -11,6 +11,7 @@ from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
 from symrisk.reading import calls, event_syntax, events, laws, references, sets
 from symrisk.reading.context import FreeIndex, Names, index_variable, is_integer
+from symrisk.reading.law_syntax import mixture_parts
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.sets import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import Name, Node, Tag, indexed, name_of, walk
@@ -192,6 +193,16 @@ def _spread(bound: Term, like: Term) -> Term:
 
 
 def _law(context: Names, clause: Node) -> list[Term]:
+    if parts := mixture_parts(clause.args[1]):
+        if clause.text or len(clause.args) > 2:
+            raise clause.refused("a mixture is stated for one variable at a time, with no condition")
+        return [laws.mixture(context, _subject(context, node), parts) for node in clause.args[0].args]
+    groups = [_group(context, node) for condition in clause.args[2:] for node in condition.args]
+    given = [part for group in groups for part in (group.args if group.op is Op.GROUP else [group])]
+    return [laws.conditional(statement, given, clause) for statement in _plain_law(context, clause)]
+
+
+def _plain_law(context: Names, clause: Node) -> list[Term]:
     kind, parameters, size = laws.law_parts(context, clause.args[1])
     found, subjects = [], []
     for node in clause.args[0].args:

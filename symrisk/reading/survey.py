@@ -11,6 +11,7 @@ from enum import Enum, auto
 
 from symrisk.language import Domain
 from symrisk.reading.event_syntax import DECLARING, event_names, is_event_call, is_subscripted_indicator
+from symrisk.reading.law_syntax import counts_in, written_law
 from symrisk.reading.resolver.letter_functions import function_letters
 from symrisk.reading.sets import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import (
@@ -105,6 +106,9 @@ class Survey:
         for clause in clauses:
             self._ranges(clause.node, clause.conditions, (), defined)
         self._count_through_definitions(clauses)
+        for law in (node for node in nodes if node.kind is Tag.LAW):
+            conditions = mentions(*law.args[2:])
+            self._mark(counts_in(law.args[1]), Domain.NATURAL, self.declared | defined | conditions)
         for node in nodes:
             if node.kind is Tag.OPERATION and node.text in ("factorial", "binomial"):
                 self._mark(node.args, Domain.NATURAL, self.declared | defined)
@@ -335,8 +339,8 @@ def _sizes_in(node: Node, declared: set[str]) -> Sequence[Node]:
         ]
     if node.kind is Tag.DOTTED and (parts := indexed(node.args[1])):
         return parts[2:]
-    if node.kind is Tag.LAW and (head := items(node.args[1], Tag.ADJACENT)[0]).kind is Tag.SUB:
-        return head.args[1:]
+    if node.kind is Tag.LAW and (law := written_law(node.args[1])) and law.size:
+        return [law.size]
     if node.kind is Tag.SUB:
         base = node.args[0].args[0] if node.args[0].kind in (Tag.SUPER, Tag.PRIME) else node.args[0]
         is_own = "I" in declared or ((name := name_of(node)) and name.key in declared)

@@ -48,7 +48,7 @@ class Tag(Enum):
     RANGE = auto()  # LIST of indices, first, last
     DOTTED = auto()  # first, last, of x_1, ..., x_n
     IN = auto()  # LIST of subjects, set
-    LAW = auto()  # LIST of subjects, law; "", "iid" or "independent"
+    LAW = auto()  # LIST of subjects, law, and perhaps a CONDITION; "", "iid" or "independent"
     MAP = auto()  # LIST of subjects, domain, codomain
     PROPERTY = auto()  # LIST of subjects, and an object if it takes one; the property
     INDEPENDENT = auto()  # *groups

@@ -125,7 +125,13 @@ OPERATORS = _spellings(
     }
 )
 OPTIMA = _words("min max argmin argmax inf sup")
-LAW_NAMES = {spelling: name for name, row in LAWS.items() for spelling in row.spellings}
+# In a document: the laws on scalars whose parameters every author means alike.
+LAW_NAMES = {
+    spelling: name
+    for name, row in LAWS.items()
+    if not (row.convention or row.forms or row.has_subscript)
+    for spelling in row.spellings
+}
 WORD_COMMANDS = _words("ln det tr Tr rank diag Var Cov inf sup lim arg argmin argmax tan Pr")
 # The grammar reads \sqrt, which takes its argument in braces.
 WORD_COMMANDS |= {name for name, row in FUNCTIONS.items() if row.is_word and row.latex == f"\\{name}"} - {

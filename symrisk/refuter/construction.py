@@ -16,6 +16,7 @@ from symrisk.refuter import finite_spaces, matrices
 from symrisk.refuter.constraints import Block, Solver, cells_of, satisfied
 from symrisk.refuter.evaluation import RULES
 from symrisk.refuter.failures import Undefined
+from symrisk.refuter.hierarchy import Hierarchy
 from symrisk.refuter.instance import Instance
 from symrisk.refuter.joint_law import Manner, realise
 from symrisk.refuter.plan import Plan, has_moments, is_outcome_relation, outright
@@ -185,12 +186,16 @@ class _Builder:
         return Draw(self.recipe.seed + 1, self.recipe.palette)
 
     def _choose_law(self, variables: list[Term], statements: list[Term]) -> None:
+        hierarchy = Hierarchy(self.scope, variables, statements)
+        variables = [variable for variable in variables if variable not in hierarchy.variables]
+        statements = [statement for statement in statements if statement.free.isdisjoint(hierarchy.variables)]
         values = realise(self.scope, variables, statements, self.recipe.manner, self._law_draw())
         if values is None:
             raise _Stuck("no law has the given moments")
         self.scope = self.scope.bind(values)
         for statement in statements:
             self._meet_regression(statement, variables)
+        self.scope = hierarchy.realise(self.scope, is_coupled=self.recipe.manner.dependence != "independent")
 
     def _choose_finite_space(self, variables: list[Term], statements: list[Term]) -> None:
         draw = self._law_draw()

@@ -14,9 +14,9 @@ from symrisk.refuter.constraints import Solver
 from symrisk.refuter.derivatives_and_limits import infinite_side
 from symrisk.refuter.failures import NotPolynomial, Undefined, Unsure
 from symrisk.refuter.matrix_products import is_large
+from symrisk.refuter.probability_space import SAMPLES
 from symrisk.refuter.quadrature import inner_points
 from symrisk.refuter.sampling import Draw
-from symrisk.refuter.truth import SAMPLES
 from symrisk.refuter.valuation import Valuation
 
 _FEASIBLE_TRIES = 6

@@ -107,7 +107,7 @@ class _InstanceSearch:
     def consider(self, draft: Draft) -> None:
         status, reason, counterexample = judge(self.plan, draft.instance, self.effort is THOROUGH)
         if status is Status.HOLDS and self.plan.misses_dependence:
-            status, reason = Status.OPEN, "no instance makes a discrete variable depend on a normal one"
+            status, reason = Status.OPEN, "the givens allow a dependence that no instance has"
         if status in self.reasons:
             self.reasons[status][reason] += 1
         if status is not Status.UNDEFINED:
@@ -227,5 +227,11 @@ def _fingerprint(instance: Instance) -> object:
     cells = [cell for value in instance.values.values() for cell in cells_of(value)]
     numbers = [weight for cell in cells for weight in instance.space.terms(cell).values() or (cell,)]
     numbers += [source.parameter for source in instance.space.sources]
+    numbers += [
+        cell
+        for v in instance.space.variates.all
+        for cell in matrices.flatten(v.parameters)
+        if scalars.is_exact(cell)
+    ]
     formulas = [function.formula for function in instance.functions.values()]
     return *(str(scalars.ball(number).mid().man_exp()) for number in numbers), *formulas

@@ -21,3 +21,7 @@ class Unsure(Undecided):
 
 class NotPolynomial(Undecided):
     """A function of normal variables has no exact representation."""
+
+
+class NoMoment(Undecided):
+    """The absolute value of a monomial has an infinite mean."""

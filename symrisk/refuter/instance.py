@@ -19,6 +19,7 @@ from symrisk.refuter.probability_space import ProbabilitySpace
 from symrisk.refuter.scalars import NIL, Scalar, Surd
 from symrisk.refuter.sparse_polynomials import Polynomial, affine_parts, powers
 from symrisk.refuter.valuation import Function, Valuation, World
+from symrisk.refuter.variates import Variate
 
 _DIGITS = 12
 _MOST_TABLE_COINS = 4
@@ -104,7 +105,54 @@ class Instance(HoldsFlint):
 
     def _source_symbols(self) -> tuple[Term, ...]:
         names = (f"z_{{{index + 1}}}" for index in range(len(self.space.sources)))
-        return tuple(fresh(build.symbol(name, domain=Domain.RANDOM), self.values) for name in names)
+        symbols = [fresh(build.symbol(name, domain=Domain.RANDOM), self.values) for name in names]
+        for variate, name in zip(self.space.variates.all, self._variate_names(), strict=True):
+            for index, part in zip(variate.places, _entries_of(name, variate) if name else (), strict=False):
+                symbols[index] = part
+            if variate.reciprocal is not None:
+                symbols[variate.reciprocal] = build.inverse(symbols[variate.places[0]])
+        return tuple(symbols)
+
+    def _variate_names(self) -> list[Term | None]:
+        """For each variate, a variable whose value it is."""
+        pairs = self.assignments()[::-1] if self.space.variates.all else []
+        wholes = ((name, self.space.variates.whole(self.space, value)) for name, value in pairs)
+        names = {variate.places: name for name, variate in wholes if variate}
+        return [names.get(variate.places) for variate in self.space.variates.all]
+
+    def _variate_law(self, variate: Variate, name: Term | None) -> Term:
+        symbols, first = self._source_symbols(), variate.components[0]
+        cells = matrices.make(
+            *first.law.shape(*first.parameters), list(map(self.space.unknown, variate.places))
+        )
+        written = self.value(cells).term()
+        subject = _resized(name, written) if name else written
+        laws = [
+            build.node(Op.LAW, subject, *(self.value(v).term() for v in part.parameters), data=part.name)
+            for part in variate.components
+        ]
+        if len(laws) == 1:
+            sources = self.space.used(*variate.parameters)
+            parents = {
+                self.space.variates.of_source[k].places[0] if _is_reciprocal(self.space, k) else k
+                for k in sources
+            }
+            return build.conditional(laws[0], [symbols[index] for index in sorted(parents)])
+        weights = (Value(part.weight).term() for part in variate.components)
+        return build.node(Op.MIXTURE, subject, build.add(*map(build.multiply, weights, laws)))
+
+    def _hierarchy_law(self, pairs: list[tuple[Term, Array]]) -> tuple[list[Term | JointLaw], list[Term]]:
+        """Each variate has its law given all that comes before it."""
+        names, symbols = self._variate_names(), self._source_symbols()
+        sources = self.space.ancestry(*(value for _, value in pairs))
+        lines = [self.source_law(k) for k in sorted(sources) if k not in self.space.variates.of_source]
+        roots = [symbols[k] for k in sorted(sources) if k not in self.space.variates.of_source]
+        for variate, name in zip(self.space.variates.all, names, strict=True):
+            if variate.places[0] in sources:
+                lines.append(law := self._variate_law(variate, name))
+                roots += [] if law.op is Op.CONDITIONAL else [law.args[0]]
+        lines += [build.equation(*_equated(n, self.value(v).term())) for n, v in pairs if n not in names]
+        return lines, roots
 
     def assignments(self) -> list[tuple[Term, Array]]:
         """Each symbol, and each member of a family, with its value."""
@@ -139,7 +187,7 @@ class Instance(HoldsFlint):
     def _components(self, pairs: list[tuple[Term, Array]]) -> list[list[tuple[Term, Array]]]:
         components: list[tuple[set[int], list[tuple[Term, Array]]]] = []
         for pair in pairs:
-            used = set(self.space.used(pair[1]))
+            used = self.space.ancestry(pair[1])
             joined = [component for component in components if component[0] & used]
             components = [component for component in components if not component[0] & used]
             together = [*(other for _, others in joined for other in others), pair]
@@ -149,6 +197,8 @@ class Instance(HoldsFlint):
     def _component_law(self, pairs: list[tuple[Term, Array]]) -> tuple[list[Term | JointLaw], list[Term]]:
         """The lines that give the law, and the groups of variables in them that are independent."""
         names, values = tuple(name for name, _ in pairs), [value for _, value in pairs]
+        if self.space.uses_variates(*values):
+            return self._hierarchy_law(pairs)
         used, normals = self.space.used(*values), self.space.used_normals(*values)
         group = names[0] if len(names) == 1 else build.node(Op.GROUP, *names)
         if not normals and len(used) <= _MOST_TABLE_COINS:
@@ -180,6 +230,22 @@ class Instance(HoldsFlint):
         parts = [part for name, value in pairs for part in _column_parts(name, value)]
         subject = build.matrix([[part] for part in parts])
         return build.law(_resized(subject, mean), mean, covariance, "normal")
+
+
+def _is_reciprocal(space: ProbabilitySpace, index: int) -> bool:
+    return index in space.variates.of_source and space.variates.of_source[index].reciprocal == index
+
+
+def _entries_of(name: Term, variate: Variate) -> list[Term]:
+    first = variate.components[0]
+    rows, columns = first.law.shape(*first.parameters)
+    if name.is_scalar:
+        return [name]
+    return [
+        build.entry(name, build.number(i + 1), build.number(j + 1))
+        for i in range(rows)
+        for j in range(columns)
+    ]
 
 
 def _column_parts(name: Term, value: Array) -> list[Term]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cmp_to_key
 from itertools import accumulate
 
+from flint import fmpq
+
 from symrisk.errors import Undecided
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.failures import Undefined
@@ -15,6 +17,7 @@ from symrisk.refuter.probability_space import ProbabilitySpace, RandomSource, is
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
 from symrisk.refuter.sparse_polynomials import affine_parts
 
+_MOST_VALUES = 5
 Outcomes = list[tuple[Scalar, Scalar]]  # values, each with a positive probability
 
 
@@ -59,6 +62,7 @@ class FiniteLaw:
     """`masses` gives distinct values with their probabilities. A negative one means that it is undefined."""
 
     masses: Callable[..., Outcomes]
+    most_values: Callable[..., int] = lambda *_: 2
 
     def outcomes(self, *parameters: Scalar) -> Outcomes:
         listed = self.masses(*parameters)
@@ -109,8 +113,32 @@ def draw_together(space: ProbabilitySpace, laws: Sequence[Outcomes]) -> list[Sca
     return values
 
 
+def is_made_of_coins(law: FiniteLaw, parameters: Sequence[Array]) -> bool:
+    """With more values, or a random parameter, a variable with this law is a variate."""
+    return not any(map(is_random, parameters)) and law.most_values(*parameters) <= _MOST_VALUES
+
+
+def _successes(count: Scalar, chance: Scalar) -> Outcomes:
+    """One trial after another."""
+    if scalars.integer(count, "a count") < 0 or scalars.sign(chance * (1 - chance)) < 0:
+        raise Undefined("a parameter of a law is out of range")
+    masses = [UNIT]
+    for _ in range(int(count)):
+        masses = [a * (1 - chance) + b * chance for a, b in zip([*masses, NIL], [NIL, *masses], strict=True)]
+    return [(fmpq(value), mass) for value, mass in enumerate(masses)]
+
+
+def _indices(weights: Array) -> Outcomes:
+    if scalars.sign(matrices.total(matrices.entries(weights)) - 1):
+        raise Undefined("probabilities do not add up to 1")
+    return [(fmpq(value), mass) for value, mass in enumerate(matrices.entries(weights), 1)]
+
+
+# The laws that coins and normal variables can have. `named_laws.py` has every law.
 EXACT_LAWS: dict[str, AnyLaw | FiniteLaw] = {
     "any": AnyLaw(),
     "normal": NormalLaw(),
     "Bernoulli": FiniteLaw(lambda p: [(NIL, 1 - p), (UNIT, p)]),
+    "binomial": FiniteLaw(_successes, lambda count, _: scalars.integer(count, "a count") + 1),
+    "categorical": FiniteLaw(_indices, lambda weights: len(matrices.entries(weights))),
 }

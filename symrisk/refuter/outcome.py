@@ -12,13 +12,12 @@ from flint import fmpq
 from symrisk.errors import Undecided
 from symrisk.language import Op, Term, subterms
 from symrisk.language.term import STATEMENTS
-from symrisk.refuter import matrices
+from symrisk.refuter import law_tests, matrices
 from symrisk.refuter.better_point import find_rival, sides
 from symrisk.refuter.definedness import is_defined
 from symrisk.refuter.derivatives_and_limits import infinite_side
 from symrisk.refuter.failures import Diverges, NoOptimum, Undefined
 from symrisk.refuter.instance import Instance, Value
-from symrisk.refuter.laws import EXACT_LAWS
 from symrisk.refuter.plan import Plan
 from symrisk.refuter.probability_space import is_random
 from symrisk.refuter.truth import compare, gap, holds, links
@@ -91,11 +90,28 @@ def _judge_link(instance: Instance, scope: Valuation, link: Term, contest: bool)
         to_infinity = isinstance(error, Diverges) and any(map(infinite_side, link.args))
         return Judgement(Status.OPEN if to_infinity else Status.UNDEFINED, error.cause)
     except Undecided as error:
-        parts = [part for arg in link.args for part in (arg.args if arg.op is Op.GROUP else (arg,))]
-        if not all(is_defined(scope, part) for part in parts):
+        if not all(is_defined(scope, part) for part in _expressions(link)):
             return Judgement(Status.UNDEFINED, error.cause)
+        if link.data == "=" and (infinite := _with_infinite_mean(instance, scope, link)):
+            return infinite
         beaten = _beaten(instance, scope, link) if contest else None
         return beaten or Judgement(Status.OPEN, error.cause)
+
+
+def _with_infinite_mean(instance: Instance, scope: Valuation, link: Term) -> Judgement | None:
+    """An infinite mean equals no number."""
+    shown = _shown(instance, scope, link, "the mean is infinite")
+    for side, other in zip(link.args, (shown.right, shown.left), strict=True):
+        if other is not None and law_tests.is_infinite(scope, side):
+            return Judgement(Status.FAILS, counterexample=shown)
+    return None
+
+
+def _expressions(link: Term) -> list[Term]:
+    if link.op is Op.MIXTURE:
+        return [link.args[0]]
+    is_whole = link.op in STATEMENTS or link.op is Op.GROUP
+    return [part for arg in link.args for part in _expressions(arg)] if is_whole else [link]
 
 
 def _without_optimum(instance: Instance, scope: Valuation, link: Term, cause: str) -> Judgement:
@@ -136,8 +152,10 @@ def _shown(instance: Instance, scope: Valuation, link: Term, note: str = "") -> 
 
 
 def _explained(instance: Instance, scope: Valuation, link: Term) -> Counterexample:
-    if link.op is Op.LAW:
+    if link.op in (Op.LAW, Op.MIXTURE):
         return _wrong_law(instance, scope, link)
+    if link.op is Op.CONDITIONAL:
+        return _shown(instance, scope, link, "the conditional law is another one")
     if link.op is not Op.RELATION:
         return _shown(instance, scope, link, "the variables do not have this joint law")
     shown = _shown(instance, scope, link)
@@ -145,7 +163,8 @@ def _explained(instance: Instance, scope: Valuation, link: Term) -> Counterexamp
         return shown
     for seed in range(_OUTCOME_TRIES):
         point = instance.space.sample(seed if seed < 2 else seed - 2)
-        rounded = seed < 2 and link.data in ("=", "<=", ">=")  # whole numbers read better
+        # Whole numbers read better, but may lie outside the support of a named law.
+        rounded = seed < 2 and link.data in ("=", "<=", ">=") and not instance.space.variates.all
         pinned = scope.at({k: fmpq(value.round()) for k, value in point.items()} if rounded else point)
         with suppress(Undefined, Undecided):
             if not compare(gap(pinned, link), link.data):
@@ -159,9 +178,19 @@ def _explained(instance: Instance, scope: Valuation, link: Term) -> Counterexamp
 
 
 def _wrong_law(instance: Instance, scope: Valuation, link: Term) -> Counterexample:
-    subject, *parameters = map(scope, link.args)
-    mean, covariance = EXACT_LAWS[link.data].moments(*parameters)
     space, shown = instance.space, _shown(instance, scope, link)
+    try:
+        subject, stated = scope(link.args[0]), law_tests.components(scope, link)
+    except Undecided:
+        return replace(shown, note="it takes values that this law does not")
+    if link.data not in ("any", "normal") or space.uses_variates(subject):
+        if link.data != "any" and (found := law_tests.differing_moment(space, subject, stated)):
+            order, actual, claimed = found
+            note = "the means differ" if order == 1 else f"the moments of order {order} differ"
+            return replace(shown, left=Value(actual), right=Value(claimed), note=note)
+        if link.data != "any":
+            return replace(shown, note="the law is another one")
+    mean, covariance = stated[0].parameters
     for name, actual, claimed in (
         ("means", matrices.each(space.mean, subject), mean),
         ("covariances", space.covariances(subject, subject), covariance),

@@ -26,6 +26,7 @@ from symrisk.language.term import BINDERS, VARIABLES
 from symrisk.refuter import scalars
 from symrisk.refuter.constraints import LEAST
 from symrisk.refuter.failures import Undefined
+from symrisk.refuter.hierarchy import misses_dependence, stated_laws
 from symrisk.refuter.instance import Instance
 from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, NormalLaw
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
@@ -82,8 +83,11 @@ class Plan:
             if term.op is Op.POWER and term.args[1] is build.MINUS_ONE:
                 yield from _rank_bounds(term.args[0], term.shape.rows)
         for hypothesis in self.hypotheses:
-            if any(t.op in (Op.LAW, Op.IID) and law_statements.ranges(t) for t in subterms(hypothesis)):
+            laws = [law for law, _ in stated_laws(hypothesis)]
+            if any(law.op is Op.MIXTURE or law_statements.ranges(law) for law in laws):
                 yield from conditions(hypothesis)
+            elif hypothesis.op is Op.CONDITIONAL:
+                yield from (sign for law in laws for sign in _semidefinite(law_statements.moments(law)[1]))
             elif hypothesis.op in (Op.LAW, Op.IID):
                 yield from _semidefinite(law_statements.moments(hypothesis)[1])
             elif hypothesis.op is Op.RELATION and hypothesis.data == "=":
@@ -126,19 +130,20 @@ class Plan:
 
     @cached_property
     def misses_dependence(self) -> bool:
-        """Whether the goal has a normal and a finite variable that may depend on each other.
+        """Whether the goal has variables with different laws that may depend on each other.
 
         In an instance they never do, so instances in which the goal holds are no evidence for it.
         """
         laws = [term for term in subterms(*self.hypotheses) if term.op in (Op.LAW, Op.IID)]
 
         def having(kind: type) -> set[Term]:
-            subjects = (law.args[0] for law in laws if isinstance(EXACT_LAWS[law.data], kind))
+            subjects = (law.args[0] for law in laws if isinstance(EXACT_LAWS.get(law.data), kind))
             return {v for term in subjects for v in term.free & self.problem.goal.free if is_random(v)}
 
         apart = [h.free for h in self.hypotheses if h.op is Op.INDEPENDENT]
         pairs = product(having(FiniteLaw), having(NormalLaw))
-        return any(not any(set(pair) <= stated for stated in apart) for pair in pairs)
+        is_unstated = any(not any(set(pair) <= stated for stated in apart) for pair in pairs)
+        return is_unstated or misses_dependence(self.hypotheses, self.problem.goal)
 
     @cached_property
     def with_moments(self) -> frozenset[Term]:

@@ -2,6 +2,9 @@
 
 A coin is 0 or 1, each with positive probability, and a normal has positive variance. So a polynomial is 0
 almost surely only if it is the zero polynomial, and every function of coins is a polynomial.
+
+A source may also be an entry of a variate, which has a named law and may depend on earlier sources. None of
+the above holds of those, so what takes a source to be a coin or a normal refuses them.
 """
 
 from __future__ import annotations
@@ -20,7 +23,9 @@ from symrisk.refuter.failures import NotPolynomial
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
 from symrisk.refuter.sparse_polynomials import WIDTH, Polynomial, Ring, affine_parts, powers, substitute
+from symrisk.refuter.variates import Component, Variate, Variates
 
+SAMPLES = 6
 LEVEL = 2**62  # above series and unknowns, so that an expectation treats those as constants
 _MOST_COINS = 10
 Point = dict[int, Scalar]
@@ -35,6 +40,7 @@ class ProbabilitySpace(Ring):
     def __init__(self, sources: Sequence[RandomSource] = ()) -> None:
         super().__init__(LEVEL)
         self.sources: list[RandomSource] = []
+        self.variates = Variates()
         self._moments: dict[int, Scalar] = {}
         for source in sources:
             self.add(source)
@@ -45,6 +51,37 @@ class ProbabilitySpace(Ring):
         self.coins |= source.is_coin << WIDTH * index
         return self.unknown(index)
 
+    def add_variate(self, law: tuple[Component, ...]) -> Array:
+        first = law[0]
+        rows, columns = first.law.shape(*first.parameters)
+        places = range(len(self.sources), len(self.sources) + rows * columns)
+        has_reciprocal = all(part.law.has_negative_moments for part in law)
+        cells = [self.add(RandomSource(False, UNIT)) for _ in range(len(places) + has_reciprocal)]
+        self.variates.add(Variate(law, places, places.stop if has_reciprocal else None))
+        return matrices.make(rows, columns, cells[: len(places)])
+
+    def uses_variates(self, *values: Array) -> bool:
+        return bool(self.variates.all) and any(k in self.variates.of_source for k in self.used(*values))
+
+    def _refuse_variates(self, values: Sequence[Array]) -> None:
+        if self.uses_variates(*values):
+            raise NotPolynomial("a function of a variable with a named law is not a polynomial")
+
+    def ancestry(self, *values: Array) -> set[int]:
+        """The sources that the values depend on, and those that their laws depend on."""
+        return self.variates.ancestry(self.used(*values), self.used)
+
+    def observed(self, values: Sequence[Array]) -> set[int] | None:
+        """The sources in the values, if the values are affine in them and tell what each one is."""
+        used, parts = self.used(*values), [affine_parts(self, cell) for cell in matrices.flatten(values)]
+        design = [[part[1].get(index, NIL) for index in used] for part in parts if part]
+        if None in parts or (used and matrices.rank(matrices.from_table(design)) < len(used)):
+            return None
+        variates = [self.variates.of_source[index] for index in used if index in self.variates.of_source]
+        if not all(set(variate.places) <= set(used) for variate in variates):
+            return None
+        return set(used).union(*(variate.sources for variate in variates))
+
     def used(self, *values: Array) -> list[int]:
         """The sources that the values depend on."""
         union = 0
@@ -54,9 +91,16 @@ class ProbabilitySpace(Ring):
         return sorted(index for index, _ in powers(union))
 
     def used_normals(self, *values: Array) -> list[int]:
+        self._refuse_variates(values)
         return [index for index in self.used(*values) if not self.sources[index].is_coin]
 
     def vanishes_surely(self, value: Array) -> bool:
+        if self.uses_variates(value):
+            value = matrices.each(lambda cell: self.variates.cancelled(self, cell), value)
+        if self.uses_variates(value):
+            points = map(self.sample, range(SAMPLES))
+            is_ever_other = not all(matrices.vanishes(substitute(self, value, point)) for point in points)
+            return not is_ever_other and matrices.vanishes(self.mean(matrices.inner(value, value)))
         weights = [weight for cell in matrices.entries(value) for weight in self.terms(cell).values()]
         return not weights or matrices.vanishes(matrices.column(weights))
 
@@ -75,13 +119,13 @@ class ProbabilitySpace(Ring):
         return scalars.whole_power(parameter, exponent // 2) * prod(range(1, exponent, 2))
 
     def mean(self, number: Scalar) -> Scalar:
-        terms = self.terms(number)
+        terms = self.terms(self.variates.averaged(self, number))
         spend(len(terms))
         return matrices.total([weight * self.moment(monomial) for monomial, weight in terms.items()])
 
     def covariance(self, left: Scalar, right: Scalar) -> Scalar:
         first, second = affine_parts(self, left), affine_parts(self, right)
-        if first is None or second is None:
+        if first is None or second is None or self.uses_variates(left, right):
             return self.mean(left * right) - self.mean(left) * self.mean(right)
         spend(4 + len(first[1]))
         shared = [index for index in first[1] if index in second[1]]
@@ -101,6 +145,7 @@ class ProbabilitySpace(Ring):
             yield probability, [substitute(self, value, point) for value in values]
 
     def _used_coins(self, values: Sequence[Array]) -> list[int]:
+        self._refuse_variates(values)
         return [index for index in self.used(*values) if self.sources[index].is_coin]
 
     def _falls(self, coins: Sequence[int]) -> Iterator[tuple[Scalar, Point]]:
@@ -116,6 +161,8 @@ class ProbabilitySpace(Ring):
             yield probability, dict(zip(coins, map(fmpq, bits), strict=True))
 
     def lift(self, function: Callable[..., Array], values: Sequence[Array]) -> Array:
+        if function is scalars.inverse and self.uses_variates(*values):
+            return self.variates.reciprocal(self, *values)
         if self.used_normals(*values):
             raise NotPolynomial("a function of normal variables is not a polynomial")
         return self._interpolated(self.used(*values), [function(*at) for _, at in self.outcomes(*values)])
@@ -131,15 +178,19 @@ class ProbabilitySpace(Ring):
         """A value for every source: generic for the normals, and larger for later seeds."""
         random = Random(seed // 2)
         scale = fmpq((-1) ** seed * 30 ** (seed // 2), 101)
-        return {
+        point = {
             index: fmpq(random.randrange(2)) if source.is_coin else scale * random.randrange(1, 300)
             for index, source in enumerate(self.sources)
         }
+        self.variates.complete(self, point, Random(seed))
+        return point
 
     def conditional_mean(self, value: Array, conditions: Sequence[Array]) -> Array:
         known = [cell for cell in matrices.flatten(conditions) if self.used(cell)]
         if not known:
             return matrices.each(self.mean, value)
+        if self.uses_variates(value, *known):
+            return self._given_earlier(value, known)
         linear = [cell for cell in known if self.used_normals(cell)]
         finite = [cell for cell in known if not self.used_normals(cell)]
         determined = self._determined_coins(finite)
@@ -147,6 +198,15 @@ class ProbabilitySpace(Ring):
         seen = self.used(*finite)
         value = self._integrated(value, [index for index in self._used_coins([value]) if index not in seen])
         return value if determined == seen else self._averaged_over_ties(value, finite)
+
+    def _given_earlier(self, value: Array, known: Sequence[Scalar]) -> Array:
+        """Average over the sources that are not known, if none that is known was made from them."""
+        observed, behind = self.observed(known), self.ancestry(*known)
+        value = matrices.each(lambda cell: self.variates.averaged(self, cell, behind), value)
+        left = set(self.used(value))
+        if not left & behind <= (observed or set()):
+            raise Undecided("a posterior mean is not a polynomial")
+        return self._integrated(value, sorted(left - behind))
 
     def _determined_coins(self, finite: Sequence[Scalar]) -> list[int]:
         """All the coins in these quantities, if the quantities tell how each fell; else none."""

@@ -12,17 +12,17 @@ from flint import fmpq
 from symrisk.errors import Undecided
 from symrisk.language import Op, Term, subterms
 from symrisk.language.term import SEMIDEFINITE_ORDER
-from symrisk.refuter import matrices, scalars
+from symrisk.refuter import law_tests, matrices, scalars
+from symrisk.refuter.bounds import is_surely_positive
 from symrisk.refuter.failures import NotPolynomial
 from symrisk.refuter.functions import EXACT_FUNCTIONS, Indicator
-from symrisk.refuter.laws import EXACT_LAWS
+from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, is_made_of_coins
 from symrisk.refuter.matrices import Array
-from symrisk.refuter.probability_space import ProbabilitySpace, exact_key, is_random, outcome_key
+from symrisk.refuter.probability_space import SAMPLES, ProbabilitySpace, exact_key, is_random, outcome_key
 from symrisk.refuter.scalars import Scalar
 from symrisk.refuter.sparse_polynomials import affine_parts, powers, substitute
 from symrisk.refuter.valuation import Valuation
 
-SAMPLES = 6
 SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 # 1 if an order puts its larger side on the left, and -1 if on the right.
 DIRECTIONS = {">": 1, ">=": 1, "succ": 1, "succeq": 1, "<": -1, "<=": -1, "prec": -1, "preceq": -1}
@@ -93,12 +93,22 @@ def _relation(scope: Valuation, relation: Term) -> bool:
         return compare(difference, sign)
     if sign == "=":
         return space.vanishes_surely(difference)
+    if space.uses_variates(difference):
+        return _with_variates(space, difference, sign)
     return all(_almost_surely(space, value, sign) for _, (value,) in space.outcomes(difference))
 
 
 def _may_jump(term: Term) -> bool:
     is_indicator = term.op is Op.FUNCTION and isinstance(EXACT_FUNCTIONS[term.data], Indicator)
     return is_indicator or term.op in (Op.PSEUDOINVERSE, Op.RANK)
+
+
+def _with_variates(space: ProbabilitySpace, difference: Array, sign: str) -> bool:
+    if matrices.is_scalar(difference):
+        sides = (1, -1) if sign == "!=" else (DIRECTIONS[sign],)
+        if any(is_surely_positive(space, difference * side, sign in ("!=", *_WEAK)) for side in sides):
+            return True
+    return _fails_somewhere(space, sign, lambda point: substitute(space, difference, point))
 
 
 def _almost_surely(space: ProbabilitySpace, difference: Array, sign: str) -> bool:
@@ -120,25 +130,101 @@ def _fails_somewhere(
     raise NotPolynomial("a relation between normal variables cannot be checked at every outcome")
 
 
-def _has_law(scope: Valuation, value: Array, law: Term) -> bool:
+def _by_exact_law(scope: Valuation, law: Term) -> bool:
+    """Whether `refuter/laws.py` decides it."""
+    exact, space = EXACT_LAWS.get(law.data), scope.world.space
+    if exact is None or law.data == "any":
+        return exact is not None
+    try:
+        values, parameters = law_tests.subjects(scope, law), list(map(scope, law.args[1:]))
+    except NotPolynomial:
+        return False
+    is_listed = not isinstance(exact, FiniteLaw) or is_made_of_coins(exact, parameters)
+    return is_listed and not space.uses_variates(*values)
+
+
+def _has_law(scope: Valuation, law: Term) -> bool:
+    """Of the subject, or of each of its members or entries."""
+    if not _by_exact_law(scope, law):
+        return law_tests.has_law(scope, law)
     parameters = [scope(parameter) for parameter in law.args[1:]]
     if any(map(is_random, parameters)):
         raise Undecided("a law has random parameters")
-    return EXACT_LAWS[law.data].holds(scope.world.space, value, *parameters)
+    exact, space = EXACT_LAWS[law.data], scope.world.space
+    return all(exact.holds(space, value, *parameters) for value in law_tests.subjects(scope, law))
 
 
 def _iid(scope: Valuation, law: Term) -> bool:
-    space, subject = scope.world.space, scope(law.args[0])
-    members = subject if law.args[0].op is Op.FAMILY else matrices.entries(subject)
-    if not all(_has_law(scope, member, law) for member in members):
+    space, members = scope.world.space, law_tests.subjects(scope, law)
+    if not _has_law(scope, law):
         return False
     if law.data == "any" and len({_pattern(space, member) for member in members}) > 1:
         raise Undecided("the members of a family are not built alike")
     return _mutually_independent(space, [[member] for member in members])
 
 
+def _conditional(scope: Valuation, conditional: Term) -> bool:
+    space, (statement, *given) = scope.world.space, conditional.args
+    known = [cell for term in given for cell in matrices.flatten(members(scope, term)) if space.used(cell)]
+    if not known:
+        return holds(scope, statement)
+    if statement.op is Op.INDEPENDENT:
+        return _are_made_apart(space, _groups(scope, statement), known)
+    values = law_tests.subjects(scope, statement)
+    if statement.data in ("normal", "any") and not _is_random_term(scope, statement.args[2]):
+        mean, covariance = map(scope, statement.args[1:])
+        noises = [matrices.subtract(value, mean) for value in values]
+        if not space.uses_variates(*noises):
+            return _are_noises(space, statement.data, noises, covariance, known)
+    if statement.data == "any":
+        raise Undecided("a conditional covariance is random")
+    return law_tests.has_law(scope, statement, known) and _are_made_apart(
+        space, [[v] for v in values], known, True
+    )
+
+
+def _is_random_term(scope: Valuation, term: Term) -> bool:
+    try:
+        return is_random(scope(term))
+    except NotPolynomial:
+        return True
+
+
+def _are_noises(
+    space: ProbabilitySpace, name: str, noises: list[Array], covariance: Array, known: list[Scalar]
+) -> bool:
+    """A conditional law with a fixed covariance, as a law of what is left beside the conditional mean."""
+    centre = matrices.scale(scalars.NIL, noises[0])
+    if not all(EXACT_LAWS[name].holds(space, noise, centre, covariance) for noise in noises):
+        return False
+    is_independent = _mutually_independent(space, [known, *([noise] for noise in noises)])
+    if name == "any" and not (is_independent and len({_pattern(space, noise) for noise in noises}) == 1):
+        raise Undecided("two conditional moments are checked only for independent noise")
+    return is_independent
+
+
+def _are_made_apart(
+    space: ProbabilitySpace,
+    groups: Sequence[Sequence[Array]],
+    known: list[Scalar],
+    are_variates: bool = False,
+) -> bool:
+    """Conditional independence, where it is so by the way in which the values were made."""
+    if are_variates:  # each has its law given all that was made before it
+        used = [index for group in groups for index in space.used(*group)]
+    else:
+        observed, behind = space.observed(known) or set(), space.ancestry(*known)
+        own = [space.variates.ancestry(space.used(*group), space.used, observed) for group in groups]
+        used = [*(behind - observed), *(index for sources in own for index in sources - observed)]
+    if len(set(used)) < len(used):
+        raise Undecided("variables share their randomness, and may be dependent given the conditions")
+    return True
+
+
 def _pattern(space: ProbabilitySpace, value: Array) -> object:
     """Equal for values that are the same polynomials in sources with the same laws."""
+    if space.uses_variates(value):
+        raise Undecided("the members of a family have named laws")
     used = space.used(value)
     laws = tuple((space.sources[k].is_coin, exact_key(space.sources[k].parameter)) for k in used)
     return laws, *(
@@ -157,24 +243,28 @@ def members(scope: Valuation, group: Term) -> list[Array]:
     return list(scope(group)) if group.op is Op.FAMILY else [scope(group)]
 
 
+def _groups(scope: Valuation, independence: Term) -> list[list[Array]]:
+    groups = [members(scope, group) for group in independence.args]
+    return groups if len(groups) > 1 else [[member] for member in groups[0]]
+
+
 def _independent(scope: Valuation, statement: Term) -> bool:
-    groups = [members(scope, group) for group in statement.args]
-    return _mutually_independent(scope.world.space, groups if len(groups) > 1 else [[m] for m in groups[0]])
+    return _mutually_independent(scope.world.space, _groups(scope, statement))
 
 
 def _mutually_independent(space: ProbabilitySpace, groups: Sequence[Sequence[Array]]) -> bool:
-    used = [index for group in groups for index in space.used(*group)]
+    used = [index for group in groups for index in space.ancestry(*group)]
     if len(set(used)) == len(used):
         return True
     columns = [matrices.column(matrices.flatten(group)) for group in groups]
     if not all(matrices.vanishes(space.covariances(a, b)) for a, b in combinations(columns, 2)):
         return False
-    if len(space.used_normals(*columns)) == len(set(used)) and all(
-        affine_parts(space, cell) for cell in matrices.flatten(columns)
-    ):
-        return True
-    if not space.used_normals(*columns):
-        return _factorises(space, columns)
+    if not space.uses_variates(*columns):
+        normals = space.used_normals(*columns)
+        if not normals:
+            return _factorises(space, columns)
+        if len(normals) == len(set(used)) and all(affine_parts(space, c) for c in matrices.flatten(columns)):
+            return True
     squares = [matrices.each(lambda cell: cell * cell, column) for column in columns]
     for first, second in combinations(zip(columns, squares, strict=True), 2):
         if not all(matrices.vanishes(space.covariances(a, b)) for a in first for b in second):
@@ -197,7 +287,9 @@ def _factorises(space: ProbabilitySpace, columns: Sequence[Array]) -> bool:
 
 _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {
     Op.RELATION: _relation,
-    Op.LAW: lambda scope, law: _has_law(scope, scope(law.args[0]), law),
+    Op.LAW: _has_law,
+    Op.MIXTURE: law_tests.has_law,
+    Op.CONDITIONAL: _conditional,
     Op.IID: _iid,
     Op.INDEPENDENT: _independent,
 }

@@ -13,11 +13,13 @@ from symrisk.language import ZERO, Domain, Problem, Term, build, substitute
 from symrisk.language.conditions import conditions, overstated
 from symrisk.language.term import STATEMENTS
 from symrisk.printing import text
+from symrisk.prover.named_laws import consequences
 from symrisk.prover.tactics import new_prover
 from symrisk.prover.theorems import evaluated, theorem
 from symrisk.refuter import QUICK, THOROUGH, Effort, Findings, examine
 from symrisk.verdicts.decision import Decision
 from symrisk.verdicts.hidden_dependence import with_dependence_shown
+from symrisk.verdicts.needs import open_conditions
 
 _LEAST_INSTANCES, _LEAST_SIZES = 8, 3
 
@@ -123,6 +125,11 @@ def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Decision | N
 def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | None:
     """Look for a counterexample again, with proved values in place of what the refuter cannot evaluate."""
     with suppress(BudgetSpent, Undecided, LimitError), budget(work):
+        for equation, needed in consequences(goal.claim):
+            stated = problem.assuming(*open_conditions(problem), *needed).asking(equation)
+            stated = stated.asking(evaluated(root_goal(stated)))
+            if stated.goal is not equation and (findings := examine(stated, THOROUGH)).refuted:
+                return findings
         claim = evaluated(goal)
         if claim is not goal.claim:
             findings = examine(_where_defined(problem).asking(claim), THOROUGH)

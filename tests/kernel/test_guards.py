@@ -118,7 +118,64 @@ def least(variable, kind="min"):
 AREA, SERIES = r"\int_0^1 x \, dx = 1", r"\sum_{j=0}^\infty a^j = 1"
 RANDOM_LAW = [r"z \sim N(u, 1)"]
 RANDOM_MEAN = problem("1 = 1", *RANDOM_LAW).hypotheses[-1]
+GAMMAS = (r"g \sim \operatorname{Gamma}(2, 1)", r"f \sim \operatorname{Exp}(1)")
+COUNTED = (*GAMMAS, r"y \mid g \sim \operatorname{Pois}(g)")
+POSTERIOR = r"g \mid y \sim \operatorname{Gamma}(2 + y, 2)"
+G = build.symbol("g", domain=Domain.RANDOM)
+PRIOR = build.node(Op.LAW, G, build.TWO, ONE, data="gamma")
+
+
+def about_laws(claim, rule, *parameters, given=GAMMAS):
+    return split(claim, rule, *parameters, given=given)
+
+
+def held_twice():
+    goal, proof = about_laws(POSTERIOR, "hold_fixed", given=COUNTED)()
+    return goal.assuming(build.equation(build.symbol("value of y"), ONE)), proof
+
+
 TABLE = [
+    ("not the law of one subject", about_laws("a = 1", "power_means")),
+    ("a parameter is random", about_laws(r"f \sim \operatorname{Exp}(g)", "power_means")),
+    (
+        "may not be a whole number",
+        about_laws(r"f \mid g \sim \operatorname{Bin}(g, 1/2)", "generating_function"),
+    ),
+    ("no hypothesis gives", about_laws(r"f \sim \operatorname{Exp}(1)", "same_law", PRIOR)),
+    ("the term has no law", about_laws("E[1/g] = 1", "generalise", build.inverse(G), G)),
+    ("no new random variable", about_laws("E[g] = 1", "generalise", G, G)),
+    ("is no independence", about_laws("a = 1", "apart")),
+    ("may be dependent", about_laws(r"f \perp g", "apart")),
+    ("transforms differ", about_laws(r"2f \sim \operatorname{Exp}(2)", "generating_function")),
+    ("with a generating function", about_laws(r"f \sim t_1", "generating_function")),
+    ("power means are known", about_laws(r"f \sim \operatorname{Pois}(1)", "power_means")),
+    ("may not be symmetric", about_laws(r"f \sim \operatorname{Laplace}(0, 1)", "power_means")),
+    ("not quadratic in independent normal", about_laws(r"f^2 \sim \chi^2_1", "quadratic_form", "1")),
+    ("not the product of the gradients", about_laws(r"u^2 \sim \chi^2_1", "quadratic_form", "u^2")),
+    ("no gamma law", about_laws(r"u^2 \sim t_1", "quadratic_form", "4u^2")),
+    ("no independence of two", about_laws("a = 1", "orthogonal", "0")),
+    ("neither is affine", about_laws(r"u^2 \perp u^2 + 1", "orthogonal", "0")),
+    ("no minimum", about_laws(r"\max(f, g) \sim \operatorname{Exp}(1)", "least_of_two")),
+    ("no tails on one support", about_laws(r"\min(f, g) \sim \operatorname{Exp}(1)", "least_of_two")),
+    ("no prior", about_laws(POSTERIOR, "bayes", build.law(G, ZERO, ONE, "normal"), given=COUNTED)),
+    (
+        "law of the data",
+        about_laws(POSTERIOR.replace(r"\mid y", r"\mid y, f"), "bayes", PRIOR, given=COUNTED),
+    ),
+    (
+        "has no density",
+        about_laws(r"g \mid y \sim \operatorname{Pois}(y + 1)", "bayes", PRIOR, given=COUNTED),
+    ),
+    ("supports differ", about_laws(r"g \mid y \sim N(y, 1)", "bayes", PRIOR, given=COUNTED)),
+    ("support of the data", about_laws(POSTERIOR, "bayes", PRIOR, given=(*GAMMAS, r"y \mid g \sim U(0, g)"))),
+    ("one or two scalars", about_laws(r"g \sim t_1", "change_of_variables", (PRIOR, PRIOR), (ONE, ONE))),
+    ("no smooth change", about_laws(r"g + f \sim t_1", "change_of_variables", (PRIOR,), (ONE,))),
+    ("no conditional normal law", about_laws(POSTERIOR, "residual", given=COUNTED)),
+    ("not jointly normal", about_laws(r"g \mid y \sim N(y, 1)", "residual", given=COUNTED)),
+    ("is no conditional law", about_laws("a = 1", "hold_fixed")),
+    ("is not a variable", about_laws(r"g \mid f + g \sim N(0, 1)", "hold_fixed")),
+    ("no extreme of a sample", about_laws(r"g \sim t_1", "extreme_of_sample", G, ZERO, ONE)),
+    ("held before", held_twice),
     # Replay
     ("not a proof", lambda: (Goal((), term("a = 0")), None)),
     ("not a step", leaf("1 = 0", premises=[])),

@@ -53,6 +53,8 @@ ARGS = {
     Op.FOR_ALL: (i, build.equation(build.entry(y, i), a), ONE, n),
     Op.LAW: (u, HALF, ONE, ONE),
     Op.IID: (noise, HALF, ONE, ONE),
+    Op.MIXTURE: (u, build.add(*(build.multiply(HALF, build.law(u, m, ONE, "normal")) for m in (a, c)))),
+    Op.CONDITIONAL: (build.law(u, a, ONE, "normal"), noise),
     Op.INDEPENDENT: (u, noise),
     Op.GROUP: (u, noise),
     **dict.fromkeys((Op.NEGATE, Op.TRANSPOSE, Op.PSEUDOINVERSE, Op.RANK, Op.NORM), (X,)),

@@ -1,19 +1,17 @@
-"""Each row of the tables of functions and laws, held against the refuter's column and against SciPy."""
+"""Each row of the table of functions, held against the refuter's column and against SciPy."""
 
-import math
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
 import pytest
 import sympy as sp
-from flint import arb, fmpq
-from scipy import integrate, special, stats
+from flint import arb
+from scipy import special, stats
 
 from symrisk.bridge import from_sympy, to_sympy
 from symrisk.language import Domain, Op, build, law_statements, subterms
 from symrisk.language.functions import FUNCTIONS, Trait
-from symrisk.language.laws import LAWS
 from symrisk.language.table_formulas import Expr, term_of
 from symrisk.printing import latex
 from symrisk.printing.numpy_code import NumpyWriter
@@ -21,8 +19,6 @@ from symrisk.reading import read_problem
 from symrisk.refuter import Undefined, scalars
 from symrisk.refuter.evaluation import RULES
 from symrisk.refuter.functions import EXACT_FUNCTIONS
-from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, draw_together
-from symrisk.refuter.probability_space import ProbabilitySpace
 from symrisk.refuter.valuation import Valuation, World
 
 # A new row needs its twin here. A function of whole numbers is also listed in ON_NATURALS.
@@ -53,18 +49,12 @@ FUNCTION_TWINS = {
     "erf": special.erf,
 }
 ON_NATURALS = ("factorial", "binomial")
-LAW_TWINS = {
-    "normal": lambda mean, variance: stats.norm(mean, np.sqrt(variance)),
-    "Bernoulli": stats.bernoulli,
-}
 
 POINTS = [Fraction(text) for text in ("-7", "-5/2", "-1", "-1/3", "0", "1/4", "2/3", "1", "2", "9/2", "11")]
 PROBABILITIES = [Fraction(1, 20), Fraction(1, 2), Fraction(9, 10)]
 STEP = 1e-5
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 each_function = pytest.mark.parametrize("row", FUNCTIONS.values(), ids=FUNCTIONS)
-NAMED_LAWS = {name: row for name, row in LAWS.items() if name != "any"}
-each_law = pytest.mark.parametrize("row", NAMED_LAWS.values(), ids=NAMED_LAWS)
 
 
 def value(term):
@@ -96,7 +86,6 @@ def twin(row, *points):
 def test_the_columns_have_the_same_rows():
     assert FUNCTION_TWINS.keys() == FUNCTIONS.keys()
     assert EXACT_FUNCTIONS.keys() == {name for name, row in FUNCTIONS.items() if row.definition is None}
-    assert EXACT_LAWS.keys() == LAWS.keys() == {"any", *LAW_TWINS}
 
 
 @each_function
@@ -207,82 +196,3 @@ def test_every_door(row):
             first, *rest = map(arb, named.values())
             assert float(getattr(first, row.arb)(*rest)) == expected
     assert sp.expand(to_sympy(from_sympy(outside)) - outside) == 0
-
-
-def law_twin(row, parameters):
-    """None if SciPy finds the parameters out of range."""
-    try:
-        other = LAW_TWINS[row.name](*map(float, parameters))
-    except ValueError:
-        return None
-    return other if np.isfinite(other.mean()) else None
-
-
-def cases(row):
-    """The law at each choice of parameters that SciPy accepts, beside its twin."""
-    subject, found = build.symbol("x", domain=Domain.RANDOM), []
-    for at in product(POINTS[::2] if len(row.parameters) > 1 else POINTS, repeat=len(row.parameters)):
-        law = build.node(Op.LAW, subject, *numbers(at), data=row.name)
-        other = law_twin(row, at)
-        if not row.by_moments:
-            assert all(map(holds, law_statements.ranges(law))) == (other is not None)
-        if other is not None:
-            found.append((law, [Expr(term) for term in law.args[1:]], other))
-    assert len(found) > 2
-    return found
-
-
-def mean_of(other, function):
-    if isinstance(other.dist, stats.rv_discrete):
-        low, high = other.ppf([1e-14, 1 - 1e-14])
-        return sum(function(x) * other.pmf(x) for x in np.arange(low, high + 1))
-    return integrate.quad(lambda x: function(x) * other.pdf(x), *other.ppf([1e-14, 1 - 1e-14]))[0]
-
-
-@each_law
-def test_moments_and_generating_function(row):
-    assert row.outcomes or row.generating_function
-    for count, (law, parameters, other) in enumerate(cases(row)):
-        assert list(map(value, law_statements.moments(law))) == pytest.approx([other.mean(), other.var()])
-        if row.generating_function and count < 4:
-            t = Fraction(1, 20)
-            expected = mean_of(other, lambda x, t=t: math.exp(t * x))
-            assert value(row.generating_function(Expr(build.number(t)), *parameters).term) == pytest.approx(
-                expected
-            )
-
-
-@each_law
-def test_support_density_and_outcomes(row):
-    for law, parameters, other in cases(row):
-        density = other.pmf if isinstance(other.dist, stats.rv_discrete) else other.pdf
-        for x in other.rvs(size=6, random_state=0):
-            point = Expr(build.number(Fraction(float(x))))
-            assert all(holds(relation.term) for relation in row.support(point, *parameters))
-            assert row.density is None or value(row.density(point, *parameters).term) == pytest.approx(
-                density(x)
-            )
-        if outcomes := law_statements.outcomes(law):
-            assert sum(value(mass) for _, mass in outcomes) == pytest.approx(1)
-            assert all(value(mass) == pytest.approx(density(value(x))) for x, mass in outcomes)
-
-
-@each_law
-def test_the_refuters_law(row):
-    exact = EXACT_LAWS[row.name]
-    for law, _, other in cases(row):
-        parameters = [fmpq(*term.data.as_integer_ratio()) for term in law.args[1:]]
-        assert list(map(float, exact.moments(*parameters))) == pytest.approx([other.mean(), other.var()])
-        if isinstance(exact, FiniteLaw):
-            space = ProbabilitySpace()
-            (drawn,) = draw_together(space, [exact.outcomes(*parameters)])
-            assert exact.holds(space, drawn, *parameters)
-            assert not exact.holds(space, drawn + fmpq(1, 7), *parameters)
-            assert float(space.mean(drawn * drawn * drawn)) == pytest.approx(mean_of(other, lambda x: x**3))
-
-
-@each_law
-def test_a_law_is_read_as_it_is_printed(row):
-    law = cases(row)[-1][0]
-    (read,) = read_problem("x = x", [latex(law)]).hypotheses
-    assert (read.data, *map(value, read.args[1:])) == (row.name, *map(value, law.args[1:]))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from symrisk.kernel.normal_form.atoms import Sign
 from symrisk.kernel.normal_form.poly import Atom, variable
 from symrisk.language import ONE, SCALAR, Domain, Op, Shape, Term, build, events, law_statements
+from symrisk.language.laws import LAWS
 from symrisk.language.term import VARIABLES
 
 _MIRRORED = {"<": ">", "<=": ">=", "prec": "succ", "preceq": "succeq"}
@@ -59,6 +60,9 @@ class Assumptions:
                 self.laws.setdefault(family, statement)
         # A law has its own rules for powers, which count on their being left as they are.
         self.binary = {v for h in hypotheses if (v := _binary_variable(h)) and v not in self.laws}
+        self.conditionals = [statement for statement in hypotheses if statement.op is Op.CONDITIONAL]
+        self.mixtures = {h.args[0]: h for h in hypotheses if h.op is Op.MIXTURE and _has_fixed_parts(h)}
+        self.near_zero: tuple[Atom, ...] = ()  # set by a rule that compares transforms there
         self.independences = tuple(
             tuple(frozenset(map(self.atom, _variables_of(group))) for group in statement.args)
             for statement in hypotheses
@@ -100,6 +104,11 @@ def _binary_variable(statement: Term) -> Term | None:
     return None
 
 
+def _has_fixed_parts(mixture: Term) -> bool:
+    parts = law_statements.components(mixture)
+    return not any(is_random(term) for weight, law, _ in parts for term in (weight, *law.args[1:]))
+
+
 def _is_law_of_each_member(statement: Term) -> bool:
     if statement.op is not Op.FOR_ALL or len(statement.args) > 4 or statement.args[1].op is not Op.LAW:
         return False
@@ -108,6 +117,7 @@ def _is_law_of_each_member(statement: Term) -> bool:
     is_member = subject.op is Op.MEMBER and subject.is_scalar and subject.args[1] is variable
     return (
         is_member
+        and law_statements.has_two_moments(law)
         and (first, last) == (ONE, subject.args[0].args[0])
         and not any(map(is_random, law.args[1:]))
     )
@@ -121,7 +131,9 @@ def _variables_of(group: Term) -> list[Term]:
 def _symmetric_symbol(statement: Term) -> Term | None:
     """The matrix that a hypothesis plainly makes symmetric."""
     found = None
-    if statement.op is Op.LAW:
+    if statement.op is Op.CONDITIONAL:
+        return _symmetric_symbol(statement.args[0])
+    if statement.op is Op.LAW and LAWS[statement.data].by_moments:
         _, found = law_statements.moments(statement)
     elif statement.op is Op.RELATION:
         left, sign, right = upward(statement)

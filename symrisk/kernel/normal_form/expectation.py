@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import comb, factorial
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form import calls, finite_laws, wishart
+from symrisk.kernel.normal_form import calls, finite_laws, transforms, wishart
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import directional
 from symrisk.kernel.normal_form.free_moments import Variables, degree, moment, pull, termwise
+from symrisk.kernel.normal_form.hierarchies import ConditionalLaw, Hierarchy
 from symrisk.kernel.normal_form.inverses import pseudoinverse
 from symrisk.kernel.normal_form.poly import (
     Atom,
@@ -34,7 +35,7 @@ from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp
 from symrisk.kernel.normal_form.stated_laws import Law
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_unit, sum_over
-from symrisk.language import build
+from symrisk.language import Term, build
 from symrisk.language.laws import LAWS
 
 Found = tuple[Poly, Known] | None  # a mean over one variable, and the theorem that gives it
@@ -46,6 +47,8 @@ class Randomness:
     independences: tuple[tuple[Variables, ...], ...]  # in each, the groups are mutually independent
     entails: Callable[[Poly], bool]  # whether an integer is known to be 0 or more
     record: Record
+    hierarchy: Hierarchy
+    spent: frozenset[Term] = frozenset()  # conditional laws in use, which may otherwise go round in a circle
 
     def blocks(self, variables: Variables) -> list[Variables]:
         """The finest split into mutually independent sets that the statements give."""
@@ -70,19 +73,97 @@ class Randomness:
         return result
 
     def _require_integrable(self, term: Poly, given: Variables) -> None:
-        risky = [(atom, v) for atom, v in self._unbounded(term, given) if not _is_tilt(atom)]
+        named = {v: law for v in sorted(term.randoms - given) if (law := self.law(v)) and _is_named(law)}
+        for variable, law in named.items():
+            if (order := _order_of_growth(term, variable)) is not None:
+                law.require_order(order)
+            elif not transforms.is_integrable(term, variable, law):
+                raise Undecided(f"the mean of this function of {variable.data.name} may not exist")
+        risky = [
+            (atom, v) for atom, v in self._unbounded(term, given) if not _is_tilt(atom) and v not in named
+        ]
         for variable in dict.fromkeys(variable for _, variable in risky):
             law = self.law(variable)
             is_centred = law is not None and law.is_normal and law.entry is not None and not law.entry[0]
             if is_centred and wishart.is_integrable(term, variable, self.entails):
                 continue
-            if law is None or self._by_radius(term, variable, law) is None:
+            if law is None or not (
+                self._by_radius(term, variable, law) or transforms.is_integrable(term, variable, law)
+            ):
                 raise Undecided(f"the mean of this function of {variable.data.name} may not exist")
 
     def are_normal(self, variables: Variables) -> bool:
-        """Whether the variables are independent and each is normal, so that they are jointly normal."""
+        """Whether they are jointly normal: each is normal alone, or about an affine function of others."""
         laws = [self.law(variable) for variable in variables]
-        return all(law and law.is_normal for law in laws) and all(len(b) <= 1 for b in self.blocks(variables))
+        if all(law and law.is_normal for law in laws) and all(len(b) <= 1 for b in self.blocks(variables)):
+            return True
+        return any(
+            self._after(found).are_normal(variables - {variable} | found.parents)
+            for variable, found in self.conditional_laws(variables, variables)
+            if found.law.is_normal and is_affine(found.law.mean) and not found.law.covariance.randoms
+        )
+
+    def conditional_laws(
+        self, candidates: Variables, among: Variables
+    ) -> Iterator[tuple[Atom, ConditionalLaw]]:
+        """Each law of a candidate that also holds given all the others."""
+        for variable in sorted(candidates):
+            for found in self.hierarchy.laws(variable):
+                (block,) = (block for block in self.blocks(among | found.parents) if variable in block)
+                others = block - found.parents - {variable}
+                is_usable = not others or self.hierarchy.separates(found.parents, variable, others)
+                if is_usable and found.statement not in self.spent:
+                    yield variable, found
+
+    def _after(self, found: ConditionalLaw) -> Randomness:
+        return replace(self, spent=self.spent | {found.statement})
+
+    def _over_one(self, term: Poly, laws: Mapping[Atom, Law]) -> Poly | None:
+        """The mean over one of these variables, given all the others."""
+        for method in (
+            _by_cumulants,
+            _by_outcomes,
+            _by_tilting,
+            _by_symmetry,
+            self._by_rotation,
+            self._by_radius,
+            _by_transforms,
+        ):
+            for variable, law in laws.items():
+                if found := method(term, variable, law):
+                    result, theorem = found
+                    self.record.note(theorem, variable.data)
+                    return result
+        return None
+
+    def _through_hierarchy(self, term: Poly, given: Variables) -> Poly | None:
+        """The mean given the parents of a variable, or given the component of a mixture, and then of that."""
+        for variable, found in self.conditional_laws(term.randoms - given, term.randoms | given):
+            if (result := self._over_one(term, {variable: found.law})) is not None:
+                self.record.note(Known.TOTAL_EXPECTATION, variable.data)
+                return self._after(found).mean(result, given)
+        for variable in sorted(term.randoms - given):
+            parts = self.hierarchy.components(variable)
+            if parts and frozenset([variable]) in self.blocks(term.randoms | given):
+                means = [self._over_one(term, {variable: part.law}) for part in parts]
+                sums = [
+                    sum_over(m * p.weight, p.indices)
+                    for m, p in zip(means, parts, strict=True)
+                    if m is not None
+                ]
+                if len(sums) == len(parts):
+                    self.record.note(Known.TOTAL_EXPECTATION, variable.data)
+                    return self.expect(total(sums, term.shape), given)
+        return None
+
+    def _require_no_heavy_tails(self, term: Poly, given: Variables) -> None:
+        """A moment that is left as it is counts as finite."""
+        for variable in sorted(term.randoms - given):
+            law, order = self.law(variable), _order_of_growth(term, variable)
+            is_named = law is not None and _is_named(law)
+            is_heavy = LAWS[law.name].finite_below if law else self.hierarchy.has(variable)
+            if order != 0 and (is_heavy or (is_named and order is None)):
+                raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
 
     def regress(self, poly: Poly, observed: Poly) -> Poly:
         """The mean given an affine function w of normal vectors.
@@ -109,19 +190,11 @@ class Randomness:
             return self.expect(simpler, given)
         blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
         laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
-        for method in (
-            _by_cumulants,
-            _by_outcomes,
-            _by_tilting,
-            _by_symmetry,
-            self._by_rotation,
-            self._by_radius,
-        ):
-            for variable, law in laws.items():
-                if found := method(term, variable, law):
-                    result, theorem = found
-                    self.record.note(theorem, variable.data)
-                    return self.expect(result, given)
+        if (result := self._over_one(term, laws)) is not None:
+            return self.expect(result, given)
+        if (result := self._through_hierarchy(term, given)) is not None:
+            return result
+        self._require_no_heavy_tails(term, given)
         for _, variable in self._unbounded(term, given):
             # Moments are taken to be finite only where no law settles the matter.
             raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
@@ -179,6 +252,21 @@ class Randomness:
         return [(atom, v) for atom, v in pairs if (law := self.law(v)) and law.has_known_tails]
 
 
+def _is_named(law: Law) -> bool:
+    return law.has_known_tails and not law.is_normal
+
+
+def _order_of_growth(term: Poly, variable: Atom) -> int | None:
+    """The degree in the variable, once bounded functions are left out."""
+
+    def bounded(atom: Atom) -> bool:
+        return atom.kind is Kind.CALL and calls.is_bounded(atom)
+
+    if any(bounded(atom) and power < 0 for scalars, _ in term.terms for atom, power in scalars):
+        return None
+    return degree(term, lambda a: a.upright == variable, lambda a: variable in a.randoms and not bounded(a))
+
+
 def _is_steep(atom: Atom) -> bool:
     if atom.kind is Kind.CALL:
         return not calls.is_bounded(atom)
@@ -227,6 +315,7 @@ def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Found:
     order = _degree_in(term, variable)
     if order is None or (order > 2 and not law.is_normal and not law.entry):
         return None
+    law.require_order(order)
     cumulants = (
         [] if law.is_normal or not law.entry else _higher_cumulants(variable, *law.entry, order, law.moment)
     )
@@ -255,6 +344,11 @@ def _by_cumulants(term: Poly, variable: Atom, law: Law) -> Found:
 
 def _by_outcomes(term: Poly, variable: Atom, law: Law) -> Found:
     result = finite_laws.integrate(term, variable, law.outcomes) if law.outcomes else None
+    return None if result is None else (result, Known.NAMED_LAW)
+
+
+def _by_transforms(term: Poly, variable: Atom, law: Law) -> Found:
+    result = transforms.integrate(term, variable, law)
     return None if result is None else (result, Known.NAMED_LAW)
 
 

@@ -21,6 +21,7 @@ class Known(StrEnum):
     CHI_SQUARED = "the moments of the chi-squared law"
     ROTATION = "the rotation invariance of an isotropic normal law"
     INVERSE_WISHART = "the moments of an inverse Wishart matrix"
+    TOTAL_EXPECTATION = "the law of total expectation"
     NAMED_LAW = "the probabilities and moments of a named law"
 
 

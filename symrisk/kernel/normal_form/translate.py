@@ -17,6 +17,7 @@ from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.expectation import Randomness
 from symrisk.kernel.normal_form.free_moments import Variables
+from symrisk.kernel.normal_form.hierarchies import Hierarchy
 from symrisk.kernel.normal_form.poly import (
     Atom,
     Poly,
@@ -62,7 +63,9 @@ class Translator:
         self._known: dict[Term, Poly] = dict(self.bound)
         self._laws: dict[Atom, Law | None] = {}
         self.record = record or Record()
-        self.randomness = Randomness(self._law, setting.independences, self.entails, self.record)
+        self.randomness = Randomness(
+            self._law, setting.independences, self.entails, self.record, Hierarchy(self)
+        )
 
     def __call__(self, term: Term) -> Poly:
         if term not in self._known:

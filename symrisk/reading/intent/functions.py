@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from symrisk.reading.event_syntax import is_event_call
+from symrisk.reading.law_syntax import mixture_parts
 from symrisk.reading.resolver.letter_functions import function_letters
 from symrisk.reading.syntax import Node, Tag, name_of, walk
 from symrisk.reading.vocabulary import OPERATORS
@@ -96,12 +97,20 @@ def _is_declared(key: str, has_subscript: bool, declared: Collection[str]) -> bo
 
 def _before_brackets(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
     laws = {id(node.args[1]) for node in nodes if node.kind is Tag.LAW}
+    mixtures = (mixture_parts(node.args[1]) or () for node in nodes if node.kind is Tag.LAW)
+    heads = {id(head) for parts in mixtures for part in parts for head in part.law.args}
     for product in nodes:
         for head, following in pairwise(product.args if product.kind is Tag.ADJACENT else ()):
             bracket = _letter(following)
             is_spaced = any(space in head.source[head.end : bracket.start] for space in (r"\,", r"\;"))
             is_name = _letter(head).kind is Tag.NAME and not _letter(head).text
-            if is_name and bracket.text in ("()", "[]") and not is_spaced and id(product) not in laws:
+            if (
+                is_name
+                and bracket.text in ("()", "[]")
+                and not is_spaced
+                and id(product) not in laws
+                and id(head) not in heads
+            ):
                 yield head, bracket
 
 

@@ -25,6 +25,7 @@ from symrisk.reading.intent.unstated import (
     require_no_loose_accents,
     require_no_loose_members,
 )
+from symrisk.reading.laws import conventions
 
 Reader = Callable[[Sequence[str]], Problem]
 _ROUNDS = 4
@@ -43,7 +44,8 @@ def as_meant(read: Reader, whole_spaces: Collection[str] = ()) -> Problem:
         require_no_idle_derivative(problem)
         problem = with_domains(problem, whole_spaces)
     plain = (default._replace(is_plain=True) for default in _plain_defaults(problem))
-    return replace(problem, defaults=(*problem.defaults, *plain))
+    taken = conventions([*problem.hypotheses, problem.goal])
+    return replace(problem, defaults=(*problem.defaults, *taken, *plain))
 
 
 def _with_randomness(read: Reader) -> Problem:

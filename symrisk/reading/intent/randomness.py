@@ -62,12 +62,16 @@ def _in_givens(problem: Problem, open_letters: set[Term], parameters: set[Term])
         letters = set() if is_random_valued(subject) else _outside_moments(subject) & open_letters
         is_alone = len(letters) == 1 and subject.op in (Op.SYMBOL, Op.MEMBER)
         yield IdlePlace(frozenset(letters if is_alone else letters - parameters - beside))
+    for condition in (c for part in parts if part.op is Op.CONDITIONAL for c in part.args[1:]):
+        if not is_random_valued(condition):  # y | X ~ … is also written of a fixed X
+            yield IdlePlace(frozenset(_outside_moments(condition) & open_letters), may_stay_idle=True)
     yield from _equated_to_random(problem, open_letters - parameters - beside - _beside_moments(problem.goal))
 
 
 def _in_goal(problem: Problem, open_letters: set[Term]) -> Iterator[IdlePlace]:
     parts, beside = list(subterms(problem.goal)), _beside_moments(*problem.hypotheses, problem.goal)
-    for subject in _subjects(parts):
+    conditions = [c for part in parts if part.op is Op.CONDITIONAL for c in part.args[1:]]
+    for subject in (*_subjects(parts), *conditions):
         if not is_random_valued(subject):
             yield IdlePlace(frozenset(subject.free & open_letters))
     declared = {v for given in problem.givens for v in given.declares}

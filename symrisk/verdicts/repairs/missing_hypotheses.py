@@ -123,9 +123,7 @@ def _about_chance(problem: Problem, variables: list[Term], index: Term) -> Itera
         for words, cost in (("uncorrelated", 0.1), ("independent", 0.2)):
             yield Hypothesis(rf"{latex(family)} \text{{ are {words}}}", (family, f" are {words}"), cost)
     laws = [law for law in subterms(*problem.hypotheses) if law.op in (Op.LAW, Op.IID)]
-    means = frozenset(
-        v for law in laws for v in law_statements.moments(law)[0].free if v.domain is Domain.REAL
-    )
+    means = frozenset(v for law in laws for v in law_statements.mean(law).free if v.domain is Domain.REAL)
     for variable in variables:
         mean = build.expectation(_typical(variable, index))
         yield _stated(build.equation(mean, build.zeros(mean.shape)), 1)._replace(pins=means)

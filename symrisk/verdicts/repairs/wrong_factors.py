@@ -164,7 +164,7 @@ class Fitter:
 
 def _gap(goal: Term) -> Term | None:
     """What must vanish for the goal to hold."""
-    if goal.op is Op.LAW:
+    if goal.op is Op.LAW and law_statements.has_two_moments(goal):
         return build.subtract(build.variance(goal.args[0]), law_statements.moments(goal)[1])
     return build.subtract(*goal.args) if goal.op is Op.RELATION and goal.data == "=" else None
 
