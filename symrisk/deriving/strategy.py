@@ -9,9 +9,9 @@ from symrisk.caches import one_call
 from symrisk.deriving import (
     algebra_steps,
     closed_form_steps,
-    law_steps,
     derivative_steps,
     integral_steps,
+    law_steps,
     moment_steps,
     noise_sources,
     reasons,

@@ -197,7 +197,9 @@ def extreme_of_sample(goal: Goal, extreme: Term, shift: Term, scale: Term) -> li
     actual = build.multiply(build.power(beyond, build.subtract(count, ONE)), law_statements.density(single))
     gap = build.subtract(log_kernel(actual, NEW), log_kernel(law_statements.density(_at(law, NEW)), NEW))
     subject = build.divide(build.subtract(extreme, shift), scale)
-    goals = goal.showing(build.relation(scale, ">", ZERO), build.equation(law.args[0], subject), *_regular(law))
+    goals = goal.showing(
+        build.relation(scale, ">", ZERO), build.equation(law.args[0], subject), *_regular(law)
+    )
     fixed = Goal(tuple(h for h in goal.hypotheses if not is_random(h)), goal.claim)
     fixed = fixed.assuming(build.relation(scale, ">", ZERO), *_regular(law))
     return [

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symrisk.kernel import computation, densities, integrals, isolation, limits, logic, optima, probability
 from symrisk.kernel import (
     computation,
     conditioning,
+    densities,
     density_rules,
+    integrals,
     isolation,
     law_relations,
     limits,

@@ -124,7 +124,9 @@ def generating_function(goal: Goal) -> list[Goal]:
         read.randomness.mean(value * tilt, frozenset())
         for value in (exp(of(t) * read(law.args[0])), formulas.at(formula, of(t)))
     )
-    _require_proportional(_without_magnitudes(actual, [t, *others]), _without_magnitudes(claimed, [t, *others]), t)
+    _require_proportional(
+        _without_magnitudes(actual, [t, *others]), _without_magnitudes(claimed, [t, *others]), t
+    )
     return []
 
 

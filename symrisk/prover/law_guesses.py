@@ -67,13 +67,17 @@ def by_prior_times_likelihood(goal: Goal, prior: Term, data: Sequence[Term]) -> 
         yield from _with_slope(parameter, slope, value, law_statements.ends(prior))
 
 
-def _with_slope(subject: Term, slope: Poly, value: Atom, ends: tuple[Term | None, Term | None]) -> Iterator[Term]:
+def _with_slope(
+    subject: Term, slope: Poly, value: Atom, ends: tuple[Term | None, Term | None]
+) -> Iterator[Term]:
     """The law between these ends whose log density has this derivative, if it is a gamma or a beta law."""
     if ends in ((ZERO, None), (ZERO, ONE)):
         line = cancel(slope * of(value) * (-of(value) + 1 if ends[1] else constant(1)))
         if degree(line, lambda atom: atom == value, lambda atom: value in atom.symbols) in (0, 1):
             first, second = (substitute(line, {value: constant(at)}) for at in (0, 1))
-            yield _law("beta" if ends[1] else "gamma", subject, first + 1, -second + (1 if ends[1] else first))
+            yield _law(
+                "beta" if ends[1] else "gamma", subject, first + 1, -second + (1 if ends[1] else first)
+            )
 
 
 def by_change_of_variables(goal: Goal, subject: Term, laws: Sequence[Term]) -> Iterator[Term]:

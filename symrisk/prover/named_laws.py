@@ -11,12 +11,12 @@ from symrisk.errors import Undecided
 from symrisk.express import express
 from symrisk.kernel import Goal, Proof, replaced, subgoals
 from symrisk.kernel.density_rules import law_of_sample
-from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.kernel.law_relations import gradient_form
 from symrisk.kernel.limits import MEANS
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.free_moments import degree
+from symrisk.kernel.normal_form.rational_functions import reciprocal
 from symrisk.kernel.normal_form.stated_laws import MayDiverge
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, law_statements, substitute, subterms
@@ -49,7 +49,9 @@ def by_law_rules(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
         return
     for stated in goal.hypotheses:
         known = stated.args[0] if given and stated.op is claim.op else stated
-        if stated.op is claim.op and (known.args[0] is law.args[0] or law_statements.marginal(known, law.args[0])):
+        if stated.op is claim.op and (
+            known.args[0] is law.args[0] or law_statements.marginal(known, law.args[0])
+        ):
             yield prover.by(goal, "same_law", stated)
     yield from (_of_conditional_law if given else _of_law)(prover, goal, law.args[0])
 
@@ -124,7 +126,10 @@ def _through_whole(prover: Prover, goal: Goal, body: Term) -> Move | None:
                 return Move("replace", (part, build.add(shift, build.multiply(scale, law.args[0]))))
             guesses = [law]
         elif part.op in (Op.DIVIDE, Op.FUNCTION) and len(laws := _laws_of_few(goal, part)) == 2:
-            guesses = [*law_guesses.of_least(part, laws), *law_guesses.by_change_of_variables(goal, part, laws)]
+            guesses = [
+                *law_guesses.of_least(part, laws),
+                *law_guesses.by_change_of_variables(goal, part, laws),
+            ]
         if shown := next((law for law in guesses if _is_shown(prover, goal, law)), None):
             return Move("lemma", (shown,))
     return None
@@ -230,7 +235,9 @@ def _moves(prover: Prover, goal: Goal) -> Iterator[Move]:
             yield first
             yield from shown
             return
-        if move := _through_whole(prover, goal, moment.args[0]) or _through_parts(prover, goal, moment.args[0]):
+        if move := _through_whole(prover, goal, moment.args[0]) or _through_parts(
+            prover, goal, moment.args[0]
+        ):
             yield move
             return
 

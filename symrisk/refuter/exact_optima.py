@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
-from functools import reduce
 from flint import fmpq
-from symrisk.language import ONE
-from symrisk.refuter.functions import EXACT_FUNCTIONS
+
 from symrisk.errors import Undecided
-from symrisk.language import Domain, Op, Term, build
+from symrisk.language import ONE, Domain, Op, Term, build
 from symrisk.language.term import POINT_OPTIMA
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.failures import NoOptimum, Undefined
+from symrisk.refuter.functions import EXACT_FUNCTIONS
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.piecewise import CutLine, LinePiece, RationalCurve, pieces
 from symrisk.refuter.scalars import NIL, Scalar
@@ -40,7 +40,9 @@ def optimum(scope: Valuation, term: Term) -> Array:
     scope.check_free_to_vary(variable, objective, *constraints)
     if _is_over_members(term):
         places = scope.span(ONE, constraints[-1].args[1])
-        return reduce(EXACT_FUNCTIONS[term.data], (scope.bind({variable: fmpq(k)})(objective) for k in places))
+        return reduce(
+            EXACT_FUNCTIONS[term.data], (scope.bind({variable: fmpq(k)})(objective) for k in places)
+        )
     if variable.domain is not Domain.REAL:
         raise Undecided("an optimum is not over real numbers")
     is_norm = bare(objective).op is Op.NORM
@@ -66,7 +68,9 @@ def _is_over_members(term: Term) -> bool:
     if index.domain is not Domain.INTEGER or term.data not in ("max", "min") or not constraints:
         return False
     count = constraints[-1].args[-1]
-    is_size = count.op is Op.SYMBOL and count.domain is Domain.SIZE or count.op is Op.NUMBER and count.data >= 1
+    is_size = (
+        count.op is Op.SYMBOL and count.domain is Domain.SIZE or count.op is Op.NUMBER and count.data >= 1
+    )
     return is_size and term is build.extreme(term.data, index, objective, count)
 
 

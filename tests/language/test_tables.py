@@ -10,7 +10,7 @@ from flint import arb
 from scipy import special, stats
 
 from symrisk.bridge import from_sympy, to_sympy
-from symrisk.language import Domain, Op, build, law_statements, subterms
+from symrisk.language import Domain, Op, build, subterms
 from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.table_formulas import Expr, term_of
 from symrisk.printing import latex
