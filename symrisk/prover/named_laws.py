@@ -115,7 +115,7 @@ def _as_variable(goal: Goal, term: Term) -> Move:
 
 
 def _through_whole(prover: Prover, goal: Goal, body: Term) -> Move | None:
-    """Find the law of a ratio, a minimum or an extreme of a sample in the body. Then it becomes a variable."""
+    """Find the law of a ratio, a minimum or an extreme in the body. Then it becomes a variable."""
     for part in subterms(body):
         if part.op is not Op.SYMBOL and _laws_of(goal, [part]):
             return _as_variable(goal, part)
