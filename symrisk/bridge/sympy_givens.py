@@ -10,9 +10,10 @@ import sympy as sp
 from symrisk.bridge.inward import Converter, fitted, variables
 from symrisk.bridge.operators import Define, Statement
 from symrisk.bridge.symbols import Symbols, sign_conditions
+from symrisk.bridge.sympy_stats import without_stats
 from symrisk.errors import InputError, ShapeError
 from symrisk.language import ONE, Given, Op, Problem, Term, build, rebuild
-from symrisk.language.laws import LAWS
+from symrisk.language.laws import LAWS, Form
 from symrisk.language.term import RELATIONS, STATEMENTS, VARIABLES
 from symrisk.printing import declaration, definition, latex, text
 from symrisk.reading import Scope
@@ -42,6 +43,7 @@ def given_from_sympy(given: Any, symbols: Symbols | None = None) -> Given:
 
 
 def mixed_problem(claim: Any, givens: Sequence[Any]) -> tuple[Problem, Symbols]:
+    claim, givens = without_stats(claim, givens)
     tables: list[Symbols] = []
 
     def read(more: Sequence[str]) -> Problem:
@@ -196,7 +198,8 @@ def _group(group: Any, convert: Converter) -> Term:
 
 def _law(kind: str, subject: Term, *parameters: Term) -> Term:
     if not LAWS[kind].by_moments:
-        is_many = subject.op is Op.FAMILY or (subject.op is Op.SYMBOL and not subject.is_scalar)
+        is_array = subject.op is Op.SYMBOL and not subject.is_scalar and LAWS[kind].subject is Form.SCALAR
+        is_many = subject.op is Op.FAMILY or is_array
         return build.node(Op.IID if is_many else Op.LAW, subject, *parameters, data=kind)
     mean, covariance = parameters
     if subject.op is Op.FAMILY or not subject.is_column:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from symrisk.kernel.context import Rejected, require
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Kind
-from symrisk.kernel.normal_form.differentiation import derivative
+from symrisk.kernel.normal_form.differentiation import RULES, derivative
 from symrisk.kernel.normal_form.expectation import is_affine
 from symrisk.kernel.normal_form.free_moments import degree
 from symrisk.kernel.normal_form.poly import Atom, Poly, constant, of, total
-from symrisk.kernel.normal_form.rational_functions import cancel, is_zero
+from symrisk.kernel.normal_form.rational_functions import cancel, is_zero, reciprocal
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
 from symrisk.kernel.normal_form.stated_laws import Formulas
 from symrisk.kernel.normal_form.substitution import map_atoms, needs, nested_atoms, rebuild, substitute
@@ -101,10 +101,17 @@ def _without_magnitudes(poly: Poly, small: Sequence[Atom]) -> Poly:
     return map_atoms(poly, image)
 
 
+def _of_power(atom: Atom, along: Callable[[Poly], Poly]) -> Poly:
+    """A derivative that keeps the power as a factor. The base of one in a transform is not 0."""
+    base, exponent = atom.args
+    return of(atom) * exponent * along(base) * reciprocal(base)
+
+
 def _require_proportional(one: Poly, other: Poly, variable: Atom) -> None:
     """Two transforms that agree at 0 are equal if their logarithms have one derivative."""
     is_known = not any(atom.kind in (Kind.MOMENT, Kind.INFINITE) for atom in nested_atoms(one, other))
-    gap = derivative(one, variable) * other - one * derivative(other, variable)
+    rules = {**RULES, Kind.POWER: _of_power}
+    gap = derivative(one, variable, rules) * other - one * derivative(other, variable, rules)
     require(is_known and one and other and is_zero(cancel(gap)), "the transforms differ")
 
 

@@ -189,6 +189,16 @@ def extreme(kind: str, index: Term, body: Term, count: Term) -> Term:
     return optimum(kind, index, body, [relation(ONE, "<=", index), relation(index, "<=", count)])
 
 
+def is_extreme(term: Term) -> bool:
+    """Whether it is what `extreme` makes, with a count that is evidently 1 or more."""
+    if term.op is not Op.OPTIMUM or term.data not in ("max", "min") or len(term.args) != 4:
+        return False
+    index, body, _, bound = term.args
+    count = bound.args[-1]
+    is_size = count.data >= 1 if count.op is Op.NUMBER else count.op is Op.SYMBOL and count.domain is Domain.SIZE
+    return is_size and index.domain is Domain.INTEGER and term is extreme(term.data, index, body, count)
+
+
 def relation(left: Term, sign: str, right: Term) -> Term:
     return node(Op.RELATION, left, right, data=sign)
 

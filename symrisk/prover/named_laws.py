@@ -274,6 +274,8 @@ def margins_of_means(goal: Goal, term: Term) -> list[Term]:
 
 def by_named_laws_in_means(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
     """Before the normal form is tried on the claim as it is. With normal laws alone that mostly succeeds."""
+    if goal.claim.op is Op.RELATION and any(map(build.is_extreme, goal.claim.args)):
+        yield prover.directly(goal)  # it is no optimum to search for
     if has_named_laws(goal):
         yield from by_laws_in_means(prover, goal)
 

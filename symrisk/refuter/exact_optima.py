@@ -38,7 +38,7 @@ def direction(optimum: Term) -> int:
 def optimum(scope: Valuation, term: Term) -> Array:
     variable, objective, *constraints = term.args
     scope.check_free_to_vary(variable, objective, *constraints)
-    if _is_over_members(term):
+    if build.is_extreme(term):
         places = scope.span(ONE, constraints[-1].args[1])
         return reduce(
             EXACT_FUNCTIONS[term.data], (scope.bind({variable: fmpq(k)})(objective) for k in places)
@@ -61,17 +61,6 @@ def optimum(scope: Valuation, term: Term) -> Array:
     if not best.unique:
         raise NoOptimum("the optimum is attained at several points")
     return best.point
-
-
-def _is_over_members(term: Term) -> bool:
-    index, objective, *constraints = term.args
-    if index.domain is not Domain.INTEGER or term.data not in ("max", "min") or not constraints:
-        return False
-    count = constraints[-1].args[-1]
-    is_size = (
-        count.op is Op.SYMBOL and count.domain is Domain.SIZE or count.op is Op.NUMBER and count.data >= 1
-    )
-    return is_size and term is build.extreme(term.data, index, objective, count)
 
 
 def _quadratic(scope: Valuation, variable: Term, cost: Term, constraints: list[Term]) -> _Best:

@@ -46,6 +46,8 @@ def remembered(search: Callable[..., _Result | None]) -> Callable[..., _Result |
 
 def is_open(term: Term) -> bool:
     """Whether a node is one that the normal form cannot work out."""
+    if build.is_extreme(term):
+        return False
     if term.op in (Op.SUM, Op.PRODUCT):
         index, body, first, last = term.args
         is_picking = any(index in position.free for part in subterms(body) for position, _ in picks(part))

@@ -1,11 +1,11 @@
-"""A law of (u, v)ᵀ is the law of one vector, whose entries u and v name."""
+"""A law of (u, v)ᵀ is the law of one vector, whose entries or blocks u and v name."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
 
-from symrisk.language import Domain, Given, Op, Problem, Term, build, subterms, transform
+from symrisk.language import Domain, Given, Op, Problem, Shape, Term, build, subterms, transform
 from symrisk.language.problem import Default
 from symrisk.language.term import VARIABLES
 from symrisk.language.traverse import fresh
@@ -28,9 +28,17 @@ def _parts(subject: Term) -> tuple[Term, ...]:
 
 
 def _is_only_law_of(parts: tuple[Term, ...], law: Term, laws: list[Term]) -> bool:
-    are_letters = all(p.op is Op.SYMBOL and p.is_scalar and p.domain is Domain.RANDOM for p in parts)
+    are_letters = all(p.op is Op.SYMBOL and p.is_column and p.domain is Domain.RANDOM for p in parts)
     elsewhere = {v for other in laws if other is not law for v in other.args[0].free}
     return are_letters and len(set(parts)) == len(parts) > 0 and elsewhere.isdisjoint(parts)
+
+
+def _part_of(vector: Term, parts: tuple[Term, ...], letter: Term) -> Term:
+    if all(part.is_scalar for part in parts):
+        return build.entry(vector, build.number(parts.index(letter) + 1))
+    rows = letter.shape.rows
+    blocks = [build.identity(rows) if part is letter else build.zeros(Shape(rows, part.shape.rows)) for part in parts]
+    return build.multiply(build.matrix([blocks]), vector)
 
 
 def _named(problem: Problem, law: Term) -> Problem:
@@ -39,8 +47,8 @@ def _named(problem: Problem, law: Term) -> Problem:
     taken = [part for part in everything if part.op in (*VARIABLES, Op.NAMED)]
     vector = fresh(build.symbol("z", *subject.shape, Domain.RANDOM), taken)
     names = {
-        letter: build.named(letter.name, build.entry(vector, build.number(position)))
-        for position, letter in enumerate(_parts(subject), 1)
+        letter: build.named(letter.name, _part_of(vector, _parts(subject), letter))
+        for letter in _parts(subject)
     }
     problem = problem.mapped(lambda term: transform(term, lambda part: vector if part is subject else part))
     for letter in names:
