@@ -20,7 +20,7 @@ def _binomial(n: Any, p: Any, success: Any, failure: Any) -> tuple[Any, ...] | N
     return ("binomial", n, p) if (success, failure) == (1, 0) else None
 
 
-# From the parameters of each class to the name of a law and ours. SymPy takes a standard deviation and a scale.
+# From the parameters of each class to a law of the table. SymPy takes a standard deviation, and a scale.
 _LAWS: dict[str, Callable[..., tuple[Any, ...] | None]] = {
     "NormalDistribution": lambda mean, deviation: ("normal", mean, deviation**2),
     "BernoulliDistribution": _bernoulli,
@@ -55,9 +55,13 @@ def _law_of(variable: Any) -> tuple[Any, ...]:
 
 def without_stats(claim: Any, givens: Sequence[Any]) -> tuple[Any, list[Any]]:
     """As in SymPy, distinct variables are independent."""
-    stats = sys.modules.get("sympy.stats")  # it is slow to load, and whoever has such a variable has loaded it
+    stats = sys.modules.get(
+        "sympy.stats"
+    )  # it is slow to load, and whoever has such a variable has loaded it
     formulas = list(_formulas([claim, *givens])) if stats else []
-    variables = sorted({v for f in formulas for v in f.atoms(stats.rv.RandomSymbol)}, key=str) if stats else []
+    variables = (
+        sorted({v for f in formulas for v in f.atoms(stats.rv.RandomSymbol)}, key=str) if stats else []
+    )
     if not stats or not variables:
         return claim, list(givens)
     symbols = {variable: sp.Symbol(variable.symbol.name) for variable in variables}
@@ -67,7 +71,11 @@ def without_stats(claim: Any, givens: Sequence[Any]) -> tuple[Any, list[Any]]:
     names = [symbol.name for symbol in symbols.values()]
     if len(set(names)) < len(names):
         raise InputError("two random variables have one name")
-    moments = {stats.Expectation: E, stats.Variance: Var, stats.Covariance: Cov}
+    moments: dict[type, Callable[..., Any]] = {
+        stats.Expectation: E,
+        stats.Variance: Var,
+        stats.Covariance: Cov,
+    }
 
     def plain(value: Any) -> Any:
         if isinstance(value, Statement):

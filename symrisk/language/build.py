@@ -195,7 +195,9 @@ def is_extreme(term: Term) -> bool:
         return False
     index, body, _, bound = term.args
     count = bound.args[-1]
-    is_size = count.data >= 1 if count.op is Op.NUMBER else count.op is Op.SYMBOL and count.domain is Domain.SIZE
+    is_size = (
+        count.data >= 1 if count.op is Op.NUMBER else count.op is Op.SYMBOL and count.domain is Domain.SIZE
+    )
     return is_size and index.domain is Domain.INTEGER and term is extreme(term.data, index, body, count)
 
 

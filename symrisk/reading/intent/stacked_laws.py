@@ -37,7 +37,10 @@ def _part_of(vector: Term, parts: tuple[Term, ...], letter: Term) -> Term:
     if all(part.is_scalar for part in parts):
         return build.entry(vector, build.number(parts.index(letter) + 1))
     rows = letter.shape.rows
-    blocks = [build.identity(rows) if part is letter else build.zeros(Shape(rows, part.shape.rows)) for part in parts]
+    blocks = [
+        build.identity(rows) if part is letter else build.zeros(Shape(rows, part.shape.rows))
+        for part in parts
+    ]
     return build.multiply(build.matrix([blocks]), vector)
 
 
