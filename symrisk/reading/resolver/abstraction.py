@@ -20,7 +20,7 @@ from symrisk.reading.resolver.symbols import Form, Symbol
 from symrisk.reading.resolver.tree import UNSTATED, Expr
 from symrisk.reading.sizes import Sizes, as_size
 
-_GAMMA = Symbol(r"\Gamma", arity=1)
+GAMMA = Symbol(r"\Gamma", arity=1)
 _COUNTERS = frozenset("kmn")  # as exponents
 
 
@@ -101,7 +101,7 @@ class Abstractor(Lowering, ABC):
         )
 
     def call(self, expr: tree.Variable | tree.Call) -> Term:
-        if expr.symbol == _GAMMA and self.shape(expr) == self.shape(expr.args[0]) == language.SCALAR:
+        if expr.symbol == GAMMA and self.shape(expr) == self.shape(expr.args[0]) == language.SCALAR:
             return build.function("gamma", self.term(expr.args[0]))
         key = (expr.symbol, expr.separators if isinstance(expr, tree.Call) else None)
         self.abstracted[expr] = None

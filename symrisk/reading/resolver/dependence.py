@@ -43,7 +43,7 @@ class Dependence:
             is_infinite = isinstance(part, tree.Integral) or (
                 isinstance(part, tree.Sum) and part.last == tree.UNSTATED
             )
-            if is_infinite and not isinstance(binder, tree.Derivative):
+            if is_infinite and not isinstance(binder, tree.Derivative | tree.Integral):
                 return False  # posed as a finite sum, with which a limit would change places
             if isinstance(part, tree.Opaque) or (isinstance(part, tree.Moment) and part.subscript):
                 return False

@@ -15,7 +15,7 @@ from symrisk.language.laws import LAWS
 from symrisk.language.traverse import fresh, transform
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
 from symrisk.reading.resolver import tree
-from symrisk.reading.resolver.abstraction import Abstractor
+from symrisk.reading.resolver.abstraction import GAMMA, Abstractor
 from symrisk.reading.resolver.dependence import Dependence
 from symrisk.reading.resolver.lowering import index_ranges, picked, ranged
 from symrisk.reading.resolver.operators import OPERATORS, Signature
@@ -47,10 +47,29 @@ def pose(goal: Expr, hypotheses: Sequence[Expr], shapes: Shapes, randomness: Ran
     return Posed(Problem(tuple(givens), question), tuple(poser.abstracted), tuple(dropped), poser.symbols)
 
 
+def _gives_value_of_integral(trees: Sequence[Expr], dependence: Dependence) -> bool:
+    """Whether one side of the goal has no integral, and every integral is of a formula between two limits.
+
+    Elsewhere integrals are posed as sums, which keeps their linearity where no value is known.
+    """
+    goal, *_ = trees
+    integrals = [part for part in tree.walk(*trees) if isinstance(part, tree.Integral)]
+    sides = [any(isinstance(part, tree.Integral) for part in tree.walk(side)) for side in goal.args]
+    return any(sides) and not all(sides) and all(_is_explicit(each, dependence) for each in integrals)
+
+
+def _is_explicit(integral: tree.Integral, dependence: Dependence) -> bool:
+    calls = (part for part in tree.walk(integral.body) if isinstance(part, tree.Call | tree.Moment))
+    has_unknown = any(isinstance(call, tree.Moment) or call.symbol != GAMMA for call in calls)
+    has_limits = UNSTATED not in (integral.first, integral.last)
+    return has_limits and not has_unknown and dependence.is_plain(integral)
+
+
 class _Poser(Abstractor):
     def __init__(self, trees: Sequence[Expr], shapes: Shapes, randomness: Randomness) -> None:
         self.law, self.dependence = common_law(trees, randomness), Dependence(trees, shapes)
         super().__init__(trees, shapes, randomness.random - self.law.held)
+        self.evaluates_integrals = _gives_value_of_integral(trees, self.dependence)
 
     def particular(self, expr: Expr) -> Term:
         match expr:
@@ -63,7 +82,7 @@ class _Poser(Abstractor):
                     self.term(expr.whole), [None if i == UNSTATED else self.term(i) for i in expr.indices]
                 )
             case tree.Integral(args=(tree.Variable(args=()), *_)):
-                return self._integral(expr)
+                return self._explicit_integral(expr) if self.evaluates_integrals else self._integral(expr)
             case tree.Stacked():
                 return self._stacked(expr)
             case tree.Sum():
@@ -144,6 +163,13 @@ class _Poser(Abstractor):
 
     def _index(self, key: object) -> Term:
         return build.symbol(self.name((key, len(self.bound)), "i"), domain=Domain.INTEGER)
+
+    def _explicit_integral(self, expr: tree.Integral) -> Term:
+        symbol = expr.variable.symbol
+        variable = build.symbol(self.name((symbol, len(self.bound)), symbol.latex))
+        ends = self.terms((expr.first, expr.last))
+        with self.binding(symbol, variable):
+            return build.integral(variable, self.term(expr.body), *ends)
 
     def _integral(self, expr: tree.Integral) -> Term:
         """A sum over unknown points with unknown weights, the same for all integrals over one range."""
