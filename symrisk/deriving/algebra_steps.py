@@ -32,7 +32,7 @@ _WORTH_COLLECTING = 0.8  # summands of different origins stay apart unless joini
 def _open_operator(short: Shortener, name: Term, why: list[Prose]) -> Term:
     if not contains(name, *MOMENTS, *CALCULUS) or is_conditional_name(name):
         return name
-    why.append(("definition of ", name))
+    why.append((reasons.DEFINITION, name))
     return open_operators(short, name.args[0], why)
 
 
@@ -47,7 +47,7 @@ def _open_dependent_names(short: Shortener, binder: Term, why: list[Prose]) -> T
         if found := derived.operands(name):  # such as tanh(u), which is no definition of the user's
             function, arguments = found
             return derived.DERIVED[function](*(open_each(short, argument, own) for argument in arguments))
-        own.append(("definition of ", name))
+        own.append((reasons.DEFINITION, name))
         value, *_arguments = name.args
         return value if variable in name.free and value.op is not Op.ITERATE else name
 
@@ -75,13 +75,13 @@ def open_names(short: Shortener, term: Term, why: list[Prose]) -> Term:
     if result in kept and result is not term:  # as in P² = P
         kept.clear()
     new = at_each((Op.NAMED,), visit)(short, term, [])
-    why.append(("definition of ", *reasons.named(opened)))
+    why.append((reasons.DEFINITION, *reasons.named(opened)))
     return new
 
 
 def _unroll(_: Shortener, iterate: Term, why: list[Prose]) -> Term:
     state, counter, step, start, first, wanted = iterate.args
-    why.append(("by the recurrence",))
+    why.append((reasons.RECURRENCE,))
     if wanted is first:
         return start
     if wanted.op is not Op.ADD or wanted.args[-1] is not ONE:

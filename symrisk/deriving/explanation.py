@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from symrisk.caches import one_call
 from symrisk.deriving import algebra_steps, reasons
-from symrisk.deriving.chain import Chain
+from symrisk.deriving.chain import BY_INDUCTION, Chain
 from symrisk.deriving.derivation import Derivation, Typeset, in_words
 from symrisk.deriving.length import length
 from symrisk.deriving.product_steps import neat
@@ -127,7 +127,7 @@ def _of_equation(problem: Problem, theorem: Theorem, assumed: Sequence[Term]) ->
     if chain.add(right, otherwise=_REARRANGE[0]):
         before = chain.lines[-2:-1]
         if before and chain.lines[-1].reason == _REARRANGE and length(right) <= 1.4 * length(before[0].term):
-            is_substitution = str(before[0].reason[0]).startswith(("definition", "by "))
+            is_substitution = before[0].reason[0] in (reasons.DEFINITION, reasons.RECURRENCE, BY_INDUCTION)
             if not is_substitution:
                 chain.keep(len(chain.lines) - 1)
                 chain.restate_last(right, theorem)
@@ -144,7 +144,7 @@ def _walk_back(chain: Chain, other: Chain, right: Term) -> None:
         chain.add(terms[-1], otherwise=_REARRANGE[0])
         for term, line in zip(terms[-2::-1], reversed(other.lines), strict=True):
             chain.add(
-                term, [line.reason] if "definition" in str(line.reason[0]) else [], otherwise=_REARRANGE[0]
+                term, [line.reason] if line.reason[0] == reasons.DEFINITION else [], otherwise=_REARRANGE[0]
             )
 
 

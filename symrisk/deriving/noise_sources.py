@@ -110,7 +110,7 @@ def _substitute(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     sides, conditioned_on = moment.args[:count], moment.args[count:]
     names = [term for term in subterms(moment) if is_substituted(term)]
     if not names:
-        why.append(("definition of ", *reasons.named(side for side in sides if side.op is Op.NAMED)))
+        why.append((reasons.DEFINITION, *reasons.named(side for side in sides if side.op is Op.NAMED)))
         opened = [
             side.args[0] if side.op is Op.NAMED and not contains(side, *MOMENTS) else side for side in sides
         ]

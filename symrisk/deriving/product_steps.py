@@ -13,6 +13,7 @@ from symrisk.deriving.shortest_form import Shortener, is_substituted
 from symrisk.express import times
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import Op, Term, build, rebuild, subterms, transform
+from symrisk.language.auxiliary import auxiliary
 
 
 def has_substituted(term: Term) -> bool:
@@ -158,7 +159,7 @@ def on_letters(short: Shortener, term: Term, change: Callable[[Term], Term]) -> 
         whole = build.multiply(*run)
         if whole.op is Op.SYMBOL or _is_plain_scalar(whole):
             return whole
-        return letters.setdefault(whole, build.symbol(f"#{len(letters)}", *whole.shape))
+        return letters.setdefault(whole, auxiliary(str(len(letters)), whole.shape))
 
     def hide(part: Term) -> Term:
         if part.op is not Op.MULTIPLY or not is_random(part):

@@ -15,8 +15,10 @@ from symrisk.kernel.normal_form.inverses import inverse
 from symrisk.kernel.normal_form.poly import Atom, Poly
 from symrisk.kernel.normal_form.record import Known
 from symrisk.language import Domain, Op, Term, build, law_statements, subterms, transform
+from symrisk.language.auxiliary import auxiliary
 from symrisk.printing import Prose, summands
 
+DEFINITION, RECURRENCE = "definition of ", "by the recurrence"
 _LONGEST_FORMULA = 9 * MARK
 _RULES = {
     "penrose": "the Penrose conditions",
@@ -132,7 +134,7 @@ def projections(short: Shortener, old: Term, new: Term) -> list[Prose]:
 
 
 def _highest_power(short: Shortener, term: Term, name: Term) -> int:
-    letter = build.symbol("#", *name.shape)
+    letter = auxiliary("0", name.shape)
     return degree_in(short.read(transform(term, lambda part: letter if part is name else part)), letter) or 0
 
 

@@ -19,9 +19,7 @@ from symrisk.kernel import (
     probability,
 )
 from symrisk.kernel.context import require
-from symrisk.kernel.sequent import Goal, negation, replaced
-
-__all__ = ["SPLITTINGS", "negation", "replaced", "splitting", "subgoals"]
+from symrisk.kernel.sequent import Goal
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from symrisk.kernel.context import require
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.sequent import FALSE, Goal
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms, transform, unfold
+from symrisk.language.auxiliary import fixed_copy
 from symrisk.language.conditions import conditions, is_integer
 from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.term import VARIABLES
@@ -162,7 +163,7 @@ def far_out(goal: Goal) -> tuple[Term, Term, Term, Goal]:
 def frozen(goal: Goal) -> dict[Term, Term]:
     """A fixed variable to stand for each random one."""
     randoms = (symbol for symbol in goal.free if symbol.domain is Domain.RANDOM)
-    return {s: Term(s.op, s.args, (f"{s.name}~", Domain.REAL), s.shape) for s in randoms}
+    return {symbol: fixed_copy(symbol) for symbol in randoms}
 
 
 def toward_infinity(goal: Goal, empty_side: str = "") -> list[Goal]:
@@ -176,7 +177,7 @@ def toward_infinity(goal: Goal, empty_side: str = "") -> list[Goal]:
     else:
         step = build.divide(ONE, far)
         both = {"+": build.add(target, step), "-": build.subtract(target, step)}
-        paths = {side: both[side] for side in term.data or "+-"}
+        paths = {term.data: both[term.data]} if term.data else both
     require(variable.domain is Domain.REAL or target is build.INFINITY, "an integer tends only to ∞")
     require(target in INFINITIES or not _is_infinite(target), "the target is not understood")
     bodies = {side: substitute(body, {variable: path}) for side, path in paths.items()}

@@ -24,6 +24,7 @@ from symrisk.language import (
     rebuild,
     subterms,
 )
+from symrisk.language.auxiliary import auxiliary
 from symrisk.language.conditions import conditions, invertible, is_integer
 from symrisk.language.laws import LAWS
 from symrisk.language.term import BINDERS
@@ -161,7 +162,7 @@ def _spread_of(law: Term) -> list[Term]:
 
 def _uncorrelated_members(family: Term) -> Term:
     (count,) = family.args
-    i, j = (build.symbol(name, domain=Domain.INTEGER) for name in ("i~", "j~"))
+    i, j = (auxiliary(name, domain=Domain.INTEGER) for name in ("i", "j"))
     covariance = build.covariance(build.member(family, i), build.member(family, j))
     is_zero = build.equation(covariance, build.zeros(covariance.shape))
     return build.for_all(i, build.for_all(j, is_zero, ONE, count, [build.relation(i, "!=", j)]), ONE, count)

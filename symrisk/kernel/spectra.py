@@ -7,9 +7,10 @@ from symrisk.kernel.normal_form import inverses
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Atom, Number, Poly, identity, of, product, total, variable
 from symrisk.kernel.real_arithmetic import follows
-from symrisk.language import SCALAR, build
+from symrisk.language import SCALAR
+from symrisk.language.auxiliary import auxiliary
 
-EIGENVALUE = variable(build.symbol("eigenvalue~"), SCALAR)
+EIGENVALUE = variable(auxiliary("eigenvalue"), SCALAR)
 _SIGNS = (Is.NONNEGATIVE, Is.POSITIVE)
 
 

@@ -85,8 +85,9 @@ def _own(term: Term) -> list[Term]:
         return law_statements.ranges(term)
     if term.op is Op.MIXTURE:
         return law_statements.weights_of_mixture(term)
-    if term.op is Op.ITERATE and term.args[4] is not ZERO:
-        return [build.relation(term.args[5], ">=", term.args[4])]
+    if term.op is Op.ITERATE:
+        *_, first, wanted = term.args
+        return [] if first is ZERO else [build.relation(wanted, ">=", first)]
     return [
         condition
         for position, size in picks(term)
@@ -126,14 +127,16 @@ def _through_binder(term: Term, condition: Term) -> list[Term]:
     if condition.free.isdisjoint(term.args[: BINDERS[term.op][0]]):
         return [condition]
     if term.op is Op.DERIVATIVE:
-        return [substitute(condition, {variable: term.args[2]})]
+        _, _, point = term.args
+        return [substitute(condition, {variable: point})]
     if term.op is Op.ENTRYWISE:
         i, j, _, rows, columns = term.args
         along_row = _for_all(j, condition, ONE, columns)
         return [lifted for each in along_row for lifted in _for_all(i, each, ONE, rows)]
     if term.op not in (Op.SUM, Op.PRODUCT, Op.FOR_ALL):
         return []  # an optimum or a limit is taken over the points where its body is defined
-    return _for_all(variable, condition, *term.args[2:])
+    _, _, first, last, *guards = term.args
+    return _for_all(variable, condition, first, last, *guards)
 
 
 def _for_all(variable: Term, condition: Term, first: Term, last: Term, *guards: Term) -> list[Term]:
@@ -179,7 +182,8 @@ def _is_certain(term: Term, condition: Term) -> bool:
     if term.op is Op.POWER and condition in _own(term):
         return is_integer(term.args[1]) or literal(term.args[1]).op is Op.NUMBER
     if term.op in (Op.SUM, Op.PRODUCT, Op.FOR_ALL) and condition.op is not Op.FOR_ALL:
-        return _is_never_empty(*term.args[2:])
+        _, _, first, last, *guards = term.args
+        return _is_never_empty(first, last, *guards)
     return True
 
 

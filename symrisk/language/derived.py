@@ -126,7 +126,8 @@ def folded(entrywise: Term) -> Term:
                 return entrywise_call(row_of_table.name, *arrays)
         raise _HasNoSpelling
 
+    _, _, body, _, _ = entrywise.args
     try:
-        return whole(entrywise.args[2])
+        return whole(body)
     except _HasNoSpelling:
         return entrywise

@@ -138,11 +138,19 @@ def _is_nonzero_number(term: Term) -> bool:
     return literal(term).op is Op.NUMBER and literal(term) is not ZERO
 
 
+def _is_derivative_at(binder: Term, variable: Term) -> bool:
+    """Whether it is a derivative by the variable, and no point has been put in."""
+    if binder.op is not Op.DERIVATIVE:
+        return False
+    by, _, point = binder.args
+    return by is variable and point is variable
+
+
 def _is_crossed(gap: Term, place: _Place) -> bool:
     """Whether the gap passes through 0 at a steady rate as the variable moves, as 2x - a does."""
     *inner, outermost = place.binders
     variable = outermost.args[0]
-    if not all(d.op is Op.DERIVATIVE and d.args[0] is variable is d.args[2] for d in inner):
+    if not all(_is_derivative_at(binder, variable) for binder in inner):
         return False
     term = gap.args[0] if gap.op is Op.NORM else gap
     while term is not variable:

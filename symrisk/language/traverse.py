@@ -48,10 +48,14 @@ def literal(term: Term) -> Term:
     """A literal such as -1 or 1/2 as one number. Any other term is itself."""
     if term.op is Op.NAMED:
         return literal(term.args[0])
-    parts = [literal(arg) for arg in term.args] if term.op in (Op.NEGATE, Op.DIVIDE) else []
-    if not parts or any(part.op is not Op.NUMBER for part in parts) or (parts[1:] and parts[1] is ZERO):
-        return term
-    return number(parts[0].data / parts[1].data if parts[1:] else -parts[0].data)
+    if term.op is Op.NEGATE:
+        (operand,) = map(literal, term.args)
+        return number(-operand.data) if operand.op is Op.NUMBER else term
+    if term.op is Op.DIVIDE:
+        top, bottom = map(literal, term.args)
+        if top.op is Op.NUMBER and bottom.op is Op.NUMBER and bottom is not ZERO:
+            return number(top.data / bottom.data)
+    return term
 
 
 def fresh(like: Term, taken: Collection[Term]) -> Term:

@@ -20,7 +20,8 @@ from symrisk.budget import spend
 from symrisk.errors import LimitError, Undecided
 from symrisk.evaluation.evaluator import Arithmetic, Evaluator, NotExplicit, NotInvertible
 from symrisk.kernel.isolation import rational_function
-from symrisk.language import Op, Term, build, transform, unfold
+from symrisk.language import Op, Term, transform, unfold
+from symrisk.language.auxiliary import auxiliary
 from symrisk.linear_algebra.exact_values import Evaluation
 from symrisk.linear_algebra.field import Field
 from symrisk.linear_algebra.quantities import Quantity
@@ -250,7 +251,7 @@ def _words(term: Term, variable: Term) -> list[Word]:
     def as_letter(part: Term) -> Term:
         if part.op is not Op.MATRIX or any(cell.op is not Op.NUMBER for cell in part.args):
             return part
-        letter = build.symbol(f"#{len(quantities)}", *part.shape)
+        letter = auxiliary(str(len(quantities)), part.shape)
         rows, columns = (int(size.data) for size in part.shape)
         quantities[letter] = Quantity("a matrix", (rows, columns), [cell.data for cell in part.args])
         return letter

@@ -30,9 +30,11 @@ def factors(term: Term) -> list[Term]:
 
 def skipped_index(total: Term, following: Term) -> Term | None:
     """i, if a sum over all j is followed by minus its term at j = i, and that term keeps i in range."""
-    if total.op is not Op.SUM or following.op is not Op.NEGATE or total.args[2] is not ONE:
+    if total.op is not Op.SUM or following.op is not Op.NEGATE:
         return None
-    index, body, _, last = total.args
+    index, body, first, last = total.args
+    if first is not ONE:
+        return None
     if not any((index, last) in picks(part) for part in subterms(body)):
         return None
     others = sorted((v for v in following.free if v.op is Op.SYMBOL and v.domain is Domain.INTEGER), key=repr)

@@ -12,7 +12,7 @@ from symrisk.kernel.normal_form.inverses import inverse
 from symrisk.kernel.normal_form.poly import Atom, Poly, constant, identity, of, of_size
 from symrisk.kernel.normal_form.rational_functions import is_zero
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
-from symrisk.kernel.normal_form.sums import index
+from symrisk.kernel.normal_form.sums import IndexRole, index
 from symrisk.language import Op
 from symrisk.prover import determinants, function_facts
 from symrisk.prover.completion import FAILURES, UNIT
@@ -92,7 +92,10 @@ def _absolute(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:
     for inside in known.subexpressions(Op.NORM) if known.is_new("norms", None) else ():
         square = known.infer("congruence", [known.infer("unit_matrix", (), inside.shape.rows)], inside)
         known.learn(known.infer("trace", [square]))
-    inner = substitute(atom.args[0], {i: of(index(f"@{at}", i.args[0])) for at, i in enumerate(atom.indices)})
+    inner = substitute(
+        atom.args[0],
+        {i: of(index(str(at), i.args[0], IndexRole.STANDARD)) for at, i in enumerate(atom.indices)},
+    )
     for value in (inner, -inner) if inner.number is None else ():
         if step := scalar_sign(known, Is.NONNEGATIVE, value):
             yield known.infer("absolute", [step])

@@ -12,7 +12,7 @@ from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Atom, Poly, constant, of, total
 from symrisk.kernel.normal_form.scalar_functions import PI
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
-from symrisk.kernel.normal_form.sums import index
+from symrisk.kernel.normal_form.sums import IndexRole, index
 from symrisk.language.conditions import conditions
 from symrisk.language.functions import FUNCTIONS
 from symrisk.prover.knowledge import Knowledge
@@ -24,7 +24,7 @@ _SIGNS = {">": Is.POSITIVE, ">=": Is.NONNEGATIVE, "!=": Is.NONZERO}
 
 def laws(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Iterator[Step]:
     """The facts of a call, and then of the calls that those bring in."""
-    names = {old: of(index(f"@{at}", old.args[0])) for at, old in enumerate(atom.indices)}
+    names = {old: of(index(str(at), old.args[0], IndexRole.STANDARD)) for at, old in enumerate(atom.indices)}
     arguments = [other.args[0] for other in atoms if other.kind is Kind.CALL]
     pending = [call for call in substitute(of(atom), names).atoms() if call.kind is Kind.CALL]
     for call in pending:

@@ -12,7 +12,7 @@ from symrisk.kernel.normal_form.poly import Atom, Poly, of_size, unit
 from symrisk.kernel.normal_form.poly import of as poly_of
 from symrisk.kernel.normal_form.rational_functions import is_evidently_nonzero, reciprocal
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
-from symrisk.kernel.normal_form.sums import index
+from symrisk.kernel.normal_form.sums import IndexRole, index
 from symrisk.kernel.real_arithmetic import follows, is_evident
 from symrisk.kernel.sequent import moment_equations
 from symrisk.language import Op, Term, law_statements, subterms
@@ -48,7 +48,7 @@ class Knowledge(Completion):
     @staticmethod
     def opened(atom: Atom) -> tuple[Poly, list[Atom]]:
         """The body of a SUM atom, over indices that are named the same in every run."""
-        renamed = {bound: index(bound.data.replace("#", "@"), bound.args[0]) for bound in atom.data}
+        renamed = {bound: index(bound.data.name, bound.args[0], IndexRole.STANDARD) for bound in atom.data}
         return substitute(atom.args[0], {old: poly_of(new) for old, new in renamed.items()}), list(
             renamed.values()
         )

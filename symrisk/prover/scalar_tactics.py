@@ -10,12 +10,12 @@ from symrisk.express import express
 from symrisk.kernel import FALSE, Goal, Proof, Split, negation, subgoals
 from symrisk.kernel.normal_form.assumptions import is_random, upward
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, substitute, subterms
+from symrisk.language.auxiliary import auxiliary, auxiliary_depth
 from symrisk.language.functions import FUNCTIONS
 from symrisk.language.traverse import fresh
 from symrisk.prover.goal_search import Prover
 
 _MOST_SPLITS = 4
-_MOVING = "~"
 
 
 def _kinks(term: Term) -> list[Term]:
@@ -64,11 +64,11 @@ def by_growth(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
         return
     if not all(part.is_scalar and part.op is not Op.SUM for part in subterms(claim)):
         return
-    if sum(_MOVING in symbol.name for symbol in goal.free) >= _MOST_SPLITS - 1:
+    if sum(auxiliary_depth(symbol) > 0 for symbol in goal.free) >= _MOST_SPLITS - 1:
         return
     left, sign, right = upward(claim)
     reals = sorted(
-        (s for s in claim.free if s.domain is Domain.REAL), key=lambda s: (-s.name.count(_MOVING), s.name)
+        (s for s in claim.free if s.domain is Domain.REAL), key=lambda s: (-auxiliary_depth(s), s.name)
     )
     curved = [t for t in subterms(claim) if t.op is Op.FUNCTION or (t.op is Op.POWER and t.args[1].free)]
     for symbol in (symbol for symbol in reals[:2] if any(symbol in term.free for term in curved)):
@@ -92,7 +92,7 @@ def _from_anchor(
 ) -> Proof | None:
     statement = build.relation(gap, sign, ZERO)
     *needed, lemma, final = subgoals(goal, "lemma", statement)
-    moving = fresh(build.symbol(symbol.name + _MOVING), lemma.free)
+    moving = fresh(auxiliary(symbol.name), lemma.free)
     body = substitute(gap, {symbol: moving})
     *_, right, left = subgoals(lemma, "cases", build.relation(symbol, ">=", anchor))
     sides = []

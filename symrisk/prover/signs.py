@@ -25,6 +25,7 @@ from symrisk.kernel.normal_form.rational_functions import factorise, power_of_fa
 from symrisk.kernel.normal_form.rewrite import readings
 from symrisk.kernel.normal_form.scalar_functions import log_abs
 from symrisk.kernel.normal_form.substitution import nested_atoms
+from symrisk.kernel.normal_form.sums import IndexRole
 from symrisk.language import ONE, Op
 from symrisk.prover.completion import FAILURES, first_of
 from symrisk.prover.definite import learn_definite_letters, matrix_sign
@@ -113,18 +114,13 @@ def _squares_among(known: Knowledge, goal: Poly, facts: list[Step]) -> list[Step
     return []
 
 
-def _is_bound(index: Atom) -> bool:
-    """The normal form names the indices that a sum binds #0, #1, and so on."""
-    return index.data.startswith("#")
-
-
 def atom_facts(known: Knowledge, *polys: Poly) -> list[Step]:
     found: list[Step] = []
     for atom in nested_atoms(*polys):
         if (
             atom.kind in _SIGNS
             and of(atom).is_scalar
-            and not any(map(_is_bound, atom.indices))
+            and not any(index.data.role is IndexRole.BOUND for index in atom.indices)
             and atom not in known.in_question
         ):
             known.in_question.add(atom)

@@ -16,12 +16,13 @@ from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, to
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import sum_over
-from symrisk.language import SCALAR, build
+from symrisk.language import SCALAR
+from symrisk.language.auxiliary import auxiliary
 from symrisk.prover.completion import FAILURES, UNIT
 from symrisk.prover.knowledge import Knowledge
 from symrisk.prover.nested_atoms import with_atom
 
-_POINT = variable(build.symbol("point~"), SCALAR)
+_POINT = variable(auxiliary("point"), SCALAR)
 
 
 def weighted_logs(poly: Poly) -> dict[Poly, Poly]:

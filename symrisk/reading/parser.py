@@ -125,9 +125,9 @@ class Parser(FormulaParser):
             self.advance()
             return [spanning(Tag.PROPERTY, subjects, self.expression(), text="subset")]
         given = [self.conditions_of_law()] if self.at_conditions_of_law() else []
-        sign = self.relation_sign()
-        if sign.startswith("~"):
-            return [self.law(subjects, sign[1:], *given), *self.properties(subjects)]
+        sign, manner = self.relation_sign()
+        if sign == r"\sim":
+            return [self.law(subjects, manner, *given), *self.properties(subjects)]
         if given:
             raise self.unexpected(r"\sim and a law")
         return self.chains(subjects, sign) if sign else []
@@ -149,10 +149,10 @@ class Parser(FormulaParser):
         manner = "iid" if self.take("iid", kind="prose") else manner
         return spanning(Tag.LAW, subjects, law, *given, text=manner)
 
-    def relation_sign(self) -> str:
-        """The sign that comes next, or nothing. A law's sign is "~" and its manner."""
+    def relation_sign(self) -> tuple[str, str]:
+        """The sign that comes next, or nothing; and for the sign of a law, its manner, such as "iid"."""
         if self.at(*RELATIONS):
-            return self.advance().text
+            return self.advance().text, ""
         remark = ""
         if self.take(r"\sim"):
             sign, remark = r"\sim", self.skip_argument() if self.take("_", "^") else ""
@@ -162,19 +162,19 @@ class Parser(FormulaParser):
             if braced:
                 self.expect("}")
         else:
-            return ""
+            return "", ""
         if remark and (remark not in _LAW_REMARKS if sign == r"\sim" else remark in _OTHER_EQUALITIES):
             raise self.refused(f"a relation marked “{remark}” is outside the language")
         if sign == r"\sim":
-            return "~" + _LAW_REMARKS.get(remark, "")
-        return ":=" if sign == "=" and remark in _DEFINING_REMARKS else sign
+            return sign, _LAW_REMARKS.get(remark, "")
+        return (":=" if sign == "=" and remark in _DEFINING_REMARKS else sign), ""
 
     def chains(self, subjects: Node, sign: str) -> list[Node]:
         signs, sides = [sign], [self.expression()]
         if sign == "=" and self.at(",") and (last := self.range_end(sides[0])):
             return [spanning(Tag.RANGE, subjects, sides[0], last)]
-        while sign := self.relation_sign():
-            if sign.startswith("~"):
+        while sign := self.relation_sign()[0]:
+            if sign == r"\sim":
                 raise self.refused("a law cannot continue a chain: state it on its own")
             signs.append(sign)
             sides.append(self.expression())

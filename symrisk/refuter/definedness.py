@@ -51,6 +51,11 @@ def _moment(scope: Valuation, term: Term) -> bool:
     return _at_samples(scope, *(arg for arg in term.args if arg.op is not Op.GROUP))
 
 
+def _entrywise(scope: Valuation, term: Term) -> bool:
+    _, _, body, _, _ = term.args
+    return all(is_defined(at, body) for at in scope.each_entry(term))
+
+
 def _optimum(scope: Valuation, term: Term) -> bool:
     variable, objective, *constraints = term.args
     try:
@@ -111,7 +116,7 @@ _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {
     Op.OPTIMUM: _optimum,
     Op.LIMIT: _limit,
     Op.DERIVATIVE: _derivative,
-    Op.ENTRYWISE: lambda scope, term: all(is_defined(at, term.args[2]) for at in scope.each_entry(term)),
+    Op.ENTRYWISE: _entrywise,
     Op.INTEGRAL: _integral,
     Op.SUM: _indexed,
     Op.PRODUCT: _indexed,

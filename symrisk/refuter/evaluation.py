@@ -70,9 +70,10 @@ def _member(scope: Valuation, term: Term) -> Array:
 
 
 def _entry(scope: Valuation, term: Term) -> Scalar:
-    value = scope(term.args[0])
+    matrix, row, column = term.args
+    value = scope(matrix)
     rows, columns = matrices.dimensions(value)
-    return matrices.entry(value, _place(scope, term.args[1], rows), _place(scope, term.args[2], columns))
+    return matrices.entry(value, _place(scope, row, rows), _place(scope, column, columns))
 
 
 def _row(scope: Valuation, value: Array, index: Term) -> Array:
@@ -174,8 +175,9 @@ def _expectation(scope: Valuation, term: Term) -> Array:
 
 def _covariance(scope: Valuation, term: Term) -> Array:
     whole, space = scope.at(None), scope.world.space
-    left, right = whole(term.args[0]), whole(term.args[1])
-    known = [value for condition in term.args[2:] for value in members(whole, condition)]
+    first, second, *conditioned_on = term.args
+    left, right = whole(first), whole(second)
+    known = [value for condition in conditioned_on for value in members(whole, condition)]
     if not known:
         return space.covariances(left, right)
     left, right = (matrices.subtract(value, space.conditional_mean(value, known)) for value in (left, right))
@@ -190,16 +192,18 @@ def _indexed(scope: Valuation, term: Term) -> list[Array]:
 
 
 def _entrywise(scope: Valuation, term: Term) -> Array:
-    cells = [inner(term.args[2]) for inner in scope.each_entry(term)]
+    _, _, body, _, _ = term.args
+    cells = [inner(body) for inner in scope.each_entry(term)]
     return matrices.make(*scope.dimensions(term), cells)
 
 
 def _sum(scope: Valuation, term: Term) -> Array:
-    if term.args[3] is INFINITY or isinstance(scope(term.args[3]), Series):
+    *_, last = term.args
+    if last is INFINITY or isinstance(scope(last), Series):
         try:
             return derivatives_and_limits.geometric_sum(scope, term)
         except Undecided:
-            if not term.is_scalar or term.args[3] is not INFINITY:
+            if not term.is_scalar or last is not INFINITY:
                 raise
         return quadrature.series(scope, term)
     parts = _indexed(scope, term)

@@ -36,7 +36,7 @@ class Assumptions:
     def __init__(self, hypotheses: Sequence[Term]) -> None:
         relations = [statement for statement in hypotheses if statement.op is Op.RELATION]
         self.signs: dict[Term, Sign] = {}
-        for left, sign, right in map(upward, relations * 2):
+        for left, sign, right in map(upward, relations * 2):  # twice, since b > a may come before a > 0
             if (
                 sign in (">", ">=")
                 and left.op is Op.SYMBOL
@@ -55,7 +55,8 @@ class Assumptions:
                 if known.data == "any" and statement.data != "any":
                     self.laws[statement.args[0]] = statement
         for statement in filter(_is_law_of_each_member, hypotheses):
-            family = statement.args[1].args[0].args[0]
+            _, law, _, _ = statement.args
+            family, _ = law.args[0].args
             if build.independent(family) in hypotheses:
                 self.laws.setdefault(family, statement)
         # A law has its own rules for powers, which count on their being left as they are.
@@ -74,7 +75,9 @@ class Assumptions:
 
     def _sign(self, term: Term) -> Sign:
         if term.op is Op.NUMBER:
-            return Sign((term.data > 0) + (term.data >= 0))
+            if term.data < 0:
+                return Sign.UNKNOWN
+            return Sign.POSITIVE if term.data > 0 else Sign.NONNEGATIVE
         return self.signs.get(term, Sign.UNKNOWN)
 
     def atom(self, term: Term) -> Atom:

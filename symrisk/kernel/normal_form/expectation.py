@@ -35,7 +35,8 @@ from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp
 from symrisk.kernel.normal_form.stated_laws import Law
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_unit, sum_over
-from symrisk.language import Term, build
+from symrisk.language import Term
+from symrisk.language.auxiliary import auxiliary
 from symrisk.language.laws import LAWS
 
 Found = tuple[Poly, Known] | None  # a mean over one variable, and the theorem that gives it
@@ -176,7 +177,7 @@ class Randomness:
         self.record.note(Known.NORMAL_CONDITIONING)
         centred = observed - self.expect(observed)
         precision = pseudoinverse(self.expect(centred * centred.T))
-        seen = make_variable(build.symbol("observed~", *observed.shape), observed.shape)
+        seen = make_variable(auxiliary("observed", observed.shape), observed.shape)
         gains = {v: self.expect(of(v) * centred.T) * precision for v in variables}
         split = substitute(poly, {v: of(v) + gain * (of(seen) - centred) for v, gain in gains.items()})
         return cancel(substitute(self.expect(split), {seen: centred}))

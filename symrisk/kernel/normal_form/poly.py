@@ -64,7 +64,7 @@ class Atom(str):
     def indices(self) -> list[Atom]:
         return sorted(symbol for symbol in self.symbols if symbol.kind is Kind.INDEX)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Atom, (str(self),), self.__dict__
 
 
@@ -116,7 +116,8 @@ def word_weight(word: Word) -> int:
 
 
 Number = int | Fraction
-Scalars = tuple[tuple[Atom, Any], ...]  # sorted atoms with their non-zero exponents
+# Sorted atoms with their non-zero exponents. Whether one is an int or a Fraction depends on the atom's kind.
+Scalars = tuple[tuple[Atom, Any], ...]
 Monomial = tuple[Scalars, Word]
 MOST_BITS = 200_000
 _UNIT = {((), ()): 1}
@@ -283,11 +284,13 @@ def of_word(word: Word, size: Term = ONE) -> Poly:
         a.shape.columns is b.shape.rows and not b.is_row and _cancel(a, b) is None for a, b in pairwise(word)
     ):
         shape = Shape(word[0].shape.rows, word[-1].shape.columns)
-        return Poly({((), word): 1}, shape) if shape != SCALAR else _form(word) if word[1:] else of(word[0])
+        if shape != SCALAR:
+            return Poly({((), word): 1}, shape)
+        return _form(word) if len(word) > 1 else of(word[0])
     return product(map(of, word))
 
 
-def of_scalars(scalars: Iterable[tuple[Atom, Any]]) -> Poly:
+def of_scalars(scalars: Iterable[tuple[Atom, Number]]) -> Poly:
     """A product of powers of distinct atoms."""
     kept, spill = _tidy(dict(scalars))
     plain = Poly({(kept, ()): 1})
@@ -325,7 +328,8 @@ def variable(
     term: Term, shape: Shape, sign: Sign = Sign.UNKNOWN, symmetric: bool = False, is_binary: bool = False
 ) -> Atom:
     sign = {Domain.SIZE: Sign.POSITIVE, Domain.NATURAL: Sign.NONNEGATIVE}.get(term.domain, sign)
-    label = f"{term.name!r}{term.args or ''}{term.domain}{int(sign)}{'s' * symmetric}{'b' * is_binary}"
+    marks = ("s" if symmetric else "") + ("b" if is_binary else "")
+    label = f"{term.name!r}{term.args or ''}{term.domain}{int(sign)}{marks}"
     atom = make_atom(Kind.VARIABLE, (), term, shape, label=label, sign=sign, symmetric=symmetric)
     atom.is_binary = is_binary
     atom.symbols = frozenset([atom])
@@ -382,7 +386,7 @@ def _merge(left: Scalars, right: Scalars) -> tuple[Scalars, Poly | None]:
     return _tidy(powers)
 
 
-def _tidy(powers: dict[Atom, Any]) -> tuple[Scalars, Poly | None]:
+def _tidy(powers: dict[Atom, Number]) -> tuple[Scalars, Poly | None]:
     """Sorted powers, and the factor that spills out of them: |f|² is f², and a sum is multiplied out."""
     spills = []
     for atom, power in powers.items():
@@ -398,7 +402,7 @@ def _tidy(powers: dict[Atom, Any]) -> tuple[Scalars, Poly | None]:
                 spills.append(_integer_power(atom.args[0], whole))
         elif atom.kind is Kind.FACTOR and power > 0:
             powers[atom] = 0
-            spills.append(atom.args[0] ** power)
+            spills.append(atom.args[0] ** int(power))
     return tuple(sorted([item for item in powers.items() if item[1]])), product(spills) if spills else None
 
 

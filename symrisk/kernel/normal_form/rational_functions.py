@@ -40,7 +40,7 @@ class DivisionByZero(Undecided):
 
 def together(poly: Poly) -> tuple[Poly, Scalars]:
     """A numerator with no negative powers, and the negative powers that it is multiplied by."""
-    lowest: dict[Atom, Any] = {}
+    lowest: dict[Atom, Number] = {}
     for scalars, _ in poly.terms:
         for atom, power in scalars:
             if power < lowest.get(atom, 0):
@@ -68,7 +68,7 @@ class _Ring:
     """Some scalar polynomials, as flint sees them. A generator may be a root of an atom."""
 
     def __init__(self, polys: Sequence[Poly]) -> None:
-        powers: dict[Atom, list[Any]] = {}
+        powers: dict[Atom, list[Number]] = {}
         for poly in polys:
             spend(20 + 10 * len(poly.terms))
             for scalars, _ in poly.terms:
@@ -77,7 +77,7 @@ class _Ring:
         self.roots = {atom: _root(atom, own) for atom, own in sorted(powers.items())}
         self.context = flint.fmpq_mpoly_ctx.get(("x", max(1, len(powers))))
 
-    def into(self, poly: Poly) -> Any:
+    def into(self, poly: Poly) -> flint.fmpq_mpoly:
         terms = {}
         for (scalars, _), number in poly.terms.items():
             powers = dict(scalars)
@@ -87,7 +87,7 @@ class _Ring:
             terms[exponents or (0,)] = flint.fmpq(number.numerator, number.denominator)
         return self.context.from_dict(terms)
 
-    def out(self, element: Any) -> Poly:
+    def out(self, element: flint.fmpq_mpoly) -> Poly:
         return total(
             of_scalars(
                 (atom, int(power) / root)
@@ -98,13 +98,13 @@ class _Ring:
         )
 
 
-def _root(atom: Atom, powers: list[Any]) -> Fraction:
+def _root(atom: Atom, powers: list[Number]) -> Fraction:
     """Which root of an atom is the generator. 1 + exp(100x) is better left whole than split as 1 + y¹⁰⁰."""
     common = gcd(*(power.numerator for power in powers)) if atom.kind is Kind.EXP else 1
     return Fraction(lcm(*(power.denominator for power in powers)), common if common > _MOST_SPLIT else 1)
 
 
-def _number(value: Any) -> Number:
+def _number(value: flint.fmpq) -> Number:
     return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
@@ -156,7 +156,7 @@ def factorise(scalar: Poly) -> tuple[Number, Factors]:
     return number, [(base, power) for base, power in powers.items() if power]
 
 
-def power_of_factor(base: Poly, power: Any) -> Poly:
+def power_of_factor(base: Poly, power: Number) -> Poly:
     """One pair of `factorise`, multiplied out."""
     return of_scalars([(factor_atom(base), power)])
 
@@ -209,7 +209,7 @@ def proper_fractions(poly: Poly, matters: Callable[[Atom], bool]) -> Poly:
 
 
 def _divide_once(term: Poly, matters: Callable[[Atom], bool]) -> Poly | None:
-    def order(monomial: Monomial) -> tuple[Any, ...]:
+    def order(monomial: Monomial) -> tuple[Number, list[tuple[Atom, Number]]]:
         powers = [(atom, power) for atom, power in monomial[0] if matters(atom)]
         return sum(power for _, power in powers), powers[::-1]
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import product as choices
-from typing import Any
 
 from symrisk.budget import spend
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import (
     Atom,
     Monomial,
+    Number,
     Poly,
     Scalars,
     Word,
@@ -34,7 +34,7 @@ from symrisk.kernel.normal_form.translate import Translator
 MOST_PASSES = 60
 
 
-def order(monomial: Monomial) -> tuple[Any, ...]:
+def order(monomial: Monomial) -> tuple[int, Word, list[tuple[int, Atom, Number]], Scalars]:
     scalars, word = monomial
     ranked = sorted([(atom.weight, atom, power) for atom, power in scalars if power > 0], reverse=True)
     return word_weight(word), word, ranked, scalars

@@ -6,9 +6,11 @@ An index that is left, because it occurs three times or inside a function, is bo
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
 from fractions import Fraction
 from itertools import chain, count, groupby, permutations
 from itertools import product as choices
+from typing import NamedTuple
 
 from symrisk.budget import spend
 from symrisk.kernel.normal_form.atoms import Kind, Sign
@@ -37,14 +39,29 @@ from symrisk.language import Shape, Term
 _serial = count()
 
 
-def index(name: str, size: Poly) -> Atom:
-    atom = make_atom(Kind.INDEX, (size,), name, label=f"{name!r}:", sign=Sign.POSITIVE)
+class IndexRole(StrEnum):
+    """Indices of two roles differ even if their names agree. The values only fix the order of atoms."""
+
+    BOUND = "#"  # by a SUM atom
+    NAMED = ""  # after the variable of a "for all"
+    STANDARD = "@"  # free, and the same in every run, so that a certificate can cite it
+    FRESH = "~"
+
+
+class IndexName(NamedTuple):
+    role: IndexRole
+    name: str
+
+
+def index(name: str, size: Poly, role: IndexRole = IndexRole.NAMED) -> Atom:
+    label = f"{role + name!r}:"
+    atom = make_atom(Kind.INDEX, (size,), IndexName(role, name), label=label, sign=Sign.POSITIVE)
     atom.symbols, atom.weight = atom.symbols | {atom}, 0
     return atom
 
 
 def fresh_index(size: Poly) -> Atom:
-    return index(f"~{next(_serial):012}", size)
+    return index(f"{next(_serial):012}", size, IndexRole.FRESH)
 
 
 def fresh_unit(size: Term) -> tuple[Poly, list[Atom]]:
@@ -208,7 +225,7 @@ def _sum_atom(body: Poly, indices: list[Atom]) -> Poly:
     height = 1 + max(atom.height for atom in body.atoms())
     candidates = []
     for order in _namings(body, indices):
-        names = tuple(index(f"#{height}.{at}", old.args[0]) for at, old in enumerate(order))
+        names = tuple(index(f"{height}.{at}", old.args[0], IndexRole.BOUND) for at, old in enumerate(order))
         renamed = substitute(body, {old: of(new) for old, new in zip(order, names, strict=True)})
         # Renaming can turn a factor round and so change the sign, which stays outside the atom.
         scale = renamed.terms[max(renamed.terms)] if len(renamed.terms) == 1 else 1

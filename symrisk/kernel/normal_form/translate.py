@@ -39,6 +39,7 @@ from symrisk.kernel.normal_form.record import Record
 from symrisk.kernel.normal_form.stated_laws import Law, read_law
 from symrisk.kernel.normal_form.substitution import applied, nested_atoms, substitute
 from symrisk.language import ONE, ZERO, Op, Term, build, law_statements, rebuild, subterms, unfold
+from symrisk.language.auxiliary import auxiliary
 from symrisk.language.conditions import convergence, with_standard_variable
 from symrisk.language.term import VARIABLES
 
@@ -293,7 +294,7 @@ def _function(read: Translator, term: Term) -> Poly:
 
 
 def _entrywise(read: Translator, term: Term) -> Poly:
-    i, j, body = term.args[:3]
+    i, j, body, _, _ = term.args
 
     def positions(size: Term) -> list[tuple[Poly, list[Atom]]]:
         """Each position by its number, or one index for all of them."""
@@ -316,9 +317,10 @@ def _expectation(read: Translator, term: Term) -> Poly:
 
 
 def _covariance(read: Translator, term: Term) -> Poly:
-    mean = read.mean_given(term.args[2:])
-    given = frozenset(read.setting.atom(part) for part in term.args[2:] if part.op in VARIABLES)
-    left, right = (_random_part(read(side), given) for side in term.args[:2])
+    first, second, *conditioned_on = term.args
+    mean = read.mean_given(tuple(conditioned_on))
+    given = frozenset(read.setting.atom(part) for part in conditioned_on if part.op in VARIABLES)
+    left, right = (_random_part(read(side), given) for side in (first, second))
     return read.written_out(mean(left * right.T) - mean(left) * mean(right).T)
 
 
@@ -329,7 +331,7 @@ def _random_part(poly: Poly, given: Variables) -> Poly:
 def _derivative(read: Translator, term: Term) -> Poly:
     """Differentiate by a new letter, so that what is assumed of the point does not constrain the variable."""
     symbol, body, point = term.args
-    moving = variable(build.symbol(f"{symbol.name}~{len(read.bound)}", *symbol.shape), symbol.shape)
+    moving = variable(auxiliary(f"{symbol.name} {len(read.bound)}", symbol.shape), symbol.shape)
     if is_random(symbol) and any(inner.op in (Op.EXPECTATION, Op.COVARIANCE) for inner in subterms(body)):
         raise Undecided("a derivative by a random variable stands outside an expectation")
     result = read.binding(symbol, of(moving), moves_laws=True)(body)
@@ -357,7 +359,11 @@ def _iterate(read: Translator, term: Term) -> Poly:
     offsets = (offset, read(wanted).terms.get(((), ()), 0))
     offset = max((int(k) for k in offsets if 0 < k <= _MOST_UNROLLED and read.entails(steps - k)), default=0)
     origin = read(wanted) - offset
-    value = read.opaque(rebuild(term, (*term.args[:5], ZERO)), origin) if steps - offset else read(start)
+    value = (
+        read.opaque(rebuild(term, (state, counter, step, start, first, ZERO)), origin)
+        if steps - offset
+        else read(start)
+    )
     for done in range(offset):
         value = read.binding(counter, origin + done).binding(state, value)(step)
     return read.written_out(value)
