@@ -7,9 +7,8 @@ from symrisk.kernel.integrals import Range, is_explicit, stated, valued, without
 from symrisk.kernel.limits import MEANS, is_fixed, sides, unused
 from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.sequent import Goal
-from symrisk.language import ZERO, Domain, Op, Term, build, rebuild, unfold
+from symrisk.language import ZERO, Domain, Op, Term, build, law_statements, rebuild, unfold
 from symrisk.language.laws import LAWS
-from symrisk.language.table_formulas import Expr
 from symrisk.language.term import BINDERS
 
 
@@ -33,11 +32,10 @@ def under_density(goal: Goal, body: Term, law: Term) -> tuple[Range, Term]:
     """The mean of the body as an integral or a sum over one variable; and the body at a value of that."""
     subject, *parameters = law.args
     is_plain = law.op is Op.LAW and subject.op is Op.SYMBOL and subject.is_scalar and body.is_scalar
-    require(
-        is_plain and law.data == "normal" and law in goal.hypotheses, "this is not the given law of a scalar"
-    )
+    require(is_plain and law in goal.hypotheses, "this is not the given law of a scalar")
     require(not any(map(is_random, parameters)), "a parameter of the law is random")
-    like = build.symbol("x")
+    is_discrete = LAWS[law.data].is_discrete
+    like = build.symbol("k", domain=Domain.INTEGER) if is_discrete else build.symbol("x")
     point = unused(like, goal, body)
     inside = _with_value(body, subject, point)
     if not is_fixed(inside):
@@ -45,12 +43,13 @@ def under_density(goal: Goal, body: Term, law: Term) -> tuple[Range, Term]:
         own, others = read.setting.atom(subject), (s for s in inside.free if s.domain is Domain.RANDOM)
         blocks = read.randomness.blocks(frozenset({own, *map(read.setting.atom, others)}))
         require(frozenset([own]) in blocks, "the other variables are not known to be independent of it")
-    density = LAWS[law.data].density or (lambda x, *_: x)
     weighted = build.multiply(
         inside if is_fixed(inside) else build.expectation(inside),
-        density(Expr(point), *map(Expr, parameters)).term,
+        law_statements.density(rebuild(law, (point, *parameters))),
     )
-    return Range(Op.INTEGRAL, point, weighted, build.MINUS_INFINITY, build.INFINITY), inside
+    low, high = law_statements.ends(law)
+    op = Op.SUM if is_discrete else Op.INTEGRAL
+    return Range(op, point, weighted, low or build.MINUS_INFINITY, high or build.INFINITY), inside
 
 
 def by_density(goal: Goal, law: Term) -> list[Goal]:

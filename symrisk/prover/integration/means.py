@@ -11,6 +11,7 @@ from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ZERO, Op, Term, subterms, unfold
+from symrisk.language.laws import LAWS
 from symrisk.prover.closed_forms.replacement import closed_form
 from symrisk.prover.closed_forms.support import context_for, defined
 from symrisk.prover.goal_search import Prover
@@ -20,7 +21,7 @@ def laws_with_density(goal: Goal, term: Term) -> list[Term]:
     """The given laws of the scalar variables in a term."""
     laws = (statement for statement in goal.hypotheses if statement.op is Op.LAW)
     return [
-        law for law in laws if law.args[0] in term.free and law.args[0].is_scalar and law.data == "normal"
+        law for law in laws if law.args[0] in term.free and law.args[0].is_scalar and LAWS[law.data].density
     ]
 
 
