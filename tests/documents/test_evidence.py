@@ -146,3 +146,15 @@ def test_a_document_has_one_reading_of_a_squared_mean(checked):
 )
 def test_names_declared_in_comments_are_read_as_prove_reads_them(statuses, comments, claim, status):
     assert statuses("".join(f"% symrisk: {given}\n" for given in comments) + f"${claim}$", "a.tex") == status
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So the origin is stationary, that is, $\nabla h(0) = 0$.",
+        r"Then we have $h(u) = h(-u)$.",
+        r"Hence $$2c = \min_t (\frac{1}{2} t^2 |c|^2 + \frac{1}{2} t^{-2} k) = |c| \sqrt{k}.$$",
+    ],
+)
+def test_a_property_of_a_function_is_no_slip(checked, text):
+    assert not alarms(checked(text))

@@ -14,7 +14,17 @@ from symrisk.documents.judging.edits import Edit, Kind, Weight, edits
 from symrisk.documents.judging.evidence import Evidence
 from symrisk.documents.judging.trials import Trial
 from symrisk.documents.reasons import Code
-from symrisk.reading.resolver.tree import Add, Derivative, Expr, Integral, Operation, Power, walk
+from symrisk.reading.resolver.tree import (
+    Add,
+    Derivative,
+    Expr,
+    Integral,
+    Limit,
+    Operation,
+    Optimum,
+    Power,
+    walk,
+)
 
 _LARGE = 5  # nodes
 _MOST_EDITS = 300
@@ -30,6 +40,8 @@ def carried_over(trial: Trial) -> Iterator[Evidence]:
         for part in left - right
         if isinstance(part, Add | Power | Operation) and trees.size(part) >= _LARGE
     }
+    if any(isinstance(part, Optimum | Limit) for part in left - right):
+        return  # working these out may change anything inside them
     # Calculus, logarithms and roots change powers and numbers in the ordinary course of a step.
     keeps_powers = not any(isinstance(part, Derivative | Integral | Operation) for part in left ^ right)
     kinds = (Kind.SIGN, Kind.POWER, Kind.INVERSE, Kind.NUMBER) if keeps_powers else (Kind.SIGN,)

@@ -83,6 +83,10 @@ def counts(evidence: Evidence, link: Link, context: Context) -> bool:
         return False
     if edit is None:
         return True
+    if not edit.change.old.at.written:  # the resolver supplied this part, so the author cannot mend it
+        return False
+    if edit.change.kind is Kind.MISSING_TERM and not all(fact.is_in_force for fact in trial.used):
+        return False
     if edit.change.kind is Kind.FACTOR and edit.weight is Weight.TELLING and trial.conditions:
         return False
     if Topic.INEXACT in link.topics and edit.change.kind not in (Kind.SIGN, Kind.POWER, Kind.INVERSE):
@@ -98,6 +102,8 @@ def is_a_property(evidence: Evidence, link: Link, earlier: Sequence[Expr], conte
     edit, trial = evidence.edit, evidence.trial
     if edit is None or not (is_tautology(edit.goal) or edit.side and edit.goal.args[-1] in earlier):
         return False
+    if link.is_first and any(isinstance(part, Call) for part in walk(trial.goal)):
+        return True  # f(x) = f(-x)
     is_all_said = all(map(context.is_fresh, trees.names(trial.goal))) and not has_unread_grounds(
         link, trial, context
     )

@@ -17,7 +17,18 @@ from symrisk.language import Problem
 from symrisk.printing import prose
 from symrisk.prover.theorems import theorem
 from symrisk.reading.resolver import Shapes, Symbol, pose
-from symrisk.reading.resolver.tree import ZERO, Binder, Call, Derivative, Expr, Moment, Variable, rewritten
+from symrisk.reading.resolver.tree import (
+    ZERO,
+    Binder,
+    Call,
+    Derivative,
+    Expr,
+    Moment,
+    Optimum,
+    Variable,
+    rewritten,
+    walk,
+)
 from symrisk.refuter import QUICK, examine
 from symrisk.verdicts import Verdict, decide
 from symrisk.verdicts.report import counterexample_lines
@@ -110,11 +121,22 @@ def counterexample(trial: Trial) -> tuple[str, ...] | None:
                 return None
             with budget(_WORK_PER_REFUTATION):
                 findings = examine(posed.problem, QUICK)
-            return (
-                lines_of(Verdict("refuted", posed.problem, findings=findings)) if findings.refuted else None
-            )
+            verdict = Verdict("refuted", posed.problem, findings=findings)
+            return lines_of(verdict) if findings.refuted and not _lacks_an_optimum(trial, verdict) else None
     except SymriskError:
         return None
+
+
+def _lacks_an_optimum(trial: Trial, verdict: Verdict) -> bool:
+    """Authors write min for inf, and pass over the degenerate cases in which none is attained."""
+    example = verdict.counterexample
+    has_optimum = any(isinstance(part, Optimum) for part in walk(trial.goal))
+    return (
+        has_optimum
+        and example is not None
+        and not example.at
+        and (example.left is None or example.right is None)
+    )
 
 
 def lines_of(verdict: Verdict) -> tuple[str, ...]:
