@@ -28,7 +28,19 @@ from symrisk.kernel.normal_form.poly import (
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.kernel.normal_form.sums import fresh_index, opened
 from symrisk.kernel.normal_form.translate import UNEXPANDED_POWER, UNEXPANDED_PRODUCT, Translator
-from symrisk.language import ONE, Domain, Op, Shape, Term, build, derived, rebuild, substitute, subterms
+from symrisk.language import (
+    ONE,
+    Domain,
+    Op,
+    Shape,
+    Term,
+    build,
+    derived,
+    events,
+    rebuild,
+    substitute,
+    subterms,
+)
 from symrisk.language.functions import called
 
 _INDEX_NAMES = "ijklrsuvabc"
@@ -200,7 +212,7 @@ class Expresser:
         return build.transpose(member) if letter.flipped and not family.is_scalar else member
 
     def moment(self, atom: Atom, body: Poly) -> Term:
-        return build.expectation(self.inner(body), [variable.data for variable in atom.data])
+        return events.folded(build.expectation(self.inner(body), [variable.data for variable in atom.data]))
 
 
 def is_family(letter: Atom) -> bool:

@@ -27,6 +27,7 @@ _RULES = {
 }
 # How each theorem is cited, and whether the variable follows. For one variable only the first is cited.
 _THEOREMS = {
+    Known.NORMAL_TAILS: ("the normal distribution function", False),
     Known.INVERSE_WISHART: ("inverse-Wishart mean", False),
     Known.ROTATION: ("rotation invariance of ", True),
     Known.CHI_SQUARED: ("the chi-squared law of the squared length of ", True),

@@ -18,7 +18,7 @@ from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Poly, constant, of, unit
 from symrisk.kernel.normal_form.substitution import nested_atoms
-from symrisk.language import ONE, Domain, Op, Term, build, rebuild, subterms
+from symrisk.language import ONE, Domain, Op, Term, build, events, rebuild, subterms
 from symrisk.language.term import BINDERS, STATEMENTS, VARIABLES
 from symrisk.prover.identities import prepare
 from symrisk.prover.knowledge import Knowledge
@@ -172,7 +172,7 @@ class Shortener:
         parts = [t for t in subterms(*sources) if t.args and t.op not in (*STATEMENTS, Op.GROUP, Op.FAMILY)]
         for term in parts:
             is_unsolved = needs_working_out(term) or not asked.isdisjoint(subterms(term))
-            if not is_unsolved and (term.free <= free or term.op is not Op.SUM):
+            if not is_unsolved and not events.is_event(term) and (term.free <= free or term.op is not Op.SUM):
                 yield term
         variables = sorted(free, key=repr)
         yield from _covariances(variables)
@@ -234,7 +234,9 @@ def _index(variables: Sequence[Term]) -> Term:
 
 
 def _covariances(variables: Sequence[Term]) -> Iterator[Term]:
-    random = [v for v in variables if v.domain is Domain.RANDOM and v.is_column]
+    random = [
+        v for v in variables if v.domain is Domain.RANDOM and v.is_column and not events.of_indicator(v)
+    ]
     for one, other in combinations_with_replacement([v for v in random if v.op is Op.SYMBOL], 2):
         yield build.variance(one) if one is other else build.covariance(one, other)
     for family in (v for v in random if v.op is Op.FAMILY and v.is_scalar):

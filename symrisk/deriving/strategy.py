@@ -14,12 +14,14 @@ from symrisk.deriving import (
     law_steps,
     moment_steps,
     noise_sources,
+    probability_steps,
     reasons,
 )
 from symrisk.deriving.chain import SIMPLIFY, Chain, has_explicit_matrix, operators
 from symrisk.deriving.length import length
 from symrisk.deriving.line_proofs import certify
 from symrisk.deriving.shortest_form import (
+    CALCULUS,
     FAILURES,
     MOMENTS,
     OPERATORS,
@@ -48,6 +50,12 @@ _UNTIL_MOMENTS_ARE_BASIC = (
 
 def work_out(chain: Chain) -> None:
     has_operators = contains(chain.current, *OPERATORS)
+    if probability_steps.is_about_probabilities(chain.current) and not contains(chain.current, *CALCULUS):
+        chain.apply(probability_steps.open_conditions)
+        chain.apply(probability_steps.by_indicators)
+        chain.apply(probability_steps.evaluate, may_assume=True)
+        _finish(chain)
+        return
     chain.apply(algebra_steps.open_operators)
     chain.apply(algebra_steps.open_dependent_names)
     if chain.current.op in (Op.OPTIMUM, Op.LIMIT):

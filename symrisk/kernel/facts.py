@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from symrisk.kernel import equations, function_facts, order, real_arithmetic, spectra
+from symrisk.kernel import equations, events, function_facts, order, real_arithmetic, spectra
 from symrisk.kernel.context import Context, Fact, Facts, Is, require
 from symrisk.kernel.normal_form.poly import Poly
 from symrisk.kernel.normal_form.sums import settle
@@ -71,6 +71,7 @@ _THEOREMS: dict[Callable[..., Fact], str | None] = {
     order.log_determinant_tangent: "log det is concave",
     order.by_squares: None,
     function_facts.function_fact: "the identities and bounds in the table of functions",
+    events.hoeffding: "Hoeffding's lemma",
     real_arithmetic.arithmetic: None,
     spectra.by_eigenvalues: "the spectral theorem",
 }

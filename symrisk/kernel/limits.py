@@ -43,6 +43,8 @@ def is_fixed(term: Term) -> bool:
         return True
     if term.op is Op.NAMED:  # P(X > t) holds its event too, for printing
         return is_fixed(term.args[0])
+    if term.op is Op.NAMED:
+        return is_fixed(term.args[0])
     if term.op is Op.EXPECTATION and len(term.args) == 1:  # it is conditioned on nothing
         return True
     if term.op is Op.COVARIANCE and len(term.args) == 2:

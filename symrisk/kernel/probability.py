@@ -22,7 +22,7 @@ from symrisk.language import (
     substitute,
     unfold,
 )
-from symrisk.language.law_statements import characterisation
+from symrisk.language.law_statements import characterisation, is_function_of
 
 
 def _require_jointly_normal(goal: Goal, terms: Iterable[Term]) -> None:
@@ -48,7 +48,7 @@ def finite_law(goal: Goal) -> list[Goal]:
     if statements is None:
         raise Rejected("the claim is not a law on finitely many values")
     _, *parameters = claim.args
-    require(not any(map(is_random, parameters)), "a parameter of the law is random")
+    require(all(is_function_of(part, ()) for part in parameters), "a parameter of the law is random")
     return goal.showing(*statements)
 
 

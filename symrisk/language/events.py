@@ -12,8 +12,10 @@ from itertools import combinations
 
 from symrisk.errors import ShapeError
 from symrisk.language import build
+from symrisk.language.functions import FUNCTIONS
 from symrisk.language.shapes import describe
-from symrisk.language.term import ONE, ZERO, Op, Term
+from symrisk.language.term import ONE, VARIABLES, ZERO, Domain, Op, Term
+from symrisk.language.traverse import subterms
 
 
 class Form(StrEnum):
@@ -35,6 +37,8 @@ class Form(StrEnum):
 
 
 _EVENTS = (Form.COMPARISON, Form.COMPLEMENT, Form.INTERSECTION, Form.UNION, Form.EVERY, Form.SOME)
+_INDICATOR_OF = r"\mathbf{1}_{"
+_MOST_KINKS = 3  # each doubles the number of indicators
 
 
 def written(form: Form, value: Term, *parts: Term) -> Term:
@@ -68,9 +72,36 @@ def truth_value(left: Term, sign: str, right: Term) -> Term:
     """1 where the relation between two scalars holds, and else 0."""
     if sign in ("<", ">="):
         left, right = right, left
-    gap = left if right is ZERO else build.subtract(left, right)
-    value = build.function("iszero" if sign in ("=", "!=") else "step", gap)
+    value = build.function("iszero", _gap(left, right)) if sign in ("=", "!=") else _exceeds(left, right)
     return value if sign in ("=", "<", ">") else build.subtract(ONE, value)
+
+
+def _gap(left: Term, right: Term) -> Term:
+    return left if right is ZERO else build.subtract(left, right)
+
+
+def _exceeds(left: Term, right: Term) -> Term:
+    """A maximum exceeds t if either part does, and a minimum if both do. |u| is the maximum of u and -u."""
+    for side, is_left in ((left, True), (right, False)):
+        while side.op is Op.NAMED:
+            side = side.args[0]
+        if (
+            side.op is Op.FUNCTION
+            and side.data in ("max", "min", "abs")
+            and _count_of_kinks(left, right) <= _MOST_KINKS
+        ):
+            parts = (*side.args, build.negate(*side.args)) if side.data == "abs" else side.args
+            one, other = (_exceeds(part, right) if is_left else _exceeds(left, part) for part in parts)
+            return _either(one, other) if is_left != (side.data == "min") else build.multiply(one, other)
+    return build.function("step", _gap(left, right))
+
+
+def _count_of_kinks(*terms: Term) -> int:
+    return sum(part.op is Op.FUNCTION and part.data in ("max", "min", "abs") for part in subterms(*terms))
+
+
+def _either(one: Term, other: Term) -> Term:
+    return build.add(one, other, build.negate(build.multiply(one, other)))
 
 
 def holds(relation: Term) -> Term:
@@ -101,12 +132,9 @@ def intersection(*events: Term) -> Term:
 
 
 def union(*events: Term) -> Term:
-    def either(one: Term, other: Term) -> Term:
-        return build.add(one, other, build.negate(build.multiply(one, other)))
-
     if len(events) == 1:
         return events[0]
-    return written(Form.UNION, reduce(either, map(indicator, events)), *events)
+    return written(Form.UNION, reduce(_either, map(indicator, events)), *events)
 
 
 def some(index: Term, event: Term, first: Term, last: Term) -> Term:
@@ -181,3 +209,43 @@ def by_cases(cases: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
         parts += [] if value is ZERO else [build.multiply(*factors)]
         earlier += [event] if event else []
     return build.add(*parts) if parts else ZERO
+
+
+def indicator_name(event: str) -> str:
+    """The name of the variable that indicates a declared event."""
+    return f"{_INDICATOR_OF}{event}}}"
+
+
+def of_indicator(term: Term) -> Term | None:
+    """The event, if the term is its indicator as the normal form writes it."""
+    variable = term.args[0] if term.op is Op.MEMBER else term
+    if variable.op in VARIABLES and variable.name.startswith(_INDICATOR_OF) and term.op is not Op.FAMILY:
+        return declared(variable.name.removeprefix(_INDICATOR_OF).removesuffix("}"), term)
+    if term.op is Op.FUNCTION and (sign := FUNCTIONS[term.data].indicates):
+        return holds(against_zero(term.args[0], sign))
+    return None
+
+
+def against_zero(argument: Term, sign: str) -> Term:
+    """The relation of an argument to 0, with what is subtracted moved to the other side."""
+    parts = argument.args if argument.op is Op.ADD else (argument,)
+    left = [part for part in parts if part.op is not Op.NEGATE]
+    right = [part.args[0] for part in parts if part.op is Op.NEGATE]
+    one, other = (build.add(*side) if side else ZERO for side in (left, right))
+    if _weight(other) > _weight(one):
+        return build.relation(other, "<" if sign == ">" else sign, one)
+    return build.relation(one, sign, other)
+
+
+def _weight(side: Term) -> tuple[bool, bool]:
+    """What is random goes on the left, and a number on the right."""
+    return any(variable.domain is Domain.RANDOM for variable in side.free), bool(side.free)
+
+
+def folded(mean: Term) -> Term:
+    """The mean of a product of indicators as a probability."""
+    body, *given = mean.args
+    if body.op is Op.SURPRISAL and not given:
+        return written(Form.ENTROPY, mean, build.node(Op.GROUP, *body.args))
+    found = [of_indicator(factor) for factor in (body.args if body.op is Op.MULTIPLY else (body,))]
+    return probability(intersection(*filter(None, found)), given) if all(found) else mean

@@ -328,6 +328,9 @@ _ROWS = (
         density=lambda x, m, b: _exp(-call("abs", x - m) / b) / (2 * b),
         generating_function=lambda t, m, b: _exp(m * t) / (1 - b**2 * t**2),
         converges=lambda t, _, b: [1 - b**2 * t**2],
+        survival=lambda x, m, b: (
+            (1 + (1 - 2 * call("step", x - m)) * (1 - _exp(-call("abs", x - m) / b))) / 2
+        ),
         power_mean=PowerMean(
             lambda s, _, b: b**s * _gamma(s + 1),
             converges=lambda s, *_: [s + 1],

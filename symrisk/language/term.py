@@ -62,6 +62,7 @@ class Op(StrEnum):
         "expectation"  # body, *conditioned on; None, or the subscript in LaTeX that E was written with
     )
     COVARIANCE = "covariance"  # left, right, *conditioned on; "Var" or "Cov" with one argument, else None
+    SURPRISAL = "surprisal"  # *random terms or families. Minus the log of the mass of their joint value.
 
     SUM = "sum"  # variable, body, first, last
     PRODUCT = "product"  # variable, scalar body, first, last

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from symrisk.language import ZERO, Op, Term, build
-from symrisk.language.events import Form, form_of
+from symrisk.language import Op, Term
+from symrisk.language.events import Form, against_zero, form_of
 from symrisk.printing.notation import Notation
 
 Show = Callable[[Term], str]
@@ -47,14 +47,7 @@ class EventWriter:
         )
 
     def test(self, argument: Term, sign: str) -> str:
-        """The indicator of `argument sign 0`, with what is subtracted moved to the right."""
-        parts = argument.args if argument.op is Op.ADD else (argument,)
-        left = [part for part in parts if part.op is not Op.NEGATE]
-        right = [part.args[0] for part in parts if part.op is Op.NEGATE]
-        one, other = (build.add(*side) if side else ZERO for side in (left, right))
-        if other.free and not one.free:
-            one, sign, other = other, "<" if sign == ">" else sign, one
-        return self._indicator(build.relation(one, sign, other))
+        return self._indicator(against_zero(argument, sign))
 
     def _indicator(self, event: Term) -> str:
         if event.op is Op.NAMED and form_of(event) is None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from symrisk.budget import spend
 from symrisk.errors import LimitError
 from symrisk.language import ONE, Domain, Op, Term, build, law_statements, substitute
-from symrisk.language.events import Form
+from symrisk.language.events import Form, indicator, of_indicator
 from symrisk.language.functions import FUNCTIONS
 from symrisk.language.laws import LAWS
 from symrisk.printing.events import JOINED, EventWriter
@@ -206,6 +206,11 @@ class Printer:
         if style == "call":
             return self._call(self.notation.name(name), self._list(term.args[1:]), Level.ATOM)
         return self._indexed_name(name, term.args[1:]) if style == "subscript" else self._name(name)
+
+    def _member(self, term: Term) -> Printed:
+        family, index = term.args
+        event = of_indicator(term)
+        return self._piece(indicator(event)) if event else self._indexed_name(family.name, [index])
 
     def _events(self) -> EventWriter:
         return EventWriter(self.notation, self.show, self._small)
@@ -424,7 +429,7 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.CONSTANT: lambda p, t: Printed(p.spell(t.data)),
     Op.SYMBOL: lambda p, t: p._name(t.name),
     Op.FAMILY: Printer._family,
-    Op.MEMBER: lambda p, t: p._indexed_name(t.args[0].name, t.args[1:]),
+    Op.MEMBER: Printer._member,
     Op.APPLY: lambda p, t: p._call(p.notation.name(t.data), p._list(t.args), Level.ATOM),
     Op.NAMED: Printer._named,
     Op.IDENTITY: lambda p, t: p._indexed_name("I", [t.shape.rows]),
@@ -449,6 +454,9 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.FUNCTION: Printer._function,
     Op.EXPECTATION: Printer._expectation,
     Op.COVARIANCE: Printer._covariance,
+    Op.SURPRISAL: lambda p, t: Printed(
+        f"{p.spell('-')}{p.spell('log')} {p._call('p', p._list(t.args)).written}", Level.SUM
+    ),
     Op.SUM: Printer._big_operator,
     Op.PRODUCT: Printer._big_operator,
     Op.INTEGRAL: Printer._integral,

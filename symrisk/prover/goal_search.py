@@ -19,7 +19,10 @@ _RULES_BY_FORM = {
     Op.ALL: ("each",),
     Op.FOR_ALL: ("arbitrary",),
     Op.LAW: ("law", "finite_law"),
-    Op.INDEPENDENT: ("uncorrelated",),
+    Op.INDEPENDENT: (
+        "uncorrelated",
+        "independent_events",
+    ),
 }
 
 

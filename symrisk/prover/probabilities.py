@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product as choices
 
@@ -12,39 +12,38 @@ from symrisk.kernel import Goal, Is, Leaf, Proof, Step
 from symrisk.kernel.normal_form.assumptions import upward
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.free_moments import Variables
-from symrisk.kernel.normal_form.indicators import is_indicator
-from symrisk.kernel.normal_form.poly import Atom, Poly, of, product, total
+from symrisk.kernel.normal_form.indicators import is_indicator, is_whole_atom
+from symrisk.kernel.normal_form.poly import Atom, Poly, of, of_size, product, unit
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, together
-from symrisk.kernel.normal_form.scalar_functions import exp
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, rebuild
-from symrisk.language import Op, Term, build, events, subterms
+from symrisk.kernel.normal_form.sums import index
+from symrisk.language import Op, Term, build, subterms
 from symrisk.language.functions import FUNCTIONS
+from symrisk.language.term import VARIABLES
 from symrisk.language.traverse import rebuild as rebuild_term
+from symrisk.prover import tail_bounds
 from symrisk.prover.completion import FAILURES, UNIT
 from symrisk.prover.goal_search import Prover
-from symrisk.prover.knowledge import Knowledge
+from symrisk.prover.outcomes import Outcomes, binary_atoms
 from symrisk.prover.signs import atom_facts
-from symrisk.prover.tangents import exponent_hints
 
 _MOST_EVENTS = 4  # in one Venn diagram
-_MOST_REWRITES = 200
 _WORK = 600_000
-_UNCONDITIONAL: Variables = frozenset()
 
 
 def has_events(goal: Goal) -> bool:
-    if goal.context().read.setting.binary:
-        return True
-    return any(
-        t.op is Op.FUNCTION and FUNCTIONS[t.data].indicates for t in subterms(goal.claim, *goal.hypotheses)
-    )
+    calls = (term for term in subterms(goal.claim, *goal.hypotheses) if term.op is Op.FUNCTION)
+    return bool(goal.context().read.setting.binary) or any(FUNCTIONS[call.data].indicates for call in calls)
 
 
 def by_outcomes(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
-    if goal.claim.op is Op.RELATION and goal.claim.args[0].is_scalar and has_events(goal):
+    if goal.claim.op is not Op.RELATION or not goal.claim.args[0].is_scalar:
+        return
+    bounds_exponential = goal.claim.data != "=" and tail_bounds.exponents_under_means(goal.claim)
+    if has_events(goal) or bounds_exponential or _conditional_independences(goal.hypotheses):
         try:
             with budget(_WORK):
-                step = _Search(goal).run()
+                step = _search(Outcomes(goal))
         except BudgetSpent:
             prover.was_cut_short = True
             spend()
@@ -52,157 +51,142 @@ def by_outcomes(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
             yield Leaf(step) if step else None
 
 
-class _Search:
-    def __init__(self, goal: Goal) -> None:
-        self.claim, self.context = goal.claim, goal.context()
-        self.goal = self.context.fact(goal.claim)
-        self.known = Knowledge(self.context, goal.claim)
-        self.facts: list[Step] = []
-
-    def run(self) -> Step | None:
-        known = self.known
-        for _ in range(_MOST_REWRITES):
-            if not known.advance(0):
-                break
-        rest, bridge = known.simplified(self.goal.poly)
-        for source in (tuple, self._of_bodies, self._of_tails, self._of_venn_diagram):
-            before = len(self.facts)
-            self.facts.extend(source())
-            if source is tuple or len(self.facts) > before:
-                signs = atom_facts(known, rest) if self.facts else []
-                if step := self._shown(self.goal.kind, rest, [*self.facts, *signs]):
-                    return known.infer("add", [step, bridge])
-        return None
-
-    def _shown(self, kind: Is, poly: Poly, more: list[Step] | None = None) -> Step | None:
-        """By arithmetic, with the shape of exp where that may help."""
-        for exponents in ([], *_exponents(poly)):
-            if step := self.known.by_arithmetic(kind, poly, more or (), exponents):
-                return step
-        return None
-
-    def _at_every_outcome(self, kind: Is, poly: Poly) -> Step | None:
-        with suppress(*FAILURES):
-            rest, bridge = self.known.simplified(poly)
-            step = self._shown(kind, rest) if not rest.indices else None
-            return step and self.known.infer("add", [step, bridge])
-        return None
-
-    def _means(self, step: Step | None, conditionings: Iterable[Variables] = ()) -> Iterator[Step]:
-        if step is None:
-            return
-        for given in dict.fromkeys((_UNCONDITIONAL, *conditionings)):
-            with suppress(*FAILURES):
-                yield self.known.infer("expect", [step], given)
-
-    def _conditionings(self) -> list[Variables]:
-        polys = [self.goal.poly, *(fact.poly for fact in self.context.given.values())]
-        return list(
-            dict.fromkeys(a.randoms for a in nested_atoms(*polys) if a.kind is Kind.MOMENT and a.randoms)
-        )
-
-    def _of_bodies(self) -> Iterator[Step]:
-        """A claim that is linear in its means may hold with the means taken off, or given some variables."""
-        kind = Is.ZERO if self.goal.kind is Is.ZERO else Is.NONNEGATIVE
-        larger, _, smaller = upward(self.claim)
-        bodies = []
-        with suppress(*FAILURES):
-            bodies.append(cancel(self.context.read(_without_means(build.subtract(larger, smaller)))))
-        with suppress(*FAILURES):
-            bodies.append(cancel(_without_moments(self.goal.poly)))
-            numerator, denominator = together(cancel(self.goal.poly))
-            bodies += [cancel(_without_moments(numerator)) * sign for sign in (1, -1) if denominator]
-        conditionings = self._conditionings()
-        for body in dict.fromkeys(body for body in bodies if body.randoms):
-            if step := self._at_every_outcome(kind, body):
-                yield from self._means(step, conditionings)
-                return
-            for given in conditionings:
-                with suppress(*FAILURES):
-                    inner = self.context.read.randomness.expect(body, given)
-                    if step := self._given(kind, inner, body, given):
-                        yield from self._means(step)
-                        yield self.known.infer("iterated_mean", (), body, given)
-                        return
-
-    def _given(self, kind: Is, inner: Poly, body: Poly, given: Variables) -> Step | None:
-        """A conditional probability lies between 0 and 1."""
-        step = self._at_every_outcome(kind, inner)
-        if step is None:
-            for atom in _binary_atoms(body):
-                for bound in self._means(self._at_every_outcome(Is.NONNEGATIVE, UNIT - of(atom)), [given]):
-                    self.known.learn(bound)
-            step = self._at_every_outcome(kind, inner)
+def _search(setting: Outcomes) -> Step | None:
+    kind, poly = setting.goal.kind, setting.goal.poly
+    if step := setting.shown(kind, poly):
         return step
-
-    def _of_tails(self) -> Iterator[Step]:
-        """Where Z ≥ t, a function of Z that grows is at least its value at t."""
-        read = self.context.read
-        if self.goal.kind is Is.ZERO:
-            return
-        stated = set(nested_atoms(self.goal.poly, *(fact.poly for fact in self.context.given.values())))
-        for event in subterms(self.claim):
-            if events.form_of(event) is events.Form.COMPARISON and event.free <= self.claim.free:
-                with suppress(*FAILURES):
-                    larger, _, smaller = upward(event.args[1])
-                    for top, scale in self._majorants(read(larger), read(smaller)):
-                        bound = top - scale * read(event)
-                        with suppress(*FAILURES):
-                            moments = (
-                                a
-                                for a in nested_atoms(read.randomness.expect(bound))
-                                if a.kind is Kind.MOMENT
-                            )
-                            if stated.issuperset(moments):  # any other may be infinite
-                                yield from self._means(self._at_every_outcome(Is.NONNEGATIVE, bound))
-
-    def _majorants(self, larger: Poly, smaller: Poly) -> Iterator[tuple[Poly, Poly]]:
-        """Functions of the outcome, each with the least value that it may have where larger ≥ smaller."""
-        if not larger.randoms:
-            larger, smaller = -smaller, -larger
-        if smaller.randoms or not larger.is_scalar:
-            larger, smaller = larger - smaller, smaller * 0
-        yield from ((larger**order, smaller**order) for order in (1, 2, 4) if smaller)
-        expect = self.context.read.randomness.expect
-        centred, gap = larger - expect(larger), smaller - expect(larger)
-        variance = cancel(expect(centred**2))
-        yield centred**2, gap**2
-        yield (centred * gap + variance) ** 2, (gap**2 + variance) ** 2
-        if variance and self.known.is_nonzero(variance):
-            yield exp(cancel((larger - smaller) * gap * reciprocal(variance))), UNIT
-
-    def _of_venn_diagram(self) -> Iterator[Step]:
-        """No region has a negative probability, and one that is empty has none."""
-        polys = [self.goal.poly, *(f.poly for f in self.context.given.values())]
-        atoms = _binary_atoms(*polys)
-        atoms = atoms if len(atoms) <= _MOST_EVENTS else _binary_atoms(self.goal.poly)
-        groups = [atoms] if len(atoms) <= _MOST_EVENTS else [[atom] for atom in atoms]
-        is_constrained = any(map(is_indicator, atoms)) or any(poly.randoms for poly in polys[1:])
-        conditionings = self._conditionings()
-        for group in filter(None, groups):
-            for sides in choices(*((of(atom), UNIT - of(atom)) for atom in group)):
-                region = product(sides)
-                step = self._at_every_outcome(Is.ZERO, region) if is_constrained else None
-                yield from self._means(step or self._at_every_outcome(Is.NONNEGATIVE, region), conditionings)
+    facts = atom_facts(setting.known, poly)
+    for source in _sources(setting):
+        if found := list(source(setting)):
+            facts += found
+            if step := setting.shown(kind, poly, found) or setting.shown(kind, poly, facts):
+                return step
+    return None
 
 
-def _binary_atoms(*polys: Poly) -> list[Atom]:
-    """The random ones, those of the first poly first."""
-    atoms = (atom for poly in polys for atom in nested_atoms(poly))
-    return list(
-        dict.fromkeys(a for a in atoms if a.is_binary and a.randoms and of(a).is_scalar and not a.indices)
-    )
-
-
-def _exponents(poly: Poly) -> Iterator[list[Poly]]:
-    whole = [
-        total(atom.args[0] * power for atom, power in scalars if atom.kind is Kind.EXP)
-        for scalars, _ in poly.terms
+def _sources(setting: Outcomes) -> Sequence[Callable[[Outcomes], Iterator[Step]]]:
+    """The likeliest first."""
+    plain = [_of_towers, _of_counts, _of_bodies, _of_venn_diagram]
+    if setting.goal.kind is Is.ZERO:
+        return plain
+    if any(atom.kind is Kind.EXP for atom in setting.goal.poly.atoms()):
+        return [tail_bounds.by_ranges, *plain, tail_bounds.by_variance, tail_bounds.of_exponentials]
+    tails = [
+        tail_bounds.by_powers,
+        tail_bounds.by_variance,
+        tail_bounds.by_ranges,
+        tail_bounds.of_exponentials,
     ]
-    if any(whole):
-        yield list(dict.fromkeys(filter(None, whole)))
-    elif any(atom.kind is Kind.LOG for atom in poly.atoms()):
-        yield next(exponent_hints(poly, [poly]), [])
+    return [*plain, *tails, _of_parts]
+
+
+def _conditional_independences(hypotheses: Sequence[Term]) -> list[Term]:
+    return [h for h in hypotheses if h.op is Op.CONDITIONAL and h.args[0].op is Op.INDEPENDENT]
+
+
+def _of_towers(setting: Outcomes) -> Iterator[Step]:
+    """A mean of what is independent given Y is the mean of a product of means given Y."""
+    for _, *conditions in (h.args for h in _conditional_independences(setting.context.hypotheses)):
+        given = frozenset(setting.read.setting.atom(term) for term in conditions if term.op in VARIABLES)
+        for atom in nested_atoms(setting.goal.poly):
+            if atom.kind is Kind.MOMENT and not (atom.randoms or atom.indices):
+                with suppress(*FAILURES):
+                    yield setting.known.infer("iterated_mean", (), atom.args[0], given)
+
+
+def _of_counts(setting: Outcomes) -> Iterator[Step]:
+    """The number of events that occur is between each indicator and the number of events."""
+    known, atoms = setting.known, binary_atoms(setting.goal.poly)
+    for union in filter(is_indicator, atoms):
+        counts = [a for a in union.args[0].atoms() if a.randoms and is_whole_atom(a) and not a.is_binary]
+        for count in counts:
+            with suppress(*FAILURES):
+                for bound in _bounds_on_count(setting, count):
+                    known.learn(bound)
+                    yield from setting.means(bound)
+        if counts:
+            yield from setting.means(setting.shown(Is.NONNEGATIVE, union.args[0] - of(union)))
+
+
+def _bounds_on_count(setting: Outcomes, count: Atom) -> Iterator[Step]:
+    if count.kind is Kind.SUM:
+        each, (position, *_) = setting.known.opened(count)
+    else:
+        (family,) = count.randoms
+        position = index("@member", of_size(family.shape.rows))
+        each = unit(of(position), family.shape.rows).T * of(family)
+    units = [a for a in nested_atoms(setting.goal.poly) if a.kind is Kind.UNIT and not a.indices]
+    others = [
+        UNIT - of(a).T * unit(of(position), a.shape.rows)
+        for a in units
+        if of_size(a.shape.rows) == position.args[0]
+    ]
+    for part in (UNIT - each, *(other * side for other in others for side in (each, UNIT - each))):
+        step = setting.known.infer("arithmetic", (), Is.NONNEGATIVE, part)
+        yield setting.known.infer("sum_up", [step], position)
+
+
+def _of_bodies(setting: Outcomes) -> Iterator[Step]:
+    """A claim that is linear in its means may hold with the means taken off, or given some variables."""
+    kind = Is.ZERO if setting.goal.kind is Is.ZERO else Is.NONNEGATIVE
+    larger, _, smaller = upward(setting.claim)
+    bodies = []
+    with suppress(*FAILURES):
+        bodies.append(cancel(setting.read(_without_means(build.subtract(larger, smaller)))))
+    with suppress(*FAILURES):
+        numerator, denominator = together(cancel(setting.goal.poly))
+        bodies.append(cancel(_without_moments(setting.goal.poly)))
+        bodies += [cancel(_without_moments(numerator)) * sign for sign in (1, -1) if denominator]
+    for body in dict.fromkeys(body for body in bodies if body.randoms):
+        if step := setting.shown(kind, body):
+            yield from setting.means(step, setting.conditionings)
+            return
+        for given in setting.conditionings:
+            with suppress(*FAILURES):
+                if step := _given(setting, kind, body, given):
+                    yield from setting.means(step)
+                    yield setting.known.infer("iterated_mean", (), body, given)
+                    return
+
+
+def _given(setting: Outcomes, kind: Is, body: Poly, given: Variables) -> Step | None:
+    """Of the conditional mean, in which a conditional probability is at most 1."""
+    inner = setting.mean(body, given)
+    if step := setting.shown(kind, inner):
+        return step
+    bounds = (setting.shown(Is.NONNEGATIVE, UNIT - of(atom)) for atom in binary_atoms(body))
+    return setting.shown(kind, inner, [step for bound in bounds for step in setting.means(bound, [given])])
+
+
+def _of_venn_diagram(setting: Outcomes) -> Iterator[Step]:
+    """No region has a negative probability, and one that is empty has none."""
+    atoms = binary_atoms(setting.goal.poly, *setting.given)
+    atoms = atoms if len(atoms) <= _MOST_EVENTS else binary_atoms(setting.goal.poly)
+    groups = [atoms] if len(atoms) <= _MOST_EVENTS else [[atom] for atom in atoms]
+    may_be_empty = any(map(is_indicator, atoms)) or any(poly.randoms for poly in setting.given)
+    for group in filter(None, groups):
+        for sides in choices(*((of(atom), UNIT - of(atom)) for atom in group)):
+            region = product(sides)
+            step = setting.shown(Is.ZERO, region) if may_be_empty else None
+            yield from setting.means(step or setting.shown(Is.NONNEGATIVE, region), setting.conditionings)
+
+
+def _of_parts(setting: Outcomes) -> Iterator[Step]:
+    """The sign of a variable on an event or off it, and of its squared deviation from its mean there."""
+    variables = [
+        of(a) for a in nested_atoms(setting.goal.poly) if a.kind is Kind.VARIABLE and not a.is_binary
+    ]
+    for atom in binary_atoms(setting.goal.poly)[:_MOST_EVENTS]:
+        for part in (of(atom), UNIT - of(atom)):
+            values = [v for v in (*variables, *atom.args) if v.is_scalar and v.randoms]
+            for value in values:
+                bounds = [part * value, -part * value]
+                with suppress(*FAILURES):
+                    chance, moment = setting.mean(part), setting.mean(part * value)
+                    if setting.known.is_nonzero(chance):
+                        bounds.append(part * (value - moment * reciprocal(chance)) ** 2)
+                for bound in filter(setting.has_stated_mean, bounds):
+                    yield from setting.means(setting.shown(Is.NONNEGATIVE, bound))
 
 
 def _without_means(term: Term) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from symrisk.language import Op
 from symrisk.prover import closed_forms
+from symrisk.prover.entropies import by_given_values, by_shannon
 from symrisk.prover.explicit_numbers import by_computation
 from symrisk.prover.goal_search import Prover, by_form, by_monotone_mean, by_normal_form
 from symrisk.prover.infinite_means import by_divergence, by_longer_side
@@ -27,6 +28,8 @@ _TACTICS = (
     by_integration,
     *closed_forms.TACTICS,
     by_monotone_mean,
+    by_shannon,
+    by_given_values,
     by_outcomes,
     by_normal_form,
     by_laws_in_means,

@@ -74,12 +74,17 @@ class _Average:
 
     known: Knowledge
     index: Atom | None
+    given: frozenset[Atom] = frozenset()
 
     def varies(self, atom: Atom) -> bool:
-        return self.index in atom.symbols if self.index else bool(atom.randoms)
+        return self.index in atom.symbols if self.index else not atom.randoms <= self.given
 
     def of(self, body: Poly) -> Poly:
-        return sum_over(body, [self.index]) if self.index else self.known.context.read.randomness.expect(body)
+        return (
+            sum_over(body, [self.index])
+            if self.index
+            else self.known.context.read.randomness.expect(body, self.given)
+        )
 
     def mean(self, weight: Poly, value: Poly) -> Poly:
         mass = self.known.normal(self.of(weight))
@@ -89,7 +94,7 @@ class _Average:
     def of_step(self, step: Step) -> Step:
         if self.index:
             return self.known.infer("sum_up", [step], self.index)
-        return self.known.infer("expect", [step], frozenset())
+        return self.known.infer("expect", [step], self.given)
 
 
 Pointwise = tuple[Poly, list[Poly]]  # what may have a sign at every point, and exponents that help to show it
@@ -103,8 +108,8 @@ def _bodies(known: Knowledge, goal: Poly) -> dict[_Average, list[Poly]]:
             if atom.kind is Kind.SUM and len(atom.data) == 1:
                 body, (index,) = known.opened(atom)
                 found[atom] = _Average(known, index), body
-            elif atom.kind is Kind.MOMENT and not atom.randoms:
-                found[atom] = _Average(known, None), atom.args[0]
+            elif atom.kind is Kind.MOMENT:
+                found[atom] = _Average(known, None, atom.randoms), atom.args[0]
     bodies: dict[_Average, list[Poly]] = {}
     for average in dict.fromkeys(average for average, _ in found.values()):
         own = {atom: body for atom, (other, body) in found.items() if other == average}

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symrisk.language import SCALAR, Domain, Op, Shape, Term, build, subterms
+from symrisk.language import SCALAR, Domain, Op, Shape, Term, build, events, subterms
 from symrisk.reading.readings import Readings
 from symrisk.reading.resolver.tree import Expr
 from symrisk.reading.sizes import Sizes
@@ -68,6 +68,7 @@ class Names(ABC):
     function_letters: set[str] = field(default_factory=set)  # Γ, Φ and the like, where they are functions
     sequences: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the keys of named events
+    discrete: set[str] = field(default_factory=set)  # the names of discrete random variables
     event_names: dict[str, str] = field(default_factory=dict)  # by the names of their indicators
     held: list[Term] = field(default_factory=list)
     free_indices: dict[str, Node] = field(default_factory=dict)
@@ -138,7 +139,7 @@ class Names(ABC):
         """The name of a variable. That of an event is its indicator."""
         if name.key not in self.events:
             return name.latex
-        indicator = rf"\mathbf{{1}}_{{{name.latex}}}"
+        indicator = events.indicator_name(name.latex)
         self.event_names[indicator] = name.latex
         return indicator
 

@@ -54,7 +54,9 @@ def whole_of(subject: Node, wholes: set[str]) -> Name | None:
 def random_subjects(clause: Clause) -> list[Node]:
     node = clause.node
     if node.kind is Tag.INDEPENDENT:
-        groups = (part.args if part.kind in (Tag.LIST, Tag.GROUP) else [part] for part in node.args)
+        groups = (
+            part.args if part.kind in (Tag.LIST, Tag.GROUP, Tag.CONDITION) else [part] for part in node.args
+        )
         return [subject for group in groups for subject in group]
     is_random = node.kind is Tag.LAW or (node.kind is Tag.PROPERTY and node.text in _RANDOM_PROPERTIES)
     return list(clause.subjects) if is_random else []

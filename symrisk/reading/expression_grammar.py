@@ -54,7 +54,7 @@ class FormulaParser(Cursor, ABC):
         node, depth = self.times(), self.depth
         sign = self.token.text
         while self.at(*_LOOSE_PRODUCTS):
-            if _LOOSE_PRODUCTS[sign] not in SET_OPERATIONS or not self.at(sign):
+            if _LOOSE_PRODUCTS[self.token.text] not in SET_OPERATIONS:
                 self.admit()
             self.deeper()
             if not self.take(sign):

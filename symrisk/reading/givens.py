@@ -11,6 +11,7 @@ from symrisk.language import ONE, SCALAR, Domain, Given, Op, Term, build, subter
 from symrisk.language.term import VARIABLES
 from symrisk.reading import calls, declarations, definitions, sets, statements
 from symrisk.reading.context import Binding, FreeIndex, Names, Template, UnknownFunction, Waiting, is_random
+from symrisk.reading.discrete import discrete_names
 from symrisk.reading.intent.functions import require_no_function_as_factor
 from symrisk.reading.parser import parse
 from symrisk.reading.sizes import as_size, replace
@@ -65,6 +66,7 @@ class GivensReader:
         self.survey.run(self.clauses, goal, [name.key for name, _ in self.built])
         context.domains, context.operands = self.survey.domains, self.survey.operands
         context.events = self.survey.events
+        context.discrete = discrete_names([clause.node for clause in self.clauses])
         context.sequences, context.function_letters = self.survey.sequences, self.survey.function_letters
 
     def read(self) -> tuple[Given, ...]:

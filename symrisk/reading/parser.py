@@ -116,7 +116,8 @@ class Parser(FormulaParser):
             groups = [subjects.args[0] if len(subjects.args) == 1 else subjects]
             while self.take(r"\perp"):
                 groups.append(self.expression())
-            return [spanning(Tag.INDEPENDENT, *groups)]
+            conditions = [self.conditions_of_law()] if self.at("|", r"\mid") and self.set_operators else []
+            return [spanning(Tag.INDEPENDENT, *groups, *conditions)]
         if not self.at(",") and (found := self.properties(subjects)):
             return found
         if self.take("is", "are", "has", "have", kind="prose"):

@@ -11,6 +11,7 @@ from symrisk.language import Domain, Given, Problem, Term, build
 from symrisk.reading import events, sets, statements
 from symrisk.reading.claim_lowering import ClaimNames
 from symrisk.reading.context import FreeIndex, Names
+from symrisk.reading.discrete import require_no_null_condition
 from symrisk.reading.givens import GivensReader, split
 from symrisk.reading.intent.array_defaults import with_general_shapes
 from symrisk.reading.intent.domains import variables_with_own_space
@@ -61,6 +62,7 @@ class Scope:
         taken = events.defaults([*trees, tree])
         scope = Scope(Scope((*trees, *(default.given for default in taken)))._trees(), self.readings)
         problem = as_meant(lambda more: scope.as_written(tree, more), variables_with_own_space(tree))
+        require_no_null_condition(problem)
         return replace(problem, defaults=(*taken, *problem.defaults)) if taken else problem
 
     def as_written(self, goal: str | Node, more: Sequence[Source] = ()) -> Problem:

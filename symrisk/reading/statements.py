@@ -277,7 +277,12 @@ def _group(context: Names, node: Node) -> Term:
 
 
 def _independence(context: Names, clause: Node) -> list[Term]:
-    return [_independent([_group(context, node) for node in clause.args], clause)]
+    *nodes, last = clause.args
+    if last.kind is not Tag.CONDITION:
+        return [_independent([_group(context, node) for node in clause.args], clause)]
+    groups, given = ([_group(context, node) for node in part] for part in (nodes, last.args))
+    stated = build.independent(*map(events.as_variable, groups))
+    return events.independence(groups, given, clause) or [build.conditional(stated, given)]
 
 
 def _property(context: Names, clause: Node) -> list[Term]:

@@ -14,6 +14,7 @@ from symrisk.language.build import INFINITY, PI, TWO, E
 from symrisk.refuter import (
     derivatives_and_limits,
     exact_optima,
+    finite_values,
     matrices,
     matrix_products,
     quadrature,
@@ -184,6 +185,11 @@ def _covariance(scope: Valuation, term: Term) -> Array:
     return _pinned(scope, space.conditional_mean(matrices.multiply(left, matrices.transpose(right)), known))
 
 
+def _surprisal(scope: Valuation, term: Term) -> Scalar:
+    values = [value for variable in term.args for value in members(scope.at(None), variable)]
+    return _pinned(scope, finite_values.surprisal(scope.world.space, values))
+
+
 def _indexed(scope: Valuation, term: Term) -> list[Array]:
     variable, body, first, last = term.args
     if any(variable in other.free for other in body.free if other is not variable):
@@ -242,6 +248,7 @@ RULES: dict[Op, Rule] = {
     Op.FUNCTION: lambda scope, term: EXACT_FUNCTIONS[term.data](*map(scope, term.args)),
     Op.EXPECTATION: _expectation,
     Op.COVARIANCE: _covariance,
+    Op.SURPRISAL: _surprisal,
     Op.SUM: _sum,
     Op.PRODUCT: lambda scope, term: prod(_indexed(scope, term), start=UNIT),
     Op.INTEGRAL: quadrature.integral,

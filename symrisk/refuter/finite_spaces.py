@@ -61,9 +61,7 @@ def in_order(variables: Sequence[Term], statements: Sequence[Term]) -> list[Term
     """What is conditioned on comes first, since the givens are not linear in its table."""
     parts = list(subterms(*statements))
     conditions = [p.args[1] for p in parts if p.op is Op.DIVIDE]
-    conditions += [
-        given for p in parts if p.op is Op.EXPECTATION or p.op == "conditional" for given in p.args[1:]
-    ]
+    conditions += [given for p in parts if p.op in (Op.EXPECTATION, Op.CONDITIONAL) for given in p.args[1:]]
     return sorted(variables, key=lambda variable: not any(variable in given.free for given in conditions))
 
 
@@ -128,12 +126,13 @@ class _Table:
         if not all(self.options):
             return None
         ring, places = Ring(), [(row, cells) for row, options in enumerate(self.options) for cells in options]
-        chances = [ring.unknown(at) for at in range(len(places))]
-        gaps = [
-            matrices.total([chance for chance, (own, _) in zip(chances, places, strict=True) if own == row])
-            - 1
-            for row in range(len(self.options))
-        ]
+        chances: list[Scalar] = []
+        for (
+            options
+        ) in self.options:  # with the last as what is left, the chance of an earlier event is a number
+            free = [ring.unknown(len(chances) + at) for at in range(len(options) - 1)]
+            chances += [*free, 1 - matrices.total([NIL, *free])]
+        gaps = [ring.unknown(at) - chance for at, chance in enumerate(chances)]
         finer = [
             Outcome(
                 self.outcomes[row].scope.bind(self.block.values(list(cells))),
@@ -154,7 +153,7 @@ class _Table:
         """A random table, and then ones ever nearer to equal chances."""
         random, style = self.draw.random, self.draw.style()
         pool = {"tiny": (0, 1, 1), "spike": (1, 1, 19), "scales": (1, 9, 99), "equal": (1,)}.get(
-            style, (1, 2, 3)
+            style, (1, 2, 3, 1, 7)
         )
         rows = [[random.choice(pool) for _ in options] for options in self.options]
         rows = [row if any(row) else [1, *row[1:]] for row in rows]

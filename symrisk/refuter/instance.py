@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from flint import fmpq
@@ -22,7 +23,7 @@ from symrisk.refuter.valuation import Function, Valuation, World
 from symrisk.refuter.variates import Variate
 
 _DIGITS = 12
-_MOST_TABLE_COINS = 4
+_MOST_TABLE_ROWS = 16
 
 
 @dataclass(frozen=True)
@@ -201,13 +202,19 @@ class Instance(HoldsFlint):
             return self._hierarchy_law(pairs)
         used, normals = self.space.used(*values), self.space.used_normals(*values)
         group = names[0] if len(names) == 1 else build.node(Op.GROUP, *names)
-        if not normals and len(used) <= _MOST_TABLE_COINS:
+        if not normals and self._is_short(values):
             return [self._table(names, values)], [group]
         if normals == used and all(affine_parts(self.space, cell) for cell in matrices.flatten(values)):
             return [self._normal_law(pairs)], [group]
         symbols = self._source_symbols()
         lines: list[Term | JointLaw] = [build.equation(*_equated(n, self.value(v).term())) for n, v in pairs]
         return lines + [self.source_law(index) for index in used], [symbols[index] for index in used]
+
+    def _is_short(self, values: list[Array]) -> bool:
+        try:
+            return len(list(islice(self.space.outcomes(*values), _MOST_TABLE_ROWS + 1))) <= _MOST_TABLE_ROWS
+        except Undecided:
+            return False
 
     def source_law(self, index: int) -> Term | JointLaw:
         """The law of one of the independent sources in which random values are written."""

@@ -100,6 +100,9 @@ class _Requirements:
         """Record a statement, and return the equations between moments that remain to be solved."""
         if link.op is Op.RELATION:
             return self._moment_equations(scope, link) if link.data == "=" else []
+        if link.op is Op.CONDITIONAL and link.args[0].op is Op.INDEPENDENT:  # by full independence
+            statement, *given = link.args
+            return self._note(scope, build.independent(*statement.args, *given))
         if link.op is Op.INDEPENDENT:
             groups = [members(scope, group) for group in link.args]
             self._separate(groups if len(groups) > 1 else [[member] for member in groups[0]])

@@ -52,7 +52,7 @@ def equations(outcomes: Sequence[Outcome], statements: Sequence[Term]) -> list[S
 
 
 def _of_link(outcomes: Sequence[Outcome], link: Term) -> Iterator[Scalar]:
-    inner, *given = link.args if link.op == "conditional" else (link,)
+    inner, *given = link.args if link.op is Op.CONDITIONAL else (link,)
     if inner.op is Op.INDEPENDENT:
         for alike in _grouped(outcomes, given).values():
             for count in range(1, len(inner.args)):

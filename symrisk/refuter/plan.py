@@ -126,7 +126,12 @@ class Plan:
         if self.with_laws or not randoms:
             return False
         is_binary = any(v.is_scalar and events.is_zero_or_one(v) in self.hypotheses for v in randoms)
-        return is_binary or any(events.form_of(term) or events.is_event(term) for term in self.terms)
+        is_conditional = any(h.op is Op.CONDITIONAL for h in self.hypotheses)
+        return (
+            is_binary
+            or is_conditional
+            or any(events.form_of(term) or events.is_event(term) for term in self.terms)
+        )
 
     @cached_property
     def misses_dependence(self) -> bool:

@@ -27,7 +27,7 @@ from symrisk.refuter.variates import Component, Variate, Variates
 
 SAMPLES = 6
 LEVEL = 2**62  # above series and unknowns, so that an expectation treats those as constants
-_MOST_COINS = 10
+_MOST_COINS, _MOST_COINS_IN_ALL = 10, 32  # that one outcome depends on, and that any does
 Point = dict[int, Scalar]
 
 
@@ -140,39 +140,45 @@ class ProbabilitySpace(Ring):
         return matrices.from_table([[self.covariance(a, b) for b in columns] for a in matrices.entries(left)])
 
     def outcomes(self, *values: Array) -> Iterator[tuple[Scalar, list[Array]]]:
-        """For each fall of the coins in the values, its probability and what they come to."""
-        for probability, point in self._falls(self._used_coins(values)):
-            yield probability, [substitute(self, value, point) for value in values]
+        """For each fall of the coins that matter to the values, its probability and what they come to."""
+        return self._falls(values, _MOST_COINS)
+
+    def _falls(self, values: Sequence[Array], tosses: int) -> Iterator[tuple[Scalar, list[Array]]]:
+        coin, sides = self._tossed(values, tosses)
+        if coin is None:
+            yield UNIT, list(values)
+            return
+        chance = self.sources[coin].parameter
+        for share, side in zip((1 - chance, chance), sides, strict=True):
+            yield from ((share * rest, at) for rest, at in self._falls(side, tosses - 1))
+
+    def _tossed(self, values: Sequence[Array], tosses: int) -> tuple[int | None, list[list[Array]]]:
+        """The first coin, and the values for each way that it falls. That may leave other coins idle."""
+        coins = self._used_coins(values)
+        if coins and (not tosses or len(coins) > _MOST_COINS_IN_ALL):
+            raise NotPolynomial("a finite law has too many outcomes to list")
+        sides = [
+            [substitute(self, v, {coin: bit}) for v in values] for coin in coins[:1] for bit in (NIL, UNIT)
+        ]
+        return (coins[0] if coins else None), sides
 
     def _used_coins(self, values: Sequence[Array]) -> list[int]:
         self._refuse_variates(values)
         return [index for index in self.used(*values) if self.sources[index].is_coin]
-
-    def _falls(self, coins: Sequence[int]) -> Iterator[tuple[Scalar, Point]]:
-        if len(coins) > _MOST_COINS:
-            raise NotPolynomial("a finite law has too many outcomes to list")
-        chances = [self.sources[index].parameter for index in coins]
-        for fall in range(1 << len(coins)):
-            spend(2 + len(coins))
-            bits = [fall >> place & 1 for place in range(len(coins))]
-            probability = prod(
-                (p if bit else 1 - p for p, bit in zip(chances, bits, strict=True)), start=UNIT
-            )
-            yield probability, dict(zip(coins, map(fmpq, bits), strict=True))
 
     def lift(self, function: Callable[..., Array], values: Sequence[Array]) -> Array:
         if function is scalars.inverse and self.uses_variates(*values):
             return self.variates.reciprocal(self, *values)
         if self.used_normals(*values):
             raise NotPolynomial("a function of normal variables is not a polynomial")
-        return self._interpolated(self.used(*values), [function(*at) for _, at in self.outcomes(*values)])
+        return self._interpolated(function, values, _MOST_COINS)
 
-    def _interpolated(self, coins: Sequence[int], results: list[Array]) -> Array:
-        for index in coins:
-            pairs = zip(results[::2], results[1::2], strict=True)
-            coin = self.unknown(index)
-            results = [matrices.add(a, matrices.scale(coin, matrices.subtract(b, a))) for a, b in pairs]
-        return results[0]
+    def _interpolated(self, function: Callable[..., Array], values: Sequence[Array], tosses: int) -> Array:
+        coin, sides = self._tossed(values, tosses)
+        if coin is None:
+            return function(*values)
+        tails, heads = (self._interpolated(function, side, tosses - 1) for side in sides)
+        return matrices.add(tails, matrices.scale(self.unknown(coin), matrices.subtract(heads, tails)))
 
     def sample(self, seed: int) -> Point:
         """A value for every source: generic for the normals, and larger for later seeds."""
@@ -211,19 +217,17 @@ class ProbabilitySpace(Ring):
     def _determined_coins(self, finite: Sequence[Scalar]) -> list[int]:
         """All the coins in these quantities, if the quantities tell how each fell; else none."""
         keys = [outcome_key(at) for _, at in self.outcomes(*finite)]
-        return self.used(*finite) if len(set(keys)) == len(keys) else []
+        return self.used(*finite) if len(set(keys)) == 2 ** len(self.used(*finite)) else []
 
     def _averaged_over_ties(self, value: Array, finite: Sequence[Scalar]) -> Array:
-        keys = []
         masses: dict[object, Scalar] = {}
         sums: dict[object, Array] = {}
         for probability, (at, *seen) in self.outcomes(value, *finite):
-            keys.append(key := outcome_key(seen))
-            weighted = matrices.scale(probability, at)
+            key, weighted = outcome_key(seen), matrices.scale(probability, at)
             sums[key] = matrices.add(sums[key], weighted) if key in sums else weighted
             masses[key] = masses.get(key, NIL) + probability
-        means = [matrices.scale(scalars.inverse(masses[key]), sums[key]) for key in keys]
-        return self._interpolated(self.used(*finite), means)
+        means = {key: matrices.scale(scalars.inverse(masses[key]), sums[key]) for key in sums}
+        return self._interpolated(lambda *seen: means[outcome_key(seen)], finite, _MOST_COINS)
 
     def _given_normals(self, value: Array, linear: Sequence[Scalar], known_coins: Sequence[int]) -> Array:
         """Regress the normals on the conditions, and integrate what is left of them."""

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
-from math import prod
 
 from flint import fmpq
 
@@ -15,10 +13,11 @@ from symrisk.language.term import SEMIDEFINITE_ORDER
 from symrisk.refuter import law_tests, matrices, scalars
 from symrisk.refuter.bounds import is_surely_positive
 from symrisk.refuter.failures import NotPolynomial
+from symrisk.refuter.finite_values import factorises
 from symrisk.refuter.functions import EXACT_FUNCTIONS, Indicator
 from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, is_made_of_coins
 from symrisk.refuter.matrices import Array
-from symrisk.refuter.probability_space import SAMPLES, ProbabilitySpace, exact_key, is_random, outcome_key
+from symrisk.refuter.probability_space import SAMPLES, ProbabilitySpace, exact_key, is_random
 from symrisk.refuter.scalars import Scalar
 from symrisk.refuter.sparse_polynomials import affine_parts, powers, substitute
 from symrisk.refuter.valuation import Valuation
@@ -169,7 +168,10 @@ def _conditional(scope: Valuation, conditional: Term) -> bool:
     if not known:
         return holds(scope, statement)
     if statement.op is Op.INDEPENDENT:
-        return _are_made_apart(space, _groups(scope, statement), known)
+        groups = _groups(scope, statement)
+        columns = [matrices.column(matrices.flatten(group)) for group in groups]
+        is_finite = not space.uses_variates(*columns, *known) and not space.used_normals(*columns, *known)
+        return factorises(space, columns, known) if is_finite else _are_made_apart(space, groups, known)
     values = law_tests.subjects(scope, statement)
     if statement.data in ("normal", "any") and not _is_random_term(scope, statement.args[2]):
         mean, covariance = map(scope, statement.args[1:])
@@ -262,7 +264,7 @@ def _mutually_independent(space: ProbabilitySpace, groups: Sequence[Sequence[Arr
     if not space.uses_variates(*columns):
         normals = space.used_normals(*columns)
         if not normals:
-            return _factorises(space, columns)
+            return factorises(space, columns)
         if len(normals) == len(set(used)) and all(affine_parts(space, c) for c in matrices.flatten(columns)):
             return True
     squares = [matrices.each(lambda cell: cell * cell, column) for column in columns]
@@ -270,19 +272,6 @@ def _mutually_independent(space: ProbabilitySpace, groups: Sequence[Sequence[Arr
         if not all(matrices.vanishes(space.covariances(a, b)) for a in first for b in second):
             return False
     raise Undecided("variables share their randomness, and no moment shows that they are dependent")
-
-
-def _factorises(space: ProbabilitySpace, columns: Sequence[Array]) -> bool:
-    """Whether a finite joint law is the product of its marginals."""
-    joint: dict[tuple[object, ...], Scalar] = defaultdict(fmpq)
-    marginals: list[dict[object, Scalar]] = [defaultdict(fmpq) for _ in columns]
-    for probability, outcome in space.outcomes(*columns):
-        keys = tuple(outcome_key([value]) for value in outcome)
-        joint[keys] += probability
-        for marginal, key in zip(marginals, keys, strict=True):
-            marginal[key] += probability
-    products = {keys: prod(m[key] for m, key in zip(marginals, keys, strict=True)) for keys in joint}
-    return all(scalars.sign(joint[keys] - products[keys]) == 0 for keys in joint)
 
 
 _RULES: dict[Op, Callable[[Valuation, Term], bool]] = {

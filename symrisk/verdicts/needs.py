@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symrisk.budget import DEFAULT_WORK
 from symrisk.kernel import Goal, root_goal
-from symrisk.language import Given, Op, Problem, Term, law_statements, subterms
+from symrisk.language import ONE, Given, Op, Problem, Term, build, events, law_statements, subterms
 from symrisk.language.conditions import conditions
 from symrisk.prover.theorems import theorem
 
@@ -42,6 +42,10 @@ def _without_normality(given: Given) -> Given:
     )
 
 
+def _declared_parts(given: Given) -> list[Term]:
+    return [build.member(v, ONE) if v.op is Op.FAMILY else v for v in given.declares]
+
+
 def unneeded(problem: Problem, allowed: list[Term]) -> list[Unneeded]:
     """Drop or weaken each given in turn, and keep the change if the claim is proved with no new condition."""
     found, givens = [], list(problem.givens)
@@ -51,6 +55,8 @@ def unneeded(problem: Problem, allowed: list[Term]) -> list[Unneeded]:
     for at, given in enumerate(problem.givens):
         if any(statement.free & ranged for statement in given.statements):
             continue  # it is the domain of an optimum, or the side of a limit
+        if any(map(events.of_indicator, _declared_parts(given))):
+            continue  # it declares events
         for weaker in dict.fromkeys((replace(given, statements=()), _without_normality(given))):
             trial = replace(problem, givens=(*givens[:at], weaker, *givens[at + 1 :]))
             is_proved = weaker != given and theorem(root_goal(trial), work=_WORK_PER_TRIAL)

@@ -90,11 +90,29 @@ RANDOM, COLUMN = build.symbol("r", domain=Domain.RANDOM), build.symbol("w", N)
 INDEX, EMPTY_INDEX = index("i", constant(2)), index("i", constant(0))
 PSD, PD, NULL = r"A \succeq 0", r"A \succ 0", at_infinity("1/x")
 RECIPROCAL = ((H, build.divide(ONE, X), ZERO),)
+APART = r"x \perp y \mid z"
 MOVING_LAW = [r"z \sim N(a, 1)"]
 TWICE_INFINITY, INTEGER_COLUMN = (
     build.add(build.INFINITY, build.INFINITY),
     build.symbol("m", N, ONE, Domain.INTEGER),
 )
+
+
+def at_values(hypothesis, one, other, value):
+    def certificate():
+        given = (r"x, y, z \text{ are random}", hypothesis)
+        one_, other_, value_ = (problem(text, *given).goal for text in (one, other, value))
+        stated = problem("a = 0", *given)
+        parameters = (stated.hypotheses[-1], (one_,), (other_,), (value_,))
+        return root_goal(stated), Split("given_values", parameters, ())
+
+    return certificate
+
+
+def dependent_terms():
+    goal = root_goal(read_problem("1 = 0", [r"x_1, \dots, x_n \text{ are random}", r"x_i \in [0, 1]"]))
+    steps = tuple(infer(goal.context(), "given", (), at) for at in range(2))
+    return goal, Leaf(Step("hoeffding", steps, (steps[0].poly, *map(constant, (1, 0, 1))), NOTHING))
 
 
 def coin(chance):
@@ -359,6 +377,18 @@ TABLE = [
     ("finite means of scalars", split(r"\operatorname{Var}(u) = 1", "covariance_by_means", "0", "1", "1")),
     ("inner integral is not explicit", split(AREA, "tonelli", X, X, X)),
     ("over the whole space", split(AREA, "normal_integral", X, "1", "1", "0")),
+    ("is not an independence", split("a = 0", "independent_events")),
+    ("these are not scalars", split(r"v \perp u", "independent_events")),
+    ("no entropies", split("a = 0", "shannon")),
+    ("no conditional given", split("a = 0", "given_values", "a = 0", (), (), ())),
+    ("this is no independence", at_values(r"y \mid z \sim N(z, 1)", "x > 0", "y > 0", "1")),
+    ("a value is not fixed", at_values(APART, "x > 0", "y > 0", "u")),
+    ("not about separate sides", at_values(APART, "x > 0", "y > x", "1")),
+    ("these are not scalars", step("", "hoeffding", "v", "1", "0", "1")),
+    ("a weight or a bound is random", step("", "hoeffding", "u", "u", "0", "1")),
+    ("premise 1 does not show", step(r"u \ge -1 ; u \le 1", "hoeffding", "u", "1", "0", "1")),
+    ("premise 2 does not show", step(r"u \ge 0 ; u \le 2", "hoeffding", "u", "1", "0", "1")),
+    ("terms are not known to be independent", dependent_terms),
     ("not a point of the domain", split(least(X), "best_point", "u")),
     ("variable is random", split(least(RANDOM), "best_point", "0")),
     ("a law depends", split(r"\min_a E[z^2] = 1", "best_point", "0", given=MOVING_LAW)),

@@ -40,6 +40,7 @@ ARGS = {
     Op.NAMED: (a,),
     Op.EXPECTATION: (noise,),
     Op.COVARIANCE: (noise, noise),
+    Op.SURPRISAL: (u,),
     Op.SUM: (i, build.entry(y, i), ONE, n),
     Op.PRODUCT: (i, build.entry(y, i), ONE, n),
     Op.ENTRYWISE: (i, j, build.multiply(i, build.entry(X, i, j)), n, p),

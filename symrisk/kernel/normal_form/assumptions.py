@@ -47,6 +47,8 @@ class Assumptions:
         self.symmetric = {symbol for statement in hypotheses if (symbol := _symmetric_symbol(statement))}
         self.statements = frozenset(hypotheses)
         self.inequalities = [sides for sides in map(upward, relations) if sides[1] in (">", ">=")]
+        strict = (r.args for r in relations if r.data in ("!=", "<", ">") and not is_random(r))
+        self.unequal = [(left, right) for left, right in strict if left.is_scalar]
         self.about_integers = [upward(relation) for relation in relations if _is_about_integers(relation)]
         self.laws: dict[Term, Term] = {}
         for statement in hypotheses:

@@ -8,11 +8,12 @@ from fractions import Fraction
 from math import comb, factorial
 
 from symrisk.errors import Undecided
-from symrisk.kernel.normal_form import calls, finite_laws, transforms, wishart
+from symrisk.kernel.normal_form import calls, finite_laws, intervals, transforms, wishart
 from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import directional
 from symrisk.kernel.normal_form.free_moments import Variables, degree, moment, pull, termwise
 from symrisk.kernel.normal_form.hierarchies import ConditionalLaw, Hierarchy
+from symrisk.kernel.normal_form.indicators import is_indicator
 from symrisk.kernel.normal_form.inverses import pseudoinverse
 from symrisk.kernel.normal_form.poly import (
     Atom,
@@ -49,6 +50,7 @@ class Randomness:
     entails: Callable[[Poly], bool]  # whether an integer is known to be 0 or more
     record: Record
     hierarchy: Hierarchy
+    signs: intervals.Signs
     spent: frozenset[Term] = frozenset()  # conditional laws in use, which may otherwise go round in a circle
 
     def blocks(self, variables: Variables) -> list[Variables]:
@@ -128,6 +130,7 @@ class Randomness:
             _by_symmetry,
             self._by_rotation,
             self._by_radius,
+            self._by_tails,
             _by_transforms,
         ):
             for variable, law in laws.items():
@@ -190,6 +193,8 @@ class Randomness:
             self.record.note(Known.TOWER_RULE)
             return self.expect(simpler, given)
         blocks = [block for block in self.blocks(term.randoms | given) if not block <= given]
+        if (result := self._by_normal_tails(term, given, blocks)) is not None:
+            return result
         laws = {v: law for v, *others in blocks if not others and (law := self.law(v))}
         if (result := self._over_one(term, laws)) is not None:
             return self.expect(result, given)
@@ -200,6 +205,9 @@ class Randomness:
             # Moments are taken to be finite only where no law settles the matter.
             raise Undecided(f"there is no rule for the mean of this function of {variable.data.name}")
         functions = _arguments_of_functions(term)
+        blocks = [
+            part for block in blocks for part in self.hierarchy.parts(block, given) if not part <= given
+        ]
         for block in _joined(blocks, [arguments - given for arguments in functions]):
             # A given variable that is independent of the block still matters inside a function of both.
             over = block - given
@@ -221,6 +229,20 @@ class Randomness:
         if len(means) == 1 and degree(term, lambda a: a.upright == lone, lambda a: lone in a) == 1:
             return pull(term, lone)(lone.args[0])
         return None
+
+    def _by_normal_tails(self, term: Poly, given: Variables, blocks: list[Variables]) -> Poly | None:
+        """The probability of an interval, for an affine function of normal variables that are not given."""
+        is_unconditional = given.isdisjoint(term.randoms.union(*blocks))
+        if not (any(map(is_indicator, term.atoms())) and is_unconditional and self.are_normal(term.randoms)):
+            return None
+        result = intervals.over_normals(term, is_affine, self.expect, self.signs)
+        if result is not None:
+            self.record.note(Known.NORMAL_TAILS)
+        return result
+
+    def _by_tails(self, term: Poly, variable: Atom, law: Law) -> Found:
+        result = intervals.over_variable(term, variable, law, self.signs)
+        return None if result is None else (result, Known.NORMAL_TAILS if law.is_normal else Known.NAMED_LAW)
 
     def _by_rotation(self, term: Poly, variable: Atom, law: Law) -> Found:
         if law.is_normal and law.entry and not law.entry[0]:

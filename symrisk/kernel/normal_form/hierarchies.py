@@ -67,6 +67,19 @@ class Hierarchy:
                     return True
         return False
 
+    def parts(self, variables: Variables, given: Variables) -> list[Variables]:
+        """Sets that are said to be independent given some of `given`, each with those. Or else the whole."""
+        for conditional in self._conditionals:
+            statement, parents = conditional.args[0], self._parents(conditional) or frozenset()
+            if statement.op is Op.INDEPENDENT and len(statement.args) > 1 and parents <= given & variables:
+                sides = (side.args if side.op is Op.GROUP else (side,) for side in statement.args)
+                atoms = ({self._atom(term) for term in side if term.op in VARIABLES} for side in sides)
+                found = [part for side in atoms if (part := (variables - parents) & side)]
+                is_split = sum(map(len, found)) == len(variables - parents) == len(frozenset().union(*found))
+                if len(found) > 1 and is_split:
+                    return [finer for part in found for finer in self.parts(part | parents, given)]
+        return [variables]
+
     def components(self, variable: Atom) -> list[Component]:
         """None if the variable is no mixture."""
         mixture, found = self._read.setting.mixtures.get(variable.data), []

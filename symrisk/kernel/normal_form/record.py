@@ -22,6 +22,7 @@ class Known(StrEnum):
     ROTATION = "the rotation invariance of an isotropic normal law"
     INVERSE_WISHART = "the moments of an inverse Wishart matrix"
     TOTAL_EXPECTATION = "the law of total expectation"
+    NORMAL_TAILS = "the distribution function of a normal law"
     NAMED_LAW = "the probabilities and moments of a named law"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import combinations
@@ -16,7 +17,7 @@ from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.diagonals import is_diagonal, on_diagonal
 from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.expectation import Randomness
-from symrisk.kernel.normal_form.free_moments import Variables
+from symrisk.kernel.normal_form.free_moments import Variables, moment
 from symrisk.kernel.normal_form.hierarchies import Hierarchy
 from symrisk.kernel.normal_form.poly import (
     Atom,
@@ -34,7 +35,7 @@ from symrisk.kernel.normal_form.poly import (
     variable,
     zeros,
 )
-from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
+from symrisk.kernel.normal_form.rational_functions import cancel, factorise, reciprocal
 from symrisk.kernel.normal_form.record import Record
 from symrisk.kernel.normal_form.stated_laws import Law, read_law
 from symrisk.kernel.normal_form.substitution import applied, nested_atoms, substitute
@@ -65,7 +66,7 @@ class Translator:
         self._laws: dict[Atom, Law | None] = {}
         self.record = record or Record()
         self.randomness = Randomness(
-            self._law, setting.independences, self.entails, self.record, Hierarchy(self)
+            self._law, setting.independences, self.entails, self.record, Hierarchy(self), self
         )
 
     def __call__(self, term: Term) -> Poly:
@@ -120,6 +121,22 @@ class Translator:
             for left, sign, right in self.setting.inequalities
             if all(map(_is_polynomial_node, subterms(left, right)))
         ]
+
+    def is_nonzero(self, scalar: Poly) -> bool:
+        """By its sign, or because each factor is one of something that a hypothesis keeps from 0."""
+        if not scalar or self.sign_of(scalar) is Sign.POSITIVE:
+            return bool(scalar)
+        bases = (base for base, _ in factorise(scalar)[1])
+        return all(self.sign_of(base) is Sign.POSITIVE or base in self._nonzero_factors for base in bases)
+
+    @cached_property
+    def _nonzero_factors(self) -> set[Poly]:
+        plain, found = Translator(self.setting, self.entrywise), set()
+        for left, right in self.setting.unequal:
+            with suppress(Undecided):
+                found |= {base for base, _ in factorise(plain(left) - plain(right))[1]}
+        roots = [base.atom for base in found if base.atom and base.atom.kind is Kind.ABS]
+        return found | {root.args[0] for root in roots}
 
     def is_within(self, position: Poly, count: Poly) -> bool:
         """Whether a position is known to be one of 1, ..., count."""
@@ -313,6 +330,10 @@ def _entrywise(read: Translator, term: Term) -> Poly:
 
 
 def _expectation(read: Translator, term: Term) -> Poly:
+    body, *given = term.args
+    if body.op is Op.SURPRISAL and not given:  # it depends on the law, so no law may be put into it
+        surprisal = read.opaque(body)
+        return moment(surprisal, surprisal.randoms, frozenset())
     return read.written_out(read.mean_given(term.args[1:])(read(term.args[0])))
 
 
