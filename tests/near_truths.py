@@ -45,6 +45,19 @@ BRANCHES = {
 
 # ?[=;\le] stands for one of the alternatives in its brackets.
 RULES = {
+    "likelihoods": r"""
+        \operatorname{Exp}(#s1; #s2) ?[=;\le;>] ?[#s2 \cdot \exp(-#s1 \cdot #s2);0]
+        \log \mathcal{N}(#s1 \mid #s2, #s3) ?[\le;<;=] -\frac12 \log(2 \pi \cdot #s3)
+        \log \left(#s \cdot \prod_{i=1}^n #e\right) = \log(?[#s;|#s|]) + \sum_{i=1}^n \log(?[#e;|#e|])
+        \prod_{i=1}^n #e ?[>;\ge;\neq] 0
+        \prod_{i=1}^n (#e)^{#s} ?[=;\le] \exp\left(?[1;2] \cdot #s \cdot \sum_{i=1}^n \log(#e)\right)
+        \operatorname{KL}(\frac{x \odot x}{x^T x} \| \frac{\exp(y)}{\mathbf{1}^T \exp(y)}) ?[\ge;>;\le] ?[0;1]
+        H(\frac{x \odot x}{x^T x}) ?[\le;<;\ge] ?[0;\log n]
+        \sum_{i=1}^n #e1 \cdot \log\frac{#e1}{#e2} ?[\ge;>] \sum_{i=1}^n (#e1 - #e2)
+        \operatorname{KL}(N(#s1, #s2) \| N(#s3, 1)) ?[\ge;>] 0
+        \|#v1 + #v2\|_1 ?[\le;<;=] \|#v1\|_1 + \|#v2\|_1
+        \mathcal{N}(a \mid b, ?[1;2;a^2]) \propto_a ?[1;a;(-1)] \exp(a b - \frac{a^2}{2})
+    """,
     "scalars": r"""
         \sqrt{(#s)^2} = ?[#s;|#s|;-#s]
         (\sqrt{#s})^2 ?[=;\ge] ?[#s;|#s|;0]

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from symrisk.deriving import reasons
 from symrisk.deriving.length import length
+from symrisk.deriving.measure_steps import formula_of
 from symrisk.deriving.product_steps import neat
 from symrisk.deriving.rewrites import Rewrite, added, at_each, factors_of
 from symrisk.deriving.shortest_form import (
@@ -33,7 +34,7 @@ def _open_operator(short: Shortener, name: Term, why: list[Prose]) -> Term:
     if not contains(name, *MOMENTS, *CALCULUS) or is_conditional_name(name):
         return name
     why.append((reasons.DEFINITION, name))
-    return open_operators(short, name.args[0], why)
+    return open_operators(short, formula_of(name), why)
 
 
 open_operators = at_each((Op.NAMED,), _open_operator)

@@ -191,7 +191,9 @@ def _reason(short: Shortener, term: Term, theorem: Theorem) -> Prose:
     if term.op is Op.LIMIT:
         used = [(words,) for rule, words in _LIMIT_RULES.items() if any(s.rule == rule for s in splits)]
         return next(iter(used), ("take the limit",))
-    points = dict.fromkeys(split.parameters[0] for split in splits if split.rule == "best_point")
+    points = dict.fromkeys(
+        split.parameters[0] for split in splits if split.rule in ("best_point", "best_as_it_stands")
+    )
     if len(points) != 1:
         return ("compare the candidates, case by case",) if points else ("a bound that is approached",)
     point = short.shortest(next(iter(points)))

@@ -19,6 +19,7 @@ from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.poly import Poly, constant, of, unit
 from symrisk.kernel.normal_form.substitution import nested_atoms
 from symrisk.language import ONE, Domain, Op, Term, build, events, rebuild, subterms
+from symrisk.language.densities import is_written_out
 from symrisk.language.term import BINDERS, STATEMENTS, VARIABLES
 from symrisk.prover.identities import prepare
 from symrisk.prover.knowledge import Knowledge
@@ -149,6 +150,8 @@ class Shortener:
         sources = (self.goal.claim, *self.names, *self.goal.hypotheses)
         known = []
         for term in dict.fromkeys(self._vocabulary(sources)):
+            if any(map(is_written_out, subterms(term))) and (is_written_out(term) or term.op is not Op.NAMED):
+                continue
             with suppress(*FAILURES):
                 known += self._known_forms(term)
         return Writer(known, sources, self.goal.context())

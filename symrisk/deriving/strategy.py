@@ -20,6 +20,7 @@ from symrisk.deriving import (
 from symrisk.deriving.chain import SIMPLIFY, Chain, has_explicit_matrix, operators
 from symrisk.deriving.length import length
 from symrisk.deriving.line_proofs import certify
+from symrisk.deriving.measure_steps import expand_logarithms, open_measures
 from symrisk.deriving.shortest_form import (
     CALCULUS,
     FAILURES,
@@ -56,6 +57,8 @@ def work_out(chain: Chain) -> None:
         chain.apply(probability_steps.evaluate, may_assume=True)
         _finish(chain)
         return
+    if chain.apply(open_measures, may_assume=True):
+        chain.apply(expand_logarithms, may_assume=True)
     chain.apply(algebra_steps.open_operators)
     chain.apply(algebra_steps.open_dependent_names)
     if chain.current.op in (Op.OPTIMUM, Op.LIMIT):

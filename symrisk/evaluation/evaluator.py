@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from symrisk.budget import spend
 from symrisk.errors import IllFormed
 from symrisk.language import ONE, SCALAR, Op, Term, build
+from symrisk.language.densities import value_everywhere
 from symrisk.language.shapes import product_shape
 from symrisk.printing import text
 
@@ -238,7 +239,7 @@ class Evaluator(Generic[Value]):
 
 _RULES: dict[Op, Callable[[Evaluator, Term], Any]] = {
     Op.NUMBER: lambda e, t: e.arithmetic.number(t.data),
-    Op.NAMED: lambda e, t: e(t.args[0]),
+    Op.NAMED: lambda e, t: e(value_everywhere(t)),
     Op.IDENTITY: lambda e, t: e.arithmetic.identity(e.whole(t.shape.rows)),
     Op.ZEROS: lambda e, t: e._filled(t, 0),
     Op.ONES: lambda e, t: e._filled(t, 1),

@@ -69,6 +69,7 @@ _THEOREMS: dict[Callable[..., Fact], str | None] = {
     order.rank_bound: "rank is subadditive, and at most any size that a product passes through",
     order.below_trace: "no eigenvalue of a positive semidefinite matrix exceeds its trace",
     order.log_determinant_tangent: "log det is concave",
+    order.term_below_sum: None,
     order.by_squares: None,
     function_facts.function_fact: "the identities and bounds in the table of functions",
     events.hoeffding: "Hoeffding's lemma",

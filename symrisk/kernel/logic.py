@@ -9,10 +9,12 @@ from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.kernel.sequent import FALSE, Goal, bounds, negation, replaced, sizes_of
 from symrisk.language import (
     ONE,
+    ZERO,
     Domain,
     Op,
     Term,
     build,
+    rebuild,
     substitute,
     subterms,
 )
@@ -90,6 +92,28 @@ def replace(goal: Goal, old: Term, new: Term) -> list[Goal]:
     require(claim is not goal.claim, "the term is not in the claim")
     goals, known = goal.obligations(old, new)
     return [*goals, known.asking(build.equation(old, new)), known.asking(claim).assuming(*conditions(claim))]
+
+
+def logarithms(goal: Goal) -> list[Goal]:
+    """Positive scalars compare as their logarithms do."""
+    is_scalar = goal.claim.op is Op.RELATION and goal.claim.args[0].is_scalar
+    require(is_scalar, "the claim does not compare scalars")
+    logs = [build.function("log", side) for side in goal.claim.args]
+    return goal.showing(rebuild(goal.claim, logs))
+
+
+def positive_factors(goal: Goal) -> list[Goal]:
+    """A finite product, a quotient or a power of positive scalars is positive."""
+    claim = goal.claim
+    require(claim.op is Op.RELATION and claim.data == ">" and claim.args[1] is ZERO, "the claim is not x > 0")
+    term, _ = claim.args
+    if term.op is Op.PRODUCT and build.INFINITY not in subterms(term):
+        index, factor, first, last = term.args
+        return [goal.asking(build.for_all(index, build.relation(factor, ">", ZERO), first, last))]
+    factors = term.args[:1] if term.op in (Op.NAMED, Op.POWER) else term.args
+    is_product = term.op in (Op.NAMED, Op.POWER, Op.MULTIPLY, Op.DIVIDE)
+    require(is_product and all(factor.is_scalar for factor in factors), "this is no product of scalars")
+    return [goal.asking(build.relation(factor, ">", ZERO)) for factor in factors]
 
 
 def square_root(goal: Goal) -> list[Goal]:

@@ -79,18 +79,25 @@ def best_point(goal: Goal, point: Term) -> list[Goal]:
 
     A rival to a vector or matrix is written as the point plus a step.
     """
+    return _against_rival(goal, point, is_step=not point.is_scalar)
+
+
+def best_as_it_stands(goal: Goal, point: Term) -> list[Goal]:
+    """As `best_point`, with a new symbol as the rival. That suits an objective that is no polynomial."""
+    return _against_rival(goal, point, is_step=False)
+
+
+def _against_rival(goal: Goal, point: Term, is_step: bool) -> list[Goal]:
     optimum, value = sides(goal, Op.OPTIMUM)
     is_unique = asks_for_point(optimum)
     goals, known = feasibility(goal, optimum, point)
     best, new = value_at(optimum, point), unused(optimum.args[0], goal, point)
     goals.append(known.asking(build.equation(point if is_unique else best, value)))
     require(new.is_scalar or new.domain is Domain.REAL, "the variable is not real")
-    rival = new if new.is_scalar else build.add(point, new)
+    rival = build.add(point, new) if is_step else new
     against = anywhere(known, optimum, rival)
     if is_unique:
-        against = against.assuming(
-            build.relation(new, "!=", point if new.is_scalar else build.zeros(new.shape))
-        )
+        against = against.assuming(build.relation(new, "!=", build.zeros(new.shape) if is_step else point))
     return [*goals, against.asking(worse(optimum, value_at(optimum, rival), best, is_unique))]
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from symrisk.kernel.context import Context, Fact, Facts, Is, finite, premise, require
 from symrisk.kernel.normal_form import inverses
-from symrisk.kernel.normal_form.poly import Poly, identity, of_size, total, trace
+from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of_size, total, trace
 from symrisk.kernel.normal_form.rational_functions import cancel
 from symrisk.kernel.normal_form.scalar_functions import log_abs
-from symrisk.kernel.normal_form.sums import settle
+from symrisk.kernel.normal_form.sums import settle, sum_over
 from symrisk.language import Term
 
 
@@ -117,11 +117,20 @@ def below_trace(_: Context, premises: Facts) -> Fact:
 
 
 def log_determinant_tangent(_: Context, premises: Facts) -> Fact:
-    """log det A ≤ log det B + tr(B⁻¹A) - n, for positive definite A and B."""
+    """log det A ≤ log det B + tr(B⁻¹A) - n, for positive definite A and B; strictly if they differ."""
     one, other = premise(premises, 0, Is.POSITIVE), premise(premises, 1, Is.POSITIVE)
     require(one.shape == other.shape, "the shapes differ")
     gain = log_abs(inverses.determinant(one)) - log_abs(inverses.determinant(other))
-    return Fact(Is.NONNEGATIVE, trace(inverses.inverse(other) * one) - of_size(one.shape.rows) - gain)
+    differ = any(fact.shows(Fact(Is.NONZERO, (one - other) * side)) for fact in premises for side in (1, -1))
+    gap = trace(inverses.inverse(other) * one) - of_size(one.shape.rows) - gain
+    return Fact(Is.POSITIVE if differ else Is.NONNEGATIVE, gap)
+
+
+def term_below_sum(_: Context, premises: Facts, position: Atom) -> Fact:
+    """Where no term of a sum is negative, none exceeds the sum."""
+    term = premise(premises, 0, Is.NONNEGATIVE)
+    require(position in term.indices, "the premise is not about this index")
+    return Fact(Is.NONNEGATIVE, sum_over(term, [position]) - term)
 
 
 def by_squares(_: Context, premises: Facts, smaller: Poly) -> Fact:

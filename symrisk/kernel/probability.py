@@ -38,7 +38,7 @@ def law(goal: Goal) -> list[Goal]:
     require(goal.claim.data in ("normal", "any"), "two moments do not fix this law")
     if goal.claim.data == "normal":
         subject, *_ = goal.claim.args
-        _require_jointly_normal(goal, [subject])
+        _require_jointly_normal(goal, subject.args if subject.op is Op.MATRIX else [subject])
     return [goal.asking(statement) for statement in moment_equations(goal.claim)]
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from symrisk.language import build, law_statements
 from symrisk.language.functions import FUNCTIONS, Trait
+from symrisk.language.guards import Elsewhere, elsewhere, needed_to_be_nonzero, statements
 from symrisk.language.kinks import kinks
 from symrisk.language.term import BINDERS, ONE, ZERO, Domain, Op, Term
 from symrisk.language.traverse import fresh, literal, rebuild, substitute, subterms
@@ -80,7 +81,8 @@ def _own(term: Term) -> list[Term]:
     if term.op is Op.POWER:
         return _of_power(*term.args)
     if term.op is Op.FUNCTION:
-        return FUNCTIONS[term.data].conditions(*term.args)
+        supports = needed_to_be_nonzero(term.args[0]) if term.data == "log" else []
+        return [*supports, *FUNCTIONS[term.data].conditions(*term.args)]
     if term.op in (Op.LAW, Op.IID):
         return law_statements.ranges(term)
     if term.op is Op.MIXTURE:
@@ -179,6 +181,8 @@ def overstated(root: Term) -> list[Term]:
 
 def _is_certain(term: Term, condition: Term) -> bool:
     """Whether the node is undefined wherever a condition of its own, or of its body, fails."""
+    if elsewhere(term) in (Elsewhere.ZERO, Elsewhere.UNKNOWN):
+        return False
     if term.op is Op.POWER and condition in _own(term):
         return is_integer(term.args[1]) or literal(term.args[1]).op is Op.NUMBER
     if term.op in (Op.SUM, Op.PRODUCT, Op.FOR_ALL) and condition.op is not Op.FOR_ALL:
@@ -207,7 +211,8 @@ def _of_term(term: Term, only_certain: bool, with_kinks: bool) -> tuple[Term, ..
         asked = [convergence(side) for side in term.args if side.op is Op.INTEGRAL]
         inner = [condition for condition in inner if condition not in asked]
     smooth = _of_kinks(term, only_certain) if with_kinks and term.op is Op.DERIVATIVE else []
-    needed = dict.fromkeys([*inner, *(own for own in _own(term) if not _is_obvious(own)), *smooth])
+    guarding = [each for each in statements(term) if each.op is not Op.RELATION or not _is_obvious(each)]
+    needed = dict.fromkeys([*guarding, *inner, *(own for own in _own(term) if not _is_obvious(own)), *smooth])
     return tuple(each for each in needed if not only_certain or _is_certain(term, each))
 
 

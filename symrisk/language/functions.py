@@ -135,6 +135,9 @@ _ROWS = (
         spellings=("ln",),
         domain=lambda u: [u > 0],
         derivative=lambda u: 1 / u,
+        facts=lambda u: [
+            call("log", u) >= (u - 1) * (5 * u + 1) / (2 * u * (u + 2))
+        ],  # equal to third order at 1
         traits=(Trait.CONTINUOUS, Trait.INCREASING, Trait.CONCAVE),
         sympy="log",
         numpy="log",

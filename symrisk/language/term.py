@@ -93,7 +93,7 @@ CONSTANTS = ("e", "pi", "infinity")
 OPTIMA = ("min", "max", "argmin", "argmax", "inf", "sup")
 POINT_OPTIMA = ("argmin", "argmax")
 # y, R(a), y_i, A ⊙ B; a declared event; the notation of `events.Form`
-NAME_STYLES = ("plain", "call", "subscript", "infix", "event", "probability")
+NAME_STYLES = ("plain", "call", "subscript", "infix", "event", "probability", "guard", "measure", "law")
 STATEMENTS = frozenset(
     {Op.RELATION, Op.ALL, Op.FOR_ALL, Op.LAW, Op.IID, Op.MIXTURE, Op.CONDITIONAL, Op.INDEPENDENT}
 )

@@ -39,9 +39,11 @@ def transform(root: Term, change: Callable[[Term], Term]) -> Term:
     return visit(root)
 
 
-def unfold(root: Term) -> Term:
-    """Write out every defined name."""
-    return transform(root, lambda term: term.args[0] if term.op is Op.NAMED else term)
+def unfold(root: Term, kept_styles: Collection[str] = ()) -> Term:
+    """Write out every defined name, but for those of some styles."""
+    return transform(
+        root, lambda term: term.args[0] if term.op is Op.NAMED and term.data[1] not in kept_styles else term
+    )
 
 
 def literal(term: Term) -> Term:

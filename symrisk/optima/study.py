@@ -25,6 +25,7 @@ from symrisk.optima.curve import Curve, Piece
 from symrisk.printing import Prose
 from symrisk.prover.closed_forms.support import holds
 from symrisk.prover.tactics import new_prover
+from symrisk.reading.intent.supports import require_optima_within_supports
 
 _WORK_FOR_A_CONDITION = 50_000
 _TO_DERIVE = (Op.EXPECTATION, Op.COVARIANCE, Op.DERIVATIVE, Op.LIMIT, Op.OPTIMUM, Op.ITERATE)
@@ -128,6 +129,7 @@ class Study:
         for variable in reversed(self.variables):
             own = [constraint for constraint in left if variable in constraint.free]
             term, left = build.optimum(kind, variable, term, own), [c for c in left if c not in own]
+        require_optima_within_supports(self.problem(term))
         return term
 
 

@@ -12,11 +12,22 @@ from typing import NamedTuple
 
 from symrisk.budget import spend
 from symrisk.errors import LimitError
-from symrisk.language import ONE, Domain, Op, Term, build, law_statements, substitute
+from symrisk.language import (
+    ONE,
+    Domain,
+    Op,
+    Term,
+    build,
+    law_statements,
+    proportionality,
+    simplex,
+    substitute,
+)
 from symrisk.language.events import Form, indicator, of_indicator
 from symrisk.language.functions import FUNCTIONS
 from symrisk.language.laws import LAWS
 from symrisk.printing.events import JOINED, EventWriter
+from symrisk.printing.measures import MeasureWriter
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.structure import factors, signed_summands, skipped_index, summands
 
@@ -112,6 +123,10 @@ class Printer:
         return f"{member}, {random}" if symbol.domain is Domain.RANDOM else member
 
     def definition(self, named: Term) -> str:
+        if named.op is Op.NAMED and named.args[0].op is Op.ENTRYWISE and not named.args[1:]:
+            i, j, body, *_ = named.args[0].args
+            entry = build.entry(named, i, ONE if named.is_column else j)
+            return f"{self.show(entry)} := {self.show(body)}"
         if named.op is Op.NAMED:
             return f"{self.show(named)} := {self.show(named.args[0])}"
         state, counter, following, start, first, _ = named.args
@@ -194,6 +209,11 @@ class Printer:
             return Printed(self._events().write(term), level)
         if style == "event" and term.args[1:]:
             return self._indexed_name(name, term.args[1:])
+        if style == "guard":
+            return self._piece(term.args[0])
+        if style in ("measure", "law"):
+            writer = MeasureWriter(self.notation, self.show, self._small)
+            return Printed(writer.write(term) if style == "measure" else writer.law(term))
         if style == "infix":
             left, right = term.args[1:]
             is_chained = left.op is Op.NAMED and left.data == term.data
@@ -330,6 +350,13 @@ class Printer:
         written = f"{head} {self.show(body, Level.POWER)}"
         if point is variable or (point.op is Op.NAMED and point.data == (variable.name, "plain")):
             return Printed(written, Level.OPEN)
+        if (
+            variable.is_scalar
+            and body.op is Op.NAMED
+            and body.data[1] == "call"
+            and body.args[1:] == (variable,)
+        ):
+            return self._call(self.notation.name(body.name + "'" * term.data), self.show(point), Level.ATOM)
         at = self.notation.script("_", f"{by} = {self._small(point)}")
         return Printed(self.notation.fence("at", written) + at, Level.POWER)
 
@@ -343,11 +370,23 @@ class Printer:
     def _optimum(self, term: Term) -> Printed:
         variable, objective, *constraints = term.args
         below = self._small(build.all_of(*constraints)) if constraints else ""
-        if not _only_bound(variable, constraints):
+        if simplex.stated_of(variable, constraints):
+            below = self._in_simplex(variable, constraints)
+        elif not _only_bound(variable, constraints):
             below = self.show(variable) + (f" : {below}" if below else "")
         head = self.spell(term.data) + self.notation.script("_", below)
         least = Level.QUOTIENT if objective.op is Op.ADD else Level.LOOSE
         return Printed(f"{head} {self.show(objective, least)}", Level.LOOSE)
+
+    def _in_simplex(self, column: Term, statements: Sequence[Term]) -> str:
+        is_open, others = simplex.stated_of(column, statements) or (False, [])
+        space = (
+            self.spell("simplex")
+            + self.notation.script("_", self._sizes(column))
+            + self.spell("open") * is_open
+        )
+        further = f" : {self._small(build.all_of(*others))}" if others else ""
+        return f"{self.show(column)} {self.spell('in')} {space}{further}"
 
     def _statement(self, *parts: str) -> Printed:
         return Printed(" ".join(parts), Level.LOOSE)
@@ -356,6 +395,13 @@ class Printer:
         return self._statement(self.show(term.args[0]), self.spell(term.data), self.show(term.args[1]))
 
     def _all(self, term: Term) -> Printed:
+        if (weights := simplex.subject(term)) is not None:
+            return self._statement(self._in_simplex(weights, term.args))
+        if stated := proportionality.stated(term):
+            sign = self.spell("propto") + self.notation.script(
+                "_", ",".join(map(self._small, stated.variables))
+            )
+            return self._statement(self.show(stated.left), sign, self.show(stated.right))
         parts = [self.show(term.args[0])] if term.args else [self.notation.words("true")]
         for before, after in pairwise(term.args):
             if before.op is after.op is Op.RELATION and before.args[1] is after.args[0]:

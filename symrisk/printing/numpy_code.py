@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from symrisk.budget import spend
 from symrisk.errors import InputError, LimitError
 from symrisk.language import ONE, SCALAR, Op, Shape, Term, build, subterms
+from symrisk.language.densities import value_everywhere
 from symrisk.language.functions import called
 from symrisk.language.shapes import product_shape
 from symrisk.printing.formula import MOST_CHARACTERS, text
@@ -117,7 +118,7 @@ class NumpyWriter:
         if row and row.numpy:
             return self._call(row.numpy, *arguments)
         if term.op is Op.NAMED:
-            return self.code(term.args[0], _Level.ATOM), _Level.ATOM
+            return self.code(value_everywhere(term), _Level.ATOM), _Level.ATOM
         raise InputError(f"{text(term)} has no NumPy form")
 
     def _binding(self, *variables: Term) -> NumpyWriter:

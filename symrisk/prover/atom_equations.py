@@ -8,6 +8,7 @@ from functools import partial
 
 from symrisk.kernel import Is, Step
 from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.indicators import ISZERO
 from symrisk.kernel.normal_form.inverses import inverse
 from symrisk.kernel.normal_form.poly import Atom, Poly, constant, identity, of, of_size
 from symrisk.kernel.normal_form.rational_functions import is_zero
@@ -148,6 +149,13 @@ def _intertwined(known: Knowledge, base: Poly, exponent: Poly, powers: list[Atom
                         break
 
 
+def _call(known: Knowledge, atom: Atom, atoms: list[Atom]) -> Steps:
+    yield from function_facts.laws(known, atom, atoms)
+    if atom.data == ISZERO and not atom.randoms:
+        test = substitute(of(atom), {i: of(index(f"@{at}", i.args[0])) for at, i in enumerate(atom.indices)})
+        yield from filter(None, [known.by_arithmetic(Is.ZERO, test)])
+
+
 def _delta(known: Knowledge, atom: Atom, _: list[Atom]) -> Steps:
     if [letter.kind for letter in atom.data] == [Kind.UNIT] * 2 and not atom.indices:
         yield from filter(None, (known.by_arithmetic(Is.ZERO, of(atom) - UNIT * value) for value in (0, 1)))
@@ -163,7 +171,7 @@ _LAWS: dict[Kind, Callable[[Knowledge, Atom, list[Atom]], Steps]] = {
     Kind.ROOT: _root,
     Kind.POWER: _power,
     Kind.TRACE: _delta,
-    Kind.CALL: function_facts.laws,
+    Kind.CALL: _call,
     Kind.DETERMINANT: determinants.laws,
 }
 OUTRIGHT = (Kind.INVERSE, Kind.PSEUDOINVERSE, Kind.BLOCK, Kind.ORDER)

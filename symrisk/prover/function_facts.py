@@ -43,15 +43,19 @@ def _brings_in_call(step: Step, name: str, atoms: list[Atom]) -> bool:
 def _facts(known: Knowledge, name: str, argument: Poly, others: list[Poly]) -> Iterator[Step]:
     for position, fact in enumerate(calls.facts(name)):
         pair = _split(argument, others) if calls.V in fact.free else (argument, argument)
-        if pair is None:
-            continue
-        values = dict(zip((calls.U, calls.V), pair, strict=True))
-        premises = [
-            scalar_sign(known, _SIGNS[sign], calls.formula(left, values) - calls.formula(right, values))
-            for left, sign, right in map(upward, conditions(fact))
-        ]
-        if all(premises):
-            yield known.infer("function_fact", list(filter(None, premises)), name, position, *pair)
+        if pair is not None:
+            yield from facts_at(known, name, position, *pair)
+
+
+def facts_at(known: Knowledge, name: str, position: int, u: Poly, v: Poly) -> Iterator[Step]:
+    """One fact of a row, if it is shown to be defined at these arguments."""
+    values = {calls.U: u, calls.V: v}
+    premises = [
+        scalar_sign(known, _SIGNS[sign], calls.formula(left, values) - calls.formula(right, values))
+        for left, sign, right in map(upward, conditions(calls.facts(name)[position]))
+    ]
+    if all(premises):
+        yield known.infer("function_fact", list(filter(None, premises)), name, position, u, v)
 
 
 def _split(argument: Poly, others: list[Poly]) -> tuple[Poly, Poly] | None:

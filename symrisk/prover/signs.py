@@ -10,6 +10,7 @@ from itertools import permutations
 
 from symrisk.kernel import Is, Step
 from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.inverses import determinant
 from symrisk.kernel.normal_form.poly import (
     Atom,
     Poly,
@@ -65,7 +66,7 @@ def _with_more_facts(known: Knowledge, kind: Is, goal: Poly, is_thorough: bool) 
         return known.by_arithmetic(kind, goal, facts)
 
     def with_determinants() -> Step | None:
-        more = list(map(known.rewritten, _log_determinant_facts(known, *related)))
+        more = list(map(known.rewritten, log_determinant_facts(known, *related)))
         if not more:
             return None
         more += [*facts, *atom_facts(known, *(step.poly for step in more))]
@@ -208,7 +209,14 @@ def _form_in(goal: Poly, vector: Poly) -> Poly | None:
 def _of_determinant(known: Knowledge, atom: Atom) -> Iterator[Step | None]:
     step = _best_sign(known, atom.args[0])
     step = step or next((s for s in known.signs if s.poly in (atom.args[0], atom.args[0].T)), None)
+    step = step or next((s for s in known.signs if _is_factor_of_determinant(atom, s)), None)
     yield step and known.infer("sign_of_determinant", [step])
+
+
+def _is_factor_of_determinant(atom: Atom, step: Step) -> bool:
+    """The normal form takes a scalar and a sign out of a determinant."""
+    is_definite = step.fact.kind is Is.POSITIVE and step.poly.shape == atom.args[0].shape
+    return is_definite and atom in determinant(step.poly).atoms()
 
 
 def _of_sum(known: Knowledge, atom: Atom) -> Iterator[Step | None]:
@@ -232,7 +240,7 @@ _SIGNS = {
 }
 
 
-def _log_determinant_facts(known: Knowledge, *polys: Poly) -> Iterator[Step]:
+def log_determinant_facts(known: Knowledge, *polys: Poly) -> Iterator[Step]:
     """The tangent to log det at each of the definite matrices in play, and at the identity."""
     matrices = [atom.args[0] for atom in nested_atoms(*polys) if atom.kind is Kind.DETERMINANT]
     written = known.subexpressions(Op.DETERMINANT) if matrices else []
@@ -248,4 +256,5 @@ def _log_determinant_facts(known: Knowledge, *polys: Poly) -> Iterator[Step]:
         yield known.infer("trace", [known.infer("inverse_law", [step], True)])
     for one, other in permutations(steps, 2):
         if one.poly.shape == other.poly.shape:
-            yield known.infer("log_determinant_tangent", [one, other])
+            apart = [s for s in known.signs if s.poly in (one.poly - other.poly, other.poly - one.poly)]
+            yield known.infer("log_determinant_tangent", [one, other, *apart])

@@ -14,12 +14,15 @@ from symrisk.prover.integration.tactics import (
     by_integration,
     guess_by_integration,
 )
+from symrisk.prover.likelihoods import by_log_determinants, by_logarithms, by_positive_factors
 from symrisk.prover.named_laws import by_law_rules, by_laws_in_means, by_named_laws_in_means
 from symrisk.prover.probabilities import by_outcomes
 from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
+from symrisk.prover.weighted_logs import by_vanishing_divergence, by_weighted_logs
 
 _TACTICS = (
     by_form,
+    by_positive_factors,
     by_law_rules,
     by_named_laws_in_means,
     by_divergence,
@@ -31,7 +34,11 @@ _TACTICS = (
     by_shannon,
     by_given_values,
     by_outcomes,
+    by_weighted_logs,
+    by_log_determinants,
+    by_logarithms,
     by_normal_form,
+    by_vanishing_divergence,
     by_laws_in_means,
     by_kinks,
     by_densities,

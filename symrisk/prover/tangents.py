@@ -139,7 +139,7 @@ def averaged_facts(known: Knowledge, goal: Poly, vouch: Callable[[Poly], None]) 
         for poly, exponents in guesses:
             with suppress(*FAILURES):
                 vouch(total([poly, *exponents]))
-                plain = _without_abs(known, poly)
+                plain = without_abs(known, poly)
                 for side in (plain, -plain):
                     if step := known.by_arithmetic(Is.NONNEGATIVE, side, (), exponents):
                         steps.append(known.rewritten(average.of_step(step)))
@@ -147,7 +147,7 @@ def averaged_facts(known: Knowledge, goal: Poly, vouch: Callable[[Poly], None]) 
     return steps
 
 
-def _without_abs(known: Knowledge, poly: Poly) -> Poly:
+def without_abs(known: Knowledge, poly: Poly) -> Poly:
     def image(atom: Atom) -> Poly | None:
         is_plain = atom.kind is Kind.ABS and known.by_arithmetic(Is.NONNEGATIVE, atom.args[0])
         return atom.args[0] if is_plain else None
@@ -159,7 +159,7 @@ def _of_logs(average: _Average, body: Poly) -> Iterator[Pointwise]:
     """w (exp(u) - 1 - u), with u a weighted logarithm, bare or shifted so that exp(u) has mean 1."""
     for weight, logs in weighted_logs(body).items():
         for exponent in (logs, -logs):
-            level = average.mean(weight, _without_abs(average.known, exp(exponent)))
+            level = average.mean(weight, without_abs(average.known, exp(exponent)))
             for shifted in dict.fromkeys((exponent, exponent - log_abs(level))):
                 yield weight * (exp(shifted) - 1 - shifted), [shifted]
 

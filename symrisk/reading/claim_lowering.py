@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from symrisk.budget import spend
 from symrisk.errors import InputError, ReadError
 from symrisk.language import ONE, Op, Term
-from symrisk.reading import binders, calls, events, integrals, references, superscripts
-from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Event, EventCall, Written
+from symrisk.reading import binders, calls, events, integrals, measures, references, superscripts
+from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Event, EventCall, Measured, Written
 from symrisk.reading.context import Names
 from symrisk.reading.event_syntax import is_complement, is_event, is_subscripted_indicator
 from symrisk.reading.resolver import tree
@@ -65,6 +65,8 @@ class _ClaimLowering(Lowering):
                 return events.expression(self.context, expr.at)
             case EventCall():
                 return events.call(self.context, expr.at)
+            case Measured():
+                return measures.measure(self.context, *expr.at.args)
             case DeclaredCall():
                 return calls.call(self.context, expr)
             case tree.Sum():

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from symrisk.errors import ReadError
 from symrisk.reading.context import Names
 from symrisk.reading.event_syntax import is_event, is_event_call
+from symrisk.reading.measure_syntax import is_measure
 from symrisk.reading.readings import Choice
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.letter_functions import letter_function
@@ -42,6 +43,10 @@ class DeclaredCall(Expr):
     head: Node
     function: Name
     order: int
+
+
+class Measured(Expr):
+    """A density, an entropy or a divergence. Its `at` holds the name and the bracket."""
 
 
 class ClaimResolver(Resolver):
@@ -95,13 +100,22 @@ class ClaimResolver(Resolver):
         name = name_of(node)
         return name.role("()") if name and self.context.peek(name.role("()")) else None
 
+    def _is_measure(self, head: Node, following: Node) -> bool:
+        return self._function(head) is None and is_measure(head, following, self.context.entropy_letters)
+
     def is_applied(self, head: Node, following: Node) -> bool:
+        if self._is_measure(head, following):
+            return True
         if letter_function(head, self.context.function_letters):
             return True
         is_declared = core(following).text in CALL_BRACKETS and self._function(head) is not None
         return is_declared or is_event_call(head, following, self.context.events)
 
     def application(self, head: Node, pending: Pending) -> Expr:
+        if self._is_measure(head, pending[0]):
+            bracket = pending.popleft()
+            measured = Measured((), at=spanning(Tag.ADJACENT, head, core(bracket)))
+            return measured if bracket is core(bracket) else self.scripted(bracket, measured)
         if is_event_call(head, pending[0], self.context.events):
             bracket = pending.popleft()
             call = EventCall((), at=spanning(Tag.ADJACENT, head, core(bracket)))

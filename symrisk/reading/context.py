@@ -66,6 +66,8 @@ class Names(ABC):
     guessed_families: set[str] = field(default_factory=set)
     operands: set[str] = field(default_factory=set)  # the keys that occur other than as a whole exponent
     function_letters: set[str] = field(default_factory=set)  # Γ, Φ and the like, where they are functions
+    entropy_letters: set[str] = field(default_factory=set)  # H and h, where they are entropies
+    laws: dict[Term, Term] = field(default_factory=dict)  # those read so far, by subject
     sequences: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the keys of named events
     discrete: set[str] = field(default_factory=set)  # the names of discrete random variables

@@ -70,7 +70,7 @@ class Cursor:
         """Refuse the next token if a claim may not use it. A document may use anything."""
         if cause:
             raise self.refused(cause)
-        if self.token.text in OUTSIDE or self.at(";"):
+        if self.token.text in OUTSIDE:
             raise self.unexpected(")")
 
     def deeper(self, levels: int = 1) -> None:

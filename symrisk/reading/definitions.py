@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from symrisk.errors import ShapeError
 from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
 from symrisk.language.shapes import describe
+from symrisk.language.traverse import fresh
 from symrisk.reading.context import Binding, Names, Previous, Template, index_variable, is_random
 from symrisk.reading.sizes import Resized, is_zero, replace
 from symrisk.reading.survey import Clause, Role
@@ -27,9 +30,34 @@ def define(context: Names, clause: Clause, declared: Binding | None) -> Term | T
     if len(set(parameters.values())) < len(clause.parameters):
         raise clause.sides[0].refused("each parameter needs a name of its own")
     with context.binding(parameters):
+        if clause.role is Role.FAMILY and isinstance(declared, Term) and declared.op is Op.SYMBOL:
+            return _array(declared, list(parameters.values()), context.term(clause.sides[1]))
         value = _checked(context, context.term(clause.sides[1]), declared, clause)
     style = "call" if clause.role is Role.FUNCTION else "subscript"
     return Template(build.named(clause.name.latex, value, list(parameters.values()), style))
+
+
+def defines_array(context: Names, clause: Clause, clauses: Sequence[Clause]) -> bool:
+    """Whether r_k := … gives every entry of a declared column or matrix, and no other clause gives any."""
+    stem = clause.name._replace(key=clause.name.key[:-1])
+    array = context.table.get(stem.key, {}).get(stem.bold)
+    if (
+        not isinstance(array, Term)
+        or array.op is not Op.SYMBOL
+        or is_random(array)
+        or array.shape.rows is ONE
+    ):
+        return False
+    is_alone = sum(other.name.key in (clause.name.key, stem.key) for other in clauses) == 1
+    is_whole = len(mentions(*clause.parameters)) == len(clause.parameters) == (1 if array.is_column else 2)
+    is_explicit = clause.node.args[0].text == ":=" and stem.key not in mentions(clause.sides[1])
+    return is_alone and is_whole and is_explicit and not clause.conditions
+
+
+def _array(declared: Term, indices: list[Term], entry: Term) -> Term:
+    unused = fresh(build.symbol("j", domain=Domain.INTEGER), {*entry.free, *indices})
+    row, column, *_ = *indices, unused
+    return build.named(declared.name, build.entrywise(row, column, entry, declared.shape))
 
 
 def _check_conditions(context: Names, clause: Clause) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from symrisk.errors import ReadError
 from symrisk.reading.cursor import Cursor
 from symrisk.reading.event_syntax import SET_OPERATIONS, is_indicator_sign
-from symrisk.reading.syntax import NO_NAME, Name, Node, Spelling, Tag, indexed, items, spanning
+from symrisk.reading.syntax import NO_NAME, Name, Node, Spelling, Tag, core, indexed, items, spanning
 from symrisk.reading.vocabulary import ACCENTS, CLOSERS, COMBINING, MATRICES, RELATIONS
 
 _BARS = {"|": "abs", r"\lvert": "abs", r"\|": "norm", r"\lVert": "norm"}
@@ -170,6 +170,10 @@ class FormulaParser(Cursor, ABC):
             base = self.raised_mark(base)
             if not braced or self.take("}"):
                 return base._replace(end=self.tokens[self.position - 1].end)
+        if self.at(r"\circ") and core(base).is_name(r"\Delta") and (not braced or self.peek().text == "}"):
+            mark = self.node(Tag.MARK, self.advance().start, text=r"\circ")
+            self.position += braced
+            return self.node(Tag.SUPER, base.start, base, mark)
         if self.token.kind in ("word", "prose") and (not braced or self.peek().text == "}"):
             self.position += 1 + braced
             return self.with_label(base, self.label(first, self.position))
@@ -289,7 +293,6 @@ class FormulaParser(Cursor, ABC):
     def listed(self) -> list[Node]:
         found = [self.item()]
         while self.at(",", ";", "||"):
-            self.admit()
             if (separator := self.advance()).text != ",":
                 found.append(self.node(Tag.MARK, separator.start, text=separator.text))
             found.append(self.item())

@@ -9,10 +9,11 @@ from functools import partial
 from symrisk.errors import InputError, ReadError
 from symrisk.language import ONE, SCALAR, Domain, Given, Op, Term, build, subterms
 from symrisk.language.term import VARIABLES
-from symrisk.reading import calls, declarations, definitions, sets, statements
+from symrisk.reading import calls, declarations, definitions, measures, sets, statements
 from symrisk.reading.context import Binding, FreeIndex, Names, Template, UnknownFunction, Waiting, is_random
 from symrisk.reading.discrete import discrete_names
 from symrisk.reading.intent.functions import require_no_function_as_factor
+from symrisk.reading.measure_syntax import entropy_letters
 from symrisk.reading.parser import parse
 from symrisk.reading.sizes import as_size, replace
 from symrisk.reading.survey import Clause, Role, Survey
@@ -75,7 +76,7 @@ class GivensReader:
         self._adopt_built()
         self._declare_shapes()
         self._announce()
-        self._require_no_function_as_factor()
+        self._settle_functions()
         self._guess_families()
         for waiting in self.waiting:
             self._complete(waiting)
@@ -211,7 +212,10 @@ class GivensReader:
         for clause in self.clauses:
             is_rows = clause.node.kind is Tag.PROPERTY and clause.node.text in ("rows", "columns")
             if clause.role is Role.FAMILY and clause.name.key[:-1] in self.wholes:
-                clause.role = Role.STATEMENT
+                if definitions.defines_array(context, clause, self.clauses):
+                    clause.name = clause.name._replace(key=clause.name.key[:-1])
+                else:
+                    clause.role = Role.STATEMENT
             if not is_rows and clause.role in (Role.STATEMENT, Role.SIZE):
                 continue
             name = declarations.row_name(clause)[0] if is_rows else clause.name
@@ -314,6 +318,7 @@ class GivensReader:
                 self.drafts[clause.given].fixed += term.free
         if statement is not None:
             self.drafts[clause.given].statements.append(self.settled(statement, clause.node))
+            measures.note_law(self.context, statement)
 
     def _conditions(self, clause: Clause) -> tuple[Node, ...]:
         """An iid law is about its whole family, so a range after it must be the whole range."""
@@ -325,11 +330,11 @@ class GivensReader:
                 raise condition.refused("independent copies are stated for a whole family")
         return clause.conditions
 
-    def _require_no_function_as_factor(self) -> None:
+    def _settle_functions(self) -> None:
         declared = self.context.table.keys() | self.survey.domains.keys()
-        require_no_function_as_factor(
-            [*(clause.node for clause in self.clauses), *self.goal], declared, self.survey.events
-        )
+        trees = [*(clause.node for clause in self.clauses), *self.goal]
+        self.context.entropy_letters = entropy_letters(trees, declared)
+        require_no_function_as_factor(trees, declared, self.survey.events)
 
     def settled(self, term: Term, node: Node | None = None) -> Term:
         try:

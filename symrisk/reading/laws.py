@@ -125,7 +125,9 @@ def mixture(context: Names, subject: Term, parts: Sequence[MixturePart]) -> Term
 
 def conventions(statements: Sequence[Term]) -> list[Default]:
     """What was taken where authors differ."""
-    names = (part.data for part in subterms(*statements) if part.op in (Op.LAW, Op.IID))
+    parts = list(subterms(*statements))
+    names = [part.data for part in parts if part.op in (Op.LAW, Op.IID)]
+    names += [part.name for part in parts if part.op is Op.NAMED and part.data[1] == "law"]
     return [
         Default("", (words,)) for words in dict.fromkeys(LAWS[name].convention for name in names) if words
     ]

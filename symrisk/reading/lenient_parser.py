@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from symrisk.errors import LimitError, ReadError
 from symrisk.reading import vocabulary as known
+from symrisk.reading.double_bars import with_double_bars
 from symrisk.reading.parser import Parser
 from symrisk.reading.syntax import Name, Node, Spelling, Tag, core, items, spanning
 from symrisk.reading.tokens import Token, scanned, tokenize
@@ -34,7 +35,7 @@ def parse_leniently(source: str) -> Node:
     """The SENTENCE that some text spells. At worst its one item is opaque."""
     whole = Node(Tag.OPAQUE, source, 0, len(source), (), " ".join(source.split()))
     with suppress(ReadError, LimitError):
-        whole = _LenientParser(source, _with_double_bars(tokenize(source, scan=_scanned))).whole()
+        whole = _LenientParser(source, with_double_bars(tokenize(source, scan=_scanned), _nesting)).whole()
     return whole if whole.kind is Tag.SENTENCE else spanning(Tag.SENTENCE, whole)
 
 
@@ -87,25 +88,6 @@ def _as_mean(node: Node) -> Node:
 def _nesting(token: Token) -> int:
     opens = token.text in _OPENING or token.text.startswith(r"\begin{")
     return opens - (token.text in _CLOSING or token.text.startswith(r"\end{"))
-
-
-def _with_double_bars(tokens: list[Token]) -> list[Token]:
-    """The only double bar inside a pair of brackets separates arguments, as in KL(p || q)."""
-    bars: list[list[int]] = [[]]
-    dropped = set()
-    for position, token in enumerate(tokens):
-        if _nesting(token) > 0:
-            bars.append([])
-        elif token.text in ("|", r"\|", r"\mid", r"\parallel"):
-            bars[-1].append(position)
-        elif _nesting(token) < 0 and len(bars) > 1:
-            found = bars.pop()
-            texts = [tokens[k].text for k in found]
-            is_pair = texts in (["|"] * 2, [r"\mid"] * 2) and found[1] == found[0] + 1
-            if is_pair or texts in ([r"\|"], [r"\parallel"]):
-                tokens[found[0]] = tokens[found[0]]._replace(text="||")
-                dropped.update(found[1:])
-    return [token for position, token in enumerate(tokens) if position not in dropped]
 
 
 class _LenientParser(Parser):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from symrisk.reading.double_bars import with_double_bars
 from symrisk.reading.expression_grammar import FormulaParser
-from symrisk.reading.syntax import Node, Tag, indexed, items, mentions, name_of, spanning, walk
+from symrisk.reading.syntax import NO_NAME, Node, Tag, indexed, items, mentions, name_of, spanning, walk
 from symrisk.reading.tokens import tokenize
 from symrisk.reading.vocabulary import FILLERS, NOUNS, OPTIMA, PROPERTIES, RELATIONS, TAKES_OBJECT
 
@@ -18,7 +19,7 @@ _CLAUSES = {Tag.CHAIN, Tag.RANGE, Tag.IN, Tag.LAW, Tag.MAP, Tag.PROPERTY, Tag.IN
 
 def parse(source: str, words: Collection[str] = ()) -> Node:
     """The SENTENCE that a given, a claim or an expression spells. `words` are names such as RSS."""
-    return Parser(source, tokenize(source, words)).whole()
+    return Parser(source, with_double_bars(tokenize(source, words))).whole()
 
 
 def is_clause(node: Node) -> bool:
@@ -118,6 +119,9 @@ class Parser(FormulaParser):
                 groups.append(self.expression())
             conditions = [self.conditions_of_law()] if self.at("|", r"\mid") and self.set_operators else []
             return [spanning(Tag.INDEPENDENT, *groups, *conditions)]
+        if self.take(r"\propto"):
+            below = items(self.subscript(self.argument_end(), NO_NAME), Tag.LIST) if self.take("_") else ()
+            return [spanning(Tag.PROPERTY, subjects, self.expression(), *below, text="proportional")]
         if not self.at(",") and (found := self.properties(subjects)):
             return found
         if self.take("is", "are", "has", "have", kind="prose"):

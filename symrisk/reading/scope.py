@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from symrisk.errors import LimitError, ReadError
 from symrisk.language import Domain, Given, Problem, Term, build
-from symrisk.reading import events, sets, statements
+from symrisk.reading import events, proportionality, sets, statements
 from symrisk.reading.claim_lowering import ClaimNames
 from symrisk.reading.context import FreeIndex, Names
 from symrisk.reading.discrete import require_no_null_condition
@@ -130,7 +130,7 @@ def _problem(
     parts = [reader.settled(_goal(context, clause, on_indices, len(clauses)), clause) for clause in clauses]
     problem = Problem(givens, build.all_of(*parts))
     _check_free_indices(context, problem)
-    return problem
+    return proportionality.with_second_value(problem)
 
 
 def _goal(context: Names, clause: Node, conditions: Sequence[Node], count: int) -> Term:
@@ -143,6 +143,8 @@ def _goal(context: Names, clause: Node, conditions: Sequence[Node], count: int) 
             ) from None
     if clause.kind is Tag.CHAIN and any(link.text == ":=" for link in clause.args):
         raise clause.refused("a definition is a given, not a claim")
+    if proportionality.is_proportionality(clause) and count == 1 and not conditions:
+        return proportionality.claim(context, clause)
     is_set = clause.kind is Tag.IN and statements.space(context, clause.args[1]).domain is not Domain.REAL
     statement = None if is_set else statements.quantified(context, clause, conditions)
     if statement is None:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symrisk.reading.syntax import Node, Tag, indexed, items, mentions, walk
+from symrisk.reading.syntax import Node, Tag, core, indexed, items, mentions, scripts_of, walk
 
 
 def set_parts(node: Node) -> tuple[Node, str, Sequence[Node]]:
     """The base, the subscript and the sizes of a set such as R^{n×p} or S^n_+."""
+    if core(node).is_name(r"\Delta"):
+        scripts = scripts_of(node)
+        sign = "".join(script.args[1].text or "?" for script in scripts if script.kind is Tag.SUPER)
+        return core(node), sign, [script.args[1] for script in scripts if script.kind is Tag.SUB]
     sign = ""
     sizes: list[Node] = []
     while node.kind in (Tag.SUB, Tag.SUPER):

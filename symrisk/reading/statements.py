@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build
+from symrisk.language import ONE, SCALAR, ZERO, Domain, Op, Shape, Term, build, simplex
 from symrisk.language.laws import LAWS
 from symrisk.language.problem import conjuncts
 from symrisk.language.traverse import fresh
 from symrisk.reading import calls, event_syntax, events, laws, references, sets
 from symrisk.reading.context import FreeIndex, Names, index_variable, is_integer
+from symrisk.reading.intent.domains import is_constraint
 from symrisk.reading.law_syntax import mixture_parts
 from symrisk.reading.properties import MEASURES, PROPERTY_RULES
+from symrisk.reading.proportionality import is_proportionality
 from symrisk.reading.sets import index_span, set_parts, subscript_keys
 from symrisk.reading.syntax import Name, Node, Tag, indexed, name_of, walk
 
@@ -24,6 +26,7 @@ _NUMBER_SETS = {
     r"\mathbb{N}": Domain.NATURAL,
     r"\mathbb{Z}": Domain.INTEGER,
 }
+_SIMPLEX = r"\Delta"
 _SIGNED = {"++": ">", ">0": ">", ">=0": ">="}
 _DEFINITE = {"": "symmetric", "+": "positive semidefinite", "++": "positive definite"}
 
@@ -39,7 +42,9 @@ class DeclaredSet(NamedTuple):
 
 def space(context: Names, node: Node) -> DeclaredSet:
     base, sign, nodes = set_parts(node)
-    if not (base.is_name(*_NUMBER_SETS) or base.kind is Tag.GROUP) or len(nodes) > 2:
+    if base.is_name(_SIMPLEX) and (len(nodes) != 1 or sign not in ("", r"\circ")):
+        raise node.refused(r"the simplex of K weights is \Delta_K, and that of positive ones \Delta_K^\circ")
+    if not (base.is_name(*_NUMBER_SETS, _SIMPLEX) or base.kind is Tag.GROUP) or len(nodes) > 2:
         raise node.refused("this set is outside the language")
     sizes = [context.size(size) for size in nodes] * (2 if base.is_name(r"\mathbb{S}") else 1)
     domain = Domain.INTEGER if sets.span(base) else _NUMBER_SETS.get(base.name.key, Domain.REAL)
@@ -118,8 +123,8 @@ def statements(context: Names, clause: Node) -> list[Term]:
 
 def constraints(context: Names, clause: Node) -> list[Term]:
     found = [part for statement in statements(context, clause) for part in conjuncts(statement)]
-    if any(part.op is not Op.RELATION for part in found):
-        raise clause.refused("a constraint of an optimum must be a single relation")
+    if not all(map(is_constraint, found)):
+        raise clause.refused("a constraint of an optimum must be a relation")
     return found
 
 
@@ -149,7 +154,7 @@ def _relation(left: Term, sign: str, right: Term, node: Node) -> Term:
 def _membership(context: Names, clause: Node) -> list[Term]:
     where = space(context, clause.args[1])
     subjects = clause.args[0].args
-    if where.base.kind is Tag.NAME and not where.sign and not where.base.is_name(r"\mathbb{S}"):
+    if where.base.kind is Tag.NAME and not where.sign and not where.base.is_name(r"\mathbb{S}", _SIMPLEX):
         return []
     return [part for subject in subjects for part in _inside(context, context.term(subject), where, clause)]
 
@@ -157,6 +162,8 @@ def _membership(context: Names, clause: Node) -> list[Term]:
 def _inside(context: Names, subject: Term, where: DeclaredSet, clause: Node) -> list[Term]:
     base = where.base
     build.equation(subject, build.zeros(where.shape))
+    if base.is_name(_SIMPLEX):
+        return simplex.membership(subject, is_open=bool(where.sign))
     if base.is_name(r"\mathbb{S}") and where.sign in _DEFINITE:
         return PROPERTY_RULES[_DEFINITE[where.sign]](subject)
     if base.kind is Tag.NAME:
@@ -287,6 +294,8 @@ def _independence(context: Names, clause: Node) -> list[Term]:
 
 def _property(context: Names, clause: Node) -> list[Term]:
     nodes, meaning = clause.args[0].args, clause.text
+    if is_proportionality(clause):
+        raise clause.refused(r"\propto is read only as a whole claim: as a given, write the constant out")
     if meaning in ("random", "discrete", "fixed", "rows", "columns"):
         return []
     if meaning in event_syntax.DECLARING:

@@ -77,6 +77,7 @@ SIGNS = _spellings(
         r"\langle": "⟨",
         r"\rangle": "⟩",
         r"\approx": "≈",
+        r"\propto": "∝",
         r"\overset": r"\stackrel",
         r"\underbrace": r"\overbrace",
         r"\boldsymbol": r"\bm \pmb",
@@ -189,7 +190,7 @@ OUTSIDE = {
     spelling: what
     for what, spellings in {
         "a multiple or contour integral under one sign": r"\iint \oint",
-        "an approximation": r"\approx \simeq \cong \propto \asymp \lesssim \gtrsim \ll \gg",
+        "an approximation": r"\approx \simeq \cong \asymp \lesssim \gtrsim \ll \gg",
         "an implication": r"\Rightarrow \implies \iff \Leftrightarrow \Longrightarrow ⇒",
         "an update or a limit arrow": r"\leftarrow \gets \to \mapsto",
         "a Kronecker product": r"\otimes",

@@ -15,6 +15,7 @@ from symrisk.refuter import (
     derivatives_and_limits,
     exact_optima,
     finite_values,
+    guards,
     matrices,
     matrix_products,
     quadrature,
@@ -22,6 +23,7 @@ from symrisk.refuter import (
 )
 from symrisk.refuter.failures import NotPolynomial, Undefined, Unsure
 from symrisk.refuter.functions import EXACT_FUNCTIONS
+from symrisk.refuter.logarithms import logarithm
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.probability_space import is_random
 from symrisk.refuter.scalars import NIL, UNIT, Scalar
@@ -145,6 +147,12 @@ def _raised(base: Array, exponent: Scalar) -> Array:
     return matrices.diagonal_matrix([scalars.power(cell, exponent) for cell in cells])
 
 
+def _function(scope: Valuation, term: Term) -> Scalar:
+    if term.data == "log":
+        return logarithm(scope, *term.args)
+    return EXACT_FUNCTIONS[term.data](*map(scope, term.args))
+
+
 def _norm(value: Array) -> Scalar:
     return (
         scalars.absolute(value) if matrices.is_scalar(value) else scalars.root(matrices.inner(value, value))
@@ -223,7 +231,7 @@ RULES: dict[Op, Rule] = {
     Op.FAMILY: _variable,
     Op.MEMBER: _member,
     Op.APPLY: _apply,
-    Op.NAMED: lambda scope, term: scope(term.args[0]),
+    Op.NAMED: guards.named,
     Op.IDENTITY: lambda scope, term: matrices.identity(scope.size(term.shape.rows)),
     Op.ZEROS: lambda scope, term: matrices.filled(*scope.dimensions(term), NIL),
     Op.ONES: lambda scope, term: matrices.filled(*scope.dimensions(term), UNIT),
@@ -245,7 +253,7 @@ RULES: dict[Op, Rule] = {
     Op.RANK: _rank,
     Op.NORM: _plain(_norm),
     Op.INNER: _plain(matrices.inner),
-    Op.FUNCTION: lambda scope, term: EXACT_FUNCTIONS[term.data](*map(scope, term.args)),
+    Op.FUNCTION: _function,
     Op.EXPECTATION: _expectation,
     Op.COVARIANCE: _covariance,
     Op.SURPRISAL: _surprisal,

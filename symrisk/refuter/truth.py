@@ -8,11 +8,11 @@ from itertools import combinations
 from flint import fmpq
 
 from symrisk.errors import Undecided
-from symrisk.language import Op, Term, subterms
+from symrisk.language import ZERO, Op, Term, build, subterms
 from symrisk.language.term import SEMIDEFINITE_ORDER
 from symrisk.refuter import law_tests, matrices, scalars
 from symrisk.refuter.bounds import is_surely_positive
-from symrisk.refuter.failures import NotPolynomial
+from symrisk.refuter.failures import NotPolynomial, Undefined
 from symrisk.refuter.finite_values import factorises
 from symrisk.refuter.functions import EXACT_FUNCTIONS, Indicator
 from symrisk.refuter.laws import EXACT_LAWS, FiniteLaw, is_made_of_coins
@@ -85,6 +85,8 @@ def _relation(scope: Valuation, relation: Term) -> bool:
     except NotPolynomial:
         if any(map(_may_jump, subterms(relation))):
             raise
+        if sign == ">" and relation.args[1] is ZERO and _has_logarithm(scope, relation.args[0]):
+            return True
         return _fails_somewhere(space, sign, lambda point: gap(scope.at(point), relation))
     if sign == "=" and scope(relation.args[0]) is scope(relation.args[1]):
         return True  # one object is one number, even if it is known only as a ball
@@ -108,6 +110,15 @@ def _with_variates(space: ProbabilitySpace, difference: Array, sign: str) -> boo
         if any(is_surely_positive(space, difference * side, sign in ("!=", *_WEAK)) for side in sides):
             return True
     return _fails_somewhere(space, sign, lambda point: substitute(space, difference, point))
+
+
+def _has_logarithm(scope: Valuation, term: Term) -> bool:
+    """That of a density may have an exact value where the density has none."""
+    try:
+        scope(build.function("log", term))
+    except (Undecided, Undefined):
+        return False
+    return True
 
 
 def _almost_surely(space: ProbabilitySpace, difference: Array, sign: str) -> bool:

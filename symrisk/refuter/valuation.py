@@ -10,7 +10,7 @@ from flint import fmpq
 
 from symrisk.budget import spend
 from symrisk.errors import Undecided
-from symrisk.language import Domain, Op, Term
+from symrisk.language import Domain, Op, Term, guards
 from symrisk.refuter import scalars
 from symrisk.refuter.failures import Undefined
 from symrisk.refuter.matrices import Array
@@ -21,7 +21,7 @@ Rule = Callable[["Valuation", Term], Array]
 
 def bare(term: Term) -> Term:
     """The term behind a defined name."""
-    while term.op is Op.NAMED:
+    while term.op is Op.NAMED and not guards.statements(term):
         term = term.args[0]
     return term
 

@@ -194,6 +194,12 @@ TABLE = [
     ("is not a variable", about_laws(r"g \mid f + g \sim N(0, 1)", "hold_fixed")),
     ("no extreme of a sample", about_laws(r"g \sim t_1", "extreme_of_sample", G, ZERO, ONE)),
     ("held before", held_twice),
+    # Likelihoods
+    ("does not compare scalars", split("A = B", "logarithms")),
+    ("is not x > 0", split(r"a b \ge 0", "positive_factors")),
+    ("no product of scalars", split("a + b > 0", "positive_factors")),
+    ("premise 1 does not show", step("a \\neq 0", "term_below_sum", INDEX)),
+    ("not about this index", step("a > 0", "term_below_sum", INDEX)),
     # Replay
     ("not a proof", lambda: (Goal((), term("a = 0")), None)),
     ("not a step", leaf("1 = 0", premises=[])),

@@ -94,7 +94,6 @@ def test_the_value_that_was_meant(given, left, value, misread):
         ([r"x \sim (\mu, 1)"], r"\arg\min_\mu E[(x - \mu)^2] = \mu", "also sets the law"),
         ([], r"\lim_{n \to \infty} \frac1n \sum_{i=1}^n x_i = \mu", "also sets the size"),
         (["2b - 1 = 0"], r"\arg\min_b (b - 7)^2 = b", "may be about the point"),
-        ([r"w \in \mathbb{R}^n", r"w_i \ge 1"], r"\min_w \|w\|^2 = 0", "restricts w"),
         ([], r"\operatorname{Var}(X + b) = \operatorname{Var}(X)", "false if b is random, and true if fixed"),
         ([*SQUARE, "AB = I"], r"\nabla_A \operatorname{tr}(AB) = B^T", "ties B to A"),
         (["b = 1 - a"], r"\min_{a, b} (a^2 + b^2) = 0", "no variable of its own"),

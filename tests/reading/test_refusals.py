@@ -21,7 +21,7 @@ GIVEN = [
 @pytest.mark.parametrize(
     ("text", "cause", "marked"),
     [
-        (r"1 + \|x\|_1", "norm with subscript 1", r"\|x\|_1"),
+        (r"1 + \|x\|_3", "norm with subscript 3", r"\|x\|_3"),
         (r"\|A\|_2", "spectral norm", r"\|A\|_2"),
         (r"\oint a", "contour integral", r"\oint"),
         (r"a \approx b", "an approximation", r"\approx"),

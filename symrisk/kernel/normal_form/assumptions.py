@@ -44,6 +44,9 @@ class Assumptions:
                 and (below := self._sign(right))
             ):
                 self.signs[left] = max(self._sign(left), Sign.POSITIVE if sign == ">" else below)
+        for array, sign, bound in filter(None, map(_bound_on_entries, hypotheses)):
+            if below := self._sign(bound):
+                self.signs[array] = max(self._sign(array), Sign.POSITIVE if sign == ">" else below)
         self.symmetric = {symbol for statement in hypotheses if (symbol := _symmetric_symbol(statement))}
         self.statements = frozenset(hypotheses)
         self.inequalities = [sides for sides in map(upward, relations) if sides[1] in (">", ">=")]
@@ -90,6 +93,21 @@ class Assumptions:
         is_binary = term in self.binary
         sign = self.signs.get(term, Sign.NONNEGATIVE if is_binary and shape == SCALAR else Sign.UNKNOWN)
         return variable(term, shape, sign, term in self.symmetric, is_binary)
+
+
+def _bound_on_entries(statement: Term) -> tuple[Term, str, Term] | None:
+    """The column or the family of scalars, the sign and the bound of "x_i > c for every i"."""
+    if statement.op is not Op.FOR_ALL or statement.args[1].op is not Op.RELATION:
+        return None
+    index, relation, *extent = statement.args
+    entry, sign, bound = upward(relation)
+    if entry.op not in (Op.ENTRY, Op.MEMBER) or sign not in (">", ">=") or not entry.is_scalar:
+        return None
+    array, position, *_ = entry.args
+    if array.op not in VARIABLES or not array.is_column or position is not index or index in bound.free:
+        return None
+    count = array.args[0] if array.op is Op.FAMILY else array.shape.rows
+    return (array, sign, bound) if extent == [ONE, count] else None
 
 
 def _binary_variable(statement: Term) -> Term | None:

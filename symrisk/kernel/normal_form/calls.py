@@ -47,6 +47,8 @@ def call(name: str, *arguments: Poly, signs: Signs = evident_sign) -> Poly:
         return call("gamma", arguments[0] + 1, signs=signs)
     if name == "binomial" and (value := _binomial(*arguments, signs=signs)) is not None:
         return value
+    if name == indicators.ISZERO and signs(arguments[0]) is Sign.POSITIVE:
+        return constant(0)
     if name in _ELEMENTARY:
         return _ELEMENTARY[name](*arguments)
     row, arguments = FUNCTIONS[name], tuple(map(cancel, arguments))
@@ -122,6 +124,8 @@ def _special_values(name: str) -> dict[Poly, Poly]:
 
 def slope(atom: Atom) -> Poly:
     """The derivative of a CALL atom by its argument."""
+    if atom.data == indicators.ISZERO and not atom.randoms:
+        return constant(0)  # a derivative is defined only away from its kink
     derivative = FUNCTIONS[atom.data].derivative_at(U)
     if derivative is None:
         raise Undecided(f"there is no rule for the derivative of {atom.data}")

@@ -12,7 +12,6 @@ from symrisk.kernel.normal_form.poly import (
     Atom,
     Poly,
     constant,
-    evident_sign,
     of,
     of_size,
     product,
@@ -22,8 +21,8 @@ from symrisk.kernel.normal_form.poly import (
 from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_index, is_after, sum_over
-from symrisk.language import ONE, Term, rebuild, subterms
-from symrisk.language.conditions import picks
+from symrisk.language import ONE, ZERO, Op, Term, build, rebuild, subterms
+from symrisk.language.conditions import conditions, picks
 
 _MOST_WRITTEN_OUT, _MOST_NUMBERS_WRITTEN_OUT = 200, 20_000
 
@@ -35,6 +34,7 @@ class Reader(Protocol):
 
     def __call__(self, term: Term) -> Poly: ...
     def binding(self, symbol: Term, value: Poly) -> Reader: ...
+    def sign_of(self, scalar: Poly) -> Sign: ...
     def entails(self, integer: Poly) -> bool: ...
     def opaque(self, term: Term, *leading: Poly) -> Poly: ...
 
@@ -120,6 +120,20 @@ def _part_of_axis(
     return None
 
 
+def _is_positive(read: Reader, factor: Term) -> bool:
+    """Wherever it is defined. A power with a real exponent is defined for a positive base only."""
+    if factor.op is Op.NAMED:
+        return _is_positive(read, factor.args[0])
+    if factor.op is Op.POWER and build.relation(factor.args[0], ">", ZERO) in conditions(factor):
+        return True
+    if factor.op is Op.DIVIDE and factor.args[1].op is Op.FUNCTION and factor.args[1].data == "sqrt":
+        return _is_positive(read, factor.args[0])
+    is_product = factor.op in (Op.MULTIPLY, Op.DIVIDE) and all(part.is_scalar for part in factor.args)
+    if is_product and all(_is_positive(read, part) for part in factor.args):
+        return True
+    return read.sign_of(read(factor)) is Sign.POSITIVE
+
+
 def multiplied(read: Reader, term: Term) -> Poly:
     variable, body, start, end = term.args
     first, last = read(start), read(end)
@@ -131,7 +145,7 @@ def multiplied(read: Reader, term: Term) -> Poly:
     if not count.indices and read.entails(count):
         if variable not in body.free:
             return power(read(body), count)
-        if evident_sign(read.binding(variable, first + of(fresh_index(count)) - 1)(body)) is Sign.POSITIVE:
+        if _is_positive(read.binding(variable, first + of(fresh_index(count)) - 1), body):
             return exp(summed(read, term, lambda inside: log_abs(inside(body))))
         if count.terms.get(((), ()), 0) > 0 and read.entails(count - 1):
             shorter = read.opaque(rebuild(term, (variable, body, start, ONE)), last - 1)

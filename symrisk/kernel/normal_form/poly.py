@@ -479,5 +479,9 @@ def _trace_atom(word: Word, is_gram: bool) -> Poly:
     is_count = len(others) < len(word) and all(letter.kind in (Kind.UNIT, Kind.ONES) for letter in others)
     is_entry = is_count and len(word) == 2 and [letter.kind for letter in others] == [Kind.UNIT]
     sign = Sign.NONNEGATIVE if is_gram or is_count else Sign.UNKNOWN
+    variables = [letter for letter in word if letter.kind not in (Kind.UNIT, Kind.ONES)]
+    if word[0].is_row and len(word) == 2 and all(letter.kind is Kind.VARIABLE for letter in variables):
+        # The sign of a column is that of each entry.
+        sign = max(sign, min((letter.sign for letter in variables), default=Sign.UNKNOWN))
     label = " ".join(word)
     return of(make_atom(Kind.TRACE, data=word, label=label, inside=word, sign=sign, is_binary=is_entry))

@@ -125,6 +125,18 @@ def nested_atoms(*polys: Poly) -> Iterator[Atom]:
             )
 
 
+def map_nested(poly: Poly, image: Callable[[Atom], Poly | None]) -> Poly:
+    """Replace, at any depth, the atoms for which `image` gives a value."""
+
+    def deep(atom: Atom) -> Poly | None:
+        value = image(atom)
+        if value is None and any(image(inner) is not None for inner in nested_atoms(of(atom))):
+            return rebuild(atom, lambda inside: map_atoms(inside, deep))
+        return value
+
+    return map_atoms(poly, deep)
+
+
 def needs(poly: Poly) -> list[Atom]:
     """What it takes for a poly to be defined: scalar atoms that are not 0, and inverse letters that exist."""
     atoms = list(nested_atoms(poly))

@@ -19,6 +19,8 @@ from symrisk.kernel.normal_form.differentiation import derivative
 from symrisk.kernel.normal_form.expectation import Randomness
 from symrisk.kernel.normal_form.free_moments import Variables, moment
 from symrisk.kernel.normal_form.hierarchies import Hierarchy
+from symrisk.kernel.normal_form.indicators import ISZERO
+from symrisk.kernel.normal_form.logarithms import is_positive, logarithm, weighted_logarithm
 from symrisk.kernel.normal_form.poly import (
     Atom,
     Poly,
@@ -38,7 +40,7 @@ from symrisk.kernel.normal_form.poly import (
 from symrisk.kernel.normal_form.rational_functions import cancel, factorise, reciprocal
 from symrisk.kernel.normal_form.record import Record
 from symrisk.kernel.normal_form.stated_laws import Law, read_law
-from symrisk.kernel.normal_form.substitution import applied, nested_atoms, substitute
+from symrisk.kernel.normal_form.substitution import applied, map_nested, nested_atoms, substitute
 from symrisk.language import ONE, ZERO, Op, Term, build, law_statements, rebuild, subterms, unfold
 from symrisk.language.auxiliary import auxiliary
 from symrisk.language.conditions import convergence, with_standard_variable
@@ -196,7 +198,8 @@ class Translator:
         values = (
             self.bound[symbol] if symbol in self.bound else of(self.setting.atom(symbol)) for symbol in free
         )
-        return applied(unfold(term), (*leading, *values), term.shape)
+        # A guard narrows the domain of an optimum.
+        return applied(unfold(term, kept_styles=["guard"]), (*leading, *values), term.shape)
 
 
 _ARITHMETIC = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.NAMED)
@@ -268,6 +271,8 @@ def _is_too_large(factors: list[Poly], power: int = 1) -> bool:
 
 
 def _multiply(read: Translator, term: Term) -> Poly:
+    if (weighted := weighted_logarithm(read, term)) is not None:
+        return weighted
     factors = list(map(read, term.args))
     if len(factors) > _MOST_EXPANDED_FACTORS and _is_too_large(factors):
         factors.sort(key=lambda factor: factor.text if factor.is_scalar else "")
@@ -301,12 +306,8 @@ def _power(read: Translator, term: Term) -> Poly:
 
 def _function(read: Translator, term: Term) -> Poly:
     name, first = term.data, term.args[0]
-    if name == "log" and (inner := unfold(first)).op is Op.PRODUCT:
-        return index_ranges.summed(
-            read, inner, lambda inside: scalar_functions.log_abs(inside(inner.args[1]))
-        )
-    if name == "log" and inner.op is Op.DETERMINANT and is_diagonal(read(inner.args[0])):
-        return trace(on_diagonal(read(inner.args[0]), scalar_functions.log_abs))
+    if name == "log":
+        return logarithm(read, first)
     return calls.call(name, *map(read, term.args), signs=read.sign_of)
 
 
@@ -360,7 +361,15 @@ def _derivative(read: Translator, term: Term) -> Poly:
         raise Undecided(f"an unknown moment may depend on {symbol.name}")
     for _ in range(term.data):
         result = derivative(result, moving)
-    return read.written_out(cancel(substitute(result, {moving: read(point)})))
+    at_point = substitute(result, {moving: read(point)})
+
+    def is_apart(scalar: Poly) -> bool:
+        return is_positive(read, scalar) or is_positive(read, -scalar)
+
+    def with_signs(atom: Atom) -> Poly | None:
+        return constant(0) if atom.data == ISZERO and is_apart(*atom.args) else None
+
+    return read.written_out(cancel(map_nested(at_point, with_signs)))
 
 
 def _integral(read: Translator, term: Term) -> Poly:

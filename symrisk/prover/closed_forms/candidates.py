@@ -21,7 +21,7 @@ from symrisk.language.conditions import conditions
 from symrisk.language.functions import FUNCTIONS, Trait
 from symrisk.language.problem import conjuncts
 from symrisk.language.table_formulas import term_of
-from symrisk.prover.closed_forms import stationary_points
+from symrisk.prover.closed_forms import likelihood_points, stationary_points
 from symrisk.prover.closed_forms.replacement import resolved
 from symrisk.prover.closed_forms.roots import pieces, zeros_of
 from symrisk.prover.closed_forms.support import (
@@ -36,12 +36,15 @@ from symrisk.prover.closed_forms.support import (
     written,
 )
 from symrisk.prover.goal_search import Prover
+from symrisk.prover.likelihoods import log_likelihood
 
 
 def core(objective: Term, variable: Term) -> Term:
     """The objective without an outer norm or increasing function, which keep the order of points."""
     found = objective
     while True:
+        if not variable.is_scalar and (logarithm := log_likelihood(objective)):
+            return logarithm
         args = objective.args[:1] if objective.op is Op.NAMED else objective.args
         moving = [arg for arg in args if variable in arg.free]
         if len(moving) != 1:
@@ -148,7 +151,22 @@ class Landscape:
         is_ratio = any(self.unknown in atom.symbols for atom, _ in denominator)
         return derivative(numerator if is_ratio else self.height, self.unknown)
 
+    @cached_property
+    def has_logarithm(self) -> bool:
+        """Of the variable, so that the objective is no quadratic."""
+        return any(
+            atom.kind is Kind.LOG and self.unknown in atom.symbols for atom in nested_atoms(self.height)
+        )
+
+    def _of_likelihood(self, gradient: Poly) -> Iterator[Poly]:
+        if not self.variable.is_column:
+            return likelihood_points.in_definite_matrices(gradient, self.unknown)
+        return likelihood_points.on_simplex(gradient, self.unknown)
+
     def _of_matrix(self) -> Iterator[Poly]:
+        if self.has_logarithm:
+            yield from self._of_likelihood(derivative(self.height, self.unknown))
+            return
         gradient = self.simplified(self._gradient)
         for atom, _ in together(self.height)[1]:
             if self.unknown in atom.symbols:  # a ratio of forms is best along a ray, as on an ellipsoid

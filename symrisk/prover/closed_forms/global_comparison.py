@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from symrisk.express import express
 from symrisk.kernel import Goal, Is, Leaf, Proof, Step
 from symrisk.kernel.limits import is_continuous, unused
 from symrisk.kernel.normal_form.atoms import Kind
-from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of, of_word, trace, zeros
+from symrisk.kernel.normal_form.poly import Atom, Poly, identity, of, of_word, total, trace, zeros
 from symrisk.kernel.normal_form.rational_functions import factorise
 from symrisk.kernel.normal_form.scalar_functions import log_abs
 from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.optima import is_least
-from symrisk.language import ZERO, Domain, Op, Term, build
+from symrisk.language import ZERO, Domain, Op, Term, build, subterms
 from symrisk.language import substitute as put
+from symrisk.language.guards import elsewhere
 from symrisk.prover.closed_forms.candidates import Landscape, core
 from symrisk.prover.closed_forms.stationary_points import curvature_part
 from symrisk.prover.closed_forms.support import (
@@ -31,6 +33,7 @@ from symrisk.prover.definite import learn_definite_letters
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.identities import prepare
 from symrisk.prover.knowledge import Knowledge
+from symrisk.prover.likelihoods import is_exponential
 from symrisk.prover.signs import atom_facts, scalar_sign
 from symrisk.prover.sums_of_squares import cores, sum_of_squares
 
@@ -48,6 +51,8 @@ def beating(land: Landscape, point: Term, new: Term) -> Method:
             methods.insert(0, lambda same: _by_whole_steps(land.prover, same, point, new))
         elif _moving(land.context.read(land.objective), land.unknown, _CURVED):
             methods = [lambda same: _by_slope(land, same, point, new), land.prover.prove]
+            if is_exponential(land.objective):
+                methods.insert(0, lambda same: _by_slope_of_logarithm(land, same, point, new))
         elif any(atom.kind is Kind.ABS for atom in nested_atoms(land.context.read(point))):
             methods.append(lambda same: _by_slope(land, same, point, new))
         for method in methods:
@@ -93,11 +98,24 @@ def _by_curvature(land: Landscape, goal: Goal, point: Term, step: Term) -> Proof
     return next(filter(None, (attempt(goal) for attempt in attempts)), None)
 
 
-def _by_slope(land: Landscape, goal: Goal, point: Term, rival: Term) -> Proof | None:
-    """The objective gets worse all the way from the point to the rival, on either side."""
+def _by_slope_of_logarithm(land: Landscape, goal: Goal, point: Term, rival: Term) -> Proof | None:
+    terms = land.context.read(build.function("log", land.objective)).summands()
+    logarithm = express(total(term for term in terms if land.unknown in term.symbols))
+    return split(
+        land.prover, goal, "logarithms", (), lambda same: _by_slope(land, same, point, rival, logarithm)
+    )
+
+
+def _by_slope(
+    land: Landscape, goal: Goal, point: Term, rival: Term, body: Term | None = None
+) -> Proof | None:
+    """The objective, or a body in its place, gets worse all the way from the point to the rival."""
     prover, between = land.prover, unused(rival, goal)
-    is_plain = is_continuous(land.objective, [land.variable])
-    body = land.objective if is_plain else written(land.context.read(land.objective))
+    if body is None:
+        is_plain = is_continuous(land.objective, [land.variable]) and not any(
+            map(elsewhere, subterms(land.objective))
+        )
+        body = land.objective if is_plain else written(land.context.read(land.objective))
     body = put(body if is_least(land.optimum) else build.negate(body), {land.variable: between})
 
     def side(function: Term, low: Term, high: Term) -> Method:
@@ -116,6 +134,10 @@ def _sign_of_slope(goal: Goal, variable: Term, point: Term) -> Leaf | None:
     claim, unknown = context.fact(goal.claim), context.read.setting.atom(variable)
     known = Knowledge(context, goal.claim)
     with suppress(*FAILURES):
+        if not _moving(claim.poly, unknown, _CURVED) and (
+            step := known.by_arithmetic(claim.kind, claim.poly)
+        ):
+            return Leaf(step, context.read.entrywise)
         prepare(known, claim.poly)
         slope, bridge = known.simplified(claim.poly)
         learn_definite_letters(known, slope)

@@ -30,6 +30,8 @@ def by_optimum(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
 def attained_at(prover: Prover, goal: Goal, claim: Term, point: Term) -> Proof | None:
     land, asked = landscape(prover, goal, claim.args[0]), goal.asking(claim)
     new = unused(claim.args[0].args[0], asked, point)
+    if land and not new.is_scalar and land.has_logarithm:
+        return split(prover, asked, "best_as_it_stands", (point,), prover.prove)
     return split(prover, asked, "best_point", (point,), beating(land, point, new)) if land else None
 
 

@@ -21,6 +21,7 @@ from symrisk.language.conditions import picks
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.identities import prepare
 from symrisk.prover.knowledge import Knowledge
+from symrisk.prover.likelihoods import is_sign_of_likelihood
 from symrisk.prover.relation_search import modes
 
 FAILURES = (Undecided, Rejected, ShapeError)
@@ -68,7 +69,9 @@ def plainly(prover: Prover, goal: Goal) -> Proof | None:
     """Many side questions fail, so a plain relation is not put to every tactic."""
     claim = goal.claim
     is_plain = claim.op is Op.RELATION and claim.free and not any(map(is_open, subterms(claim)))
-    return _directly(prover, goal, claim) if is_plain and claim not in goal.hypotheses else prover.prove(goal)
+    if is_plain and claim not in goal.hypotheses and not is_sign_of_likelihood(claim):
+        return _directly(prover, goal, claim)
+    return prover.prove(goal)
 
 
 @remembered

@@ -68,6 +68,11 @@ def _about(variable: Term, statements: list[Term]) -> list[Term]:
     return [statement for statement in named if variable in statement.free]
 
 
+def is_constraint(statement: Term) -> bool:
+    """Whether it is a relation, or one for each entry."""
+    return is_constraint(statement.args[1]) if statement.op is Op.FOR_ALL else statement.op is Op.RELATION
+
+
 def _constrained(optimum: Term, ranges: list[Term], goal: Term) -> Term:
     variable, objective, *stated = optimum.args
     inner = {part.args[0] for part in subterms(objective) if part.op is Op.OPTIMUM}
@@ -80,10 +85,10 @@ def _constrained(optimum: Term, ranges: list[Term], goal: Term) -> Term:
     ]
     for statement in added:
         is_about_a_point = statement.data == "=" and variable in goal.free and goal.op in STATEMENTS
-        if statement.op is not Op.RELATION:
+        if not is_constraint(statement):
             raise ReadError(
                 f"{text(statement)} restricts {text(variable)}, and a constraint of an optimum must be "
-                "a single relation: give the variable another letter to leave it free"
+                "a relation: give the variable another letter to leave it free"
             )
         if is_about_a_point:
             raise ReadError(

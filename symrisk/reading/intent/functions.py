@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from symrisk.reading.event_syntax import is_event_call
 from symrisk.reading.law_syntax import mixture_parts
+from symrisk.reading.measure_syntax import entropy_letters, heads_of_measures
 from symrisk.reading.resolver.letter_functions import function_letters
 from symrisk.reading.syntax import Node, Tag, name_of, walk
 from symrisk.reading.vocabulary import OPERATORS
@@ -28,7 +29,10 @@ def require_no_function_as_factor(
         if any(side.is_name(*_NEVER_FACTORS) and side.name.key not in declared for side in product.args):
             raise product.refused(r"a composition is outside the language; an entrywise product is \odot")
     pairs = list(_before_brackets(nodes))
-    before_brackets = [pair for pair in pairs if not is_event_call(*pair, events)]
+    measures = heads_of_measures(trees, entropy_letters(trees, declared)) if pairs else set()
+    before_brackets = [
+        pair for pair in pairs if not is_event_call(*pair, events) and id(pair[0]) not in measures
+    ]
     if not before_brackets:
         return
     declared = {*declared, *(key + "()" for key in function_letters(trees, declared))}

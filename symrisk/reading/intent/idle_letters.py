@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from symrisk.language import Domain, Given, Op, Problem, Term, subterms
+from symrisk.language import Domain, Given, Op, Problem, Term, proportionality, subterms
 from symrisk.language.derived import DERIVED
 from symrisk.reading.syntax import Node
 
@@ -18,8 +18,9 @@ DEFINITE = ("prec", "preceq", "succ", "succeq")
 
 def idle_letters(problem: Problem) -> set[str]:
     """The names of those under an operator on arrays that has only scalars in it."""
-    found = set()
-    for part in subterms(problem.goal, *problem.hypotheses):
+    found, stated = set(), proportionality.stated(problem.goal)
+    written = (stated.left, stated.right) if stated else (problem.goal,)
+    for part in subterms(*written, *problem.hypotheses):
         is_of_arrays = (
             part.op in _OF_ARRAYS
             or _is_entrywise_product(part)

@@ -19,6 +19,7 @@ from symrisk.reading.intent.domains import with_domains
 from symrisk.reading.intent.models import require_data_apart_from_variables
 from symrisk.reading.intent.randomness import MOMENTS, idle_arguments, most_general_randomness
 from symrisk.reading.intent.stacked_laws import with_stacks_named
+from symrisk.reading.intent.supports import require_givens_within_supports, require_optima_within_supports
 from symrisk.reading.intent.unstated import (
     mentioned_letters,
     require_no_idle_derivative,
@@ -38,11 +39,13 @@ def as_meant(read: Reader, whole_spaces: Collection[str] = ()) -> Problem:
     require_data_apart_from_variables(problem)
     require_no_loose_members(problem)
     require_no_loose_accents(problem)
+    require_givens_within_supports(problem)
     if varying_operators(problem):
         problem = with_names_varied(problem)
         require_no_hidden_ties(problem)
         require_no_idle_derivative(problem)
         problem = with_domains(problem, whole_spaces)
+        require_optima_within_supports(problem)
     plain = (default._replace(is_plain=True) for default in _plain_defaults(problem))
     taken = conventions([*problem.hypotheses, problem.goal])
     return replace(problem, defaults=(*problem.defaults, *taken, *plain))

@@ -14,12 +14,16 @@ _DERIVATIVES = {"digamma": "trigamma"}
 
 
 def function_letters(trees: Sequence[Node], declared: Collection[str]) -> set[str]:
-    """The keys of the letters that no given declares or defines, and that are called wherever they stand."""
+    return called_letters(trees, declared, _FUNCTIONS)
+
+
+def called_letters(trees: Sequence[Node], declared: Collection[str], keys: Collection[str]) -> set[str]:
+    """Those of the keys that no given declares or defines, and that are called wherever they stand."""
     nodes = list(walk(*trees))
     pairs = (pair for node in nodes if node.kind is Tag.ADJACENT for pair in pairwise(node.args))
     called = {id(core(head)) for head, following in pairs if _is_call(head, following)}
     labelled = {id(node.args[0]) for node in nodes if node.kind is Tag.SUB}  # B_1 is another name than B
-    letters = [node for node in nodes if node.is_name(*_FUNCTIONS) and id(node) not in labelled]
+    letters = [node for node in nodes if node.is_name(*keys) and id(node) not in labelled]
     found = {node.name.key for node in letters} - {
         node.name.key for node in letters if id(node) not in called
     }

@@ -10,13 +10,14 @@ from symrisk.budget import spend
 from symrisk.errors import InputError, ReadError
 from symrisk.language import ONE, Domain, Op, Shape, Term, build, derived, events, substitute, subterms
 from symrisk.language.conditions import picks
+from symrisk.language.densities import one_norm
 from symrisk.language.functions import FUNCTIONS
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.operators import OPERATORS
 from symrisk.reading.resolver.tree import Expr
 from symrisk.reading.sizes import Sizes
 
-NORMS_IN_LANGUAGE = ("", "2", "F")
+NORMS_IN_LANGUAGE = ("", "1", "2", "F")
 _CONSTANTS = {"e": build.E, "pi": build.PI, "infinity": build.INFINITY}
 _OF_EVENTS = {"bigcup": events.some, "bigcap": events.every}
 
@@ -131,6 +132,8 @@ def power(sizes: Sizes, base: Term, exponent: Term) -> Term:
 def norm(inside: Term, order: str) -> Term:
     if order not in NORMS_IN_LANGUAGE:
         raise ReadError(f"the norm with subscript {order} is outside the language")
+    if order == "1":
+        return one_norm(inside)
     if ONE not in inside.shape and not order:
         raise ReadError(r"the norm of a matrix needs a subscript: \|A\|_F is the Frobenius norm")
     if ONE not in inside.shape and order == "2":
