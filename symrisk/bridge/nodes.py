@@ -29,7 +29,7 @@ from symrisk.evaluation.spectral import reduced
 from symrisk.language import Op, Term, build, substitute, subterms, unfold
 from symrisk.language.conditions import is_integer
 from symrisk.language.term import VARIABLES
-from symrisk.printing.formula import Level, Printed, Printer
+from symrisk.printing.formula import Printer
 from symrisk.printing.notation import Latex, Notation, Text
 from symrisk.printing.numerical_forms import decomposed_symbols
 from symrisk.printing.numpy_code import (
@@ -41,6 +41,7 @@ from symrisk.printing.numpy_code import (
     identifier,
     single_valued,
 )
+from symrisk.printing.precedence import Level, Printed
 
 _NUMPY = "__import__('numpy')"
 

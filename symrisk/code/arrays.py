@@ -10,8 +10,9 @@ from symrisk.code.generator import Written
 from symrisk.errors import ReadError
 from symrisk.language import ONE, Op, Term, functions
 from symrisk.printing import text
-from symrisk.printing.formula import Level, Printer
+from symrisk.printing.formula import Printer
 from symrisk.printing.notation import Latex
+from symrisk.printing.precedence import Level
 
 
 class Unfaithful(Exception):

@@ -30,7 +30,8 @@ def log_kernel(density: Term, variable: Term) -> Term:
     if density.op is Op.POWER:
         return build.multiply(density.args[1], build.function("log", first))
     if density.op is Op.PRODUCT:
-        return build.summation(first, log_kernel(density.args[1], variable), *density.args[2:])
+        index, factor, low, high = density.args
+        return build.summation(index, log_kernel(factor, variable), low, high)
     if density.op is Op.FUNCTION and density.data in ("exp", "sqrt"):
         return first if density.data == "exp" else build.divide(log_kernel(first, variable), build.TWO)
     return build.function("log", density)
@@ -44,7 +45,7 @@ def _regular(law: Term) -> list[Term]:
     """What it takes for a law to have a density, beyond the ranges of its parameters."""
     if law.data != "normal":
         return []
-    covariance = law.args[2]
+    _, _, covariance = law.args
     return [build.relation(covariance if covariance.is_scalar else build.determinant(covariance), "!=", ZERO)]
 
 

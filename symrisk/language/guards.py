@@ -32,7 +32,10 @@ def elsewhere(term: Term) -> Elsewhere | None:
 
 
 def statements(term: Term) -> tuple[Term, ...]:
-    return term.args[2:] if elsewhere(term) else ()
+    if not elsewhere(term):
+        return ()
+    _, _, *stated = term.args
+    return tuple(stated)
 
 
 def needed_to_be_nonzero(term: Term) -> list[Term]:

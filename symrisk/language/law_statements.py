@@ -168,7 +168,10 @@ def averaged(mixture: Term, values: list[Term]) -> Term:
     parts = []
     for (weight, _, indexed), value in zip(components(mixture), values, strict=True):
         part = weight if value is ONE else build.multiply(weight, value)
-        parts.append(build.summation(indexed.args[0], part, *indexed.args[2:]) if indexed else part)
+        if indexed:
+            index, _, first, last = indexed.args
+            part = build.summation(index, part, first, last)
+        parts.append(part)
     return build.add(*parts)
 
 
@@ -177,7 +180,10 @@ def weights_of_mixture(mixture: Term) -> list[Term]:
     signs = []
     for weight, _, indexed in components(mixture):
         sign = build.relation(weight, ">=", ZERO)
-        signs.append(build.node(Op.FOR_ALL, indexed.args[0], sign, *indexed.args[2:]) if indexed else sign)
+        if indexed:
+            index, _, first, last = indexed.args
+            sign = build.for_all(index, sign, first, last)
+        signs.append(sign)
     return [*signs, build.equation(averaged(mixture, [ONE] * len(signs)), ONE)]
 
 

@@ -6,9 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 from symrisk.budget import spend
 from symrisk.errors import LimitError
@@ -18,38 +16,19 @@ from symrisk.language import (
     Op,
     Term,
     build,
-    law_statements,
-    proportionality,
     simplex,
     substitute,
 )
 from symrisk.language.events import Form, indicator, of_indicator
 from symrisk.language.functions import FUNCTIONS
-from symrisk.language.laws import LAWS
 from symrisk.printing.events import JOINED, EventWriter
 from symrisk.printing.measures import MeasureWriter
 from symrisk.printing.notation import Latex, Notation, Text
+from symrisk.printing.precedence import Level, Printed
+from symrisk.printing.statement_writer import StatementWriter
 from symrisk.printing.structure import factors, signed_summands, skipped_index, summands
 
 MOST_CHARACTERS = 20_000_000
-
-
-class Level(IntEnum):
-    """How tightly a piece holds together."""
-
-    LOOSE = 0  # statements, and operators that reach to the relation sign
-    SUM = 1
-    QUOTIENT = 2  # a/b
-    OPEN = 3  # ends in an operator such as Σ, which would take in a factor after it
-    PRODUCT = 4
-    POWER = 5  # has a superscript, or is a built-up fraction
-    CALL = 6  # tr(A), whose square could be misread
-    ATOM = 7
-
-
-class Printed(NamedTuple):
-    written: str
-    level: Level = Level.ATOM
 
 
 def latex(term: Term) -> str:
@@ -115,7 +94,7 @@ class Printer:
             return random
         space = self.spell(_SETS.get(symbol.domain, "reals"))
         if not symbol.is_scalar:
-            sizes = self._sizes(symbol)
+            sizes = self.sizes(symbol)
             space += f"^{{{sizes}}}" if self.spell("times") in sizes else self.notation.script("^", sizes)
         member = f"{shown} {self.spell('in')} {space}"
         if symbol.domain is Domain.SIZE:
@@ -149,7 +128,7 @@ class Printer:
                 raise LimitError(f"a printed formula may be {MOST_CHARACTERS} characters long")
         return self._done[term]
 
-    def _small(self, term: Term, least: Level = Level.LOOSE) -> str:
+    def small(self, term: Term, least: Level = Level.LOOSE) -> str:
         """The term as it stands in a subscript or an exponent."""
         flat = self if self.notation.slashes else Printer(replace(self.notation, slashes=True), self._fixed)
         return flat.show(term, least)
@@ -157,10 +136,10 @@ class Printer:
     def _list(self, terms: Iterable[Term]) -> str:
         return ", ".join(map(self.show, terms))
 
-    def _sizes(self, term: Term) -> str:
+    def sizes(self, term: Term) -> str:
         if term.is_column:
-            return self._small(term.shape.rows)
-        return self.spell("times").join(self._small(size, Level.PRODUCT) for size in term.shape)
+            return self.small(term.shape.rows)
+        return self.spell("times").join(self.small(size, Level.PRODUCT) for size in term.shape)
 
     def _name(self, name: str) -> Printed:
         return Printed(self.notation.name(name), Level.POWER if re.search("['^]", name) else Level.ATOM)
@@ -171,9 +150,9 @@ class Printer:
         return Printed(written + self.notation.script("_", ("" if tight else ",").join(indices)), base.level)
 
     def _indexed_name(self, name: str, indices: Iterable[Term]) -> Printed:
-        return self._subscripted(self._name(name), [*map(self._small, indices)], "_" in name)
+        return self._subscripted(self._name(name), [*map(self.small, indices)], "_" in name)
 
-    def _picked(self, of: Term, indices: Sequence[str]) -> Printed:
+    def picked(self, of: Term, indices: Sequence[str]) -> Printed:
         plain = of.op is Op.SYMBOL or (of.op is Op.NAMED and of.data[1] == "plain")
         bare = plain and not re.search("['^_]", of.name)
         return self._subscripted(Printed(self.show(of)), indices, not bare)
@@ -181,7 +160,7 @@ class Printer:
     def _call(self, head: str, inside: str, level: Level = Level.CALL, fence: str = "round") -> Printed:
         return Printed(head + self.notation.fence(fence, inside), level)
 
-    def _conditioned(self, inside: str, given: Sequence[Term]) -> str:
+    def conditioned(self, inside: str, given: Sequence[Term]) -> str:
         return f"{inside} {self.spell('given')} {self._list(given)}" if given else inside
 
     def _number(self, term: Term) -> Printed:
@@ -212,7 +191,7 @@ class Printer:
         if style == "guard":
             return self._piece(term.args[0])
         if style in ("measure", "law"):
-            writer = MeasureWriter(self.notation, self.show, self._small)
+            writer = MeasureWriter(self.notation, self.show, self.small)
             return Printed(writer.write(term) if style == "measure" else writer.law(term))
         if style == "infix":
             left, right = term.args[1:]
@@ -233,7 +212,7 @@ class Printer:
         return self._piece(indicator(event)) if event else self._indexed_name(family.name, [index])
 
     def _events(self) -> EventWriter:
-        return EventWriter(self.notation, self.show, self._small)
+        return EventWriter(self.notation, self.show, self.small)
 
     def _matrix(self, term: Term) -> Printed:
         rows = [term.args[at : at + term.data] for at in range(0, len(term.args), term.data)]
@@ -242,7 +221,7 @@ class Printer:
     def _entry(self, term: Term) -> Printed:
         of, row, column = term.args
         indices = [row] if of.is_column and column is ONE else [row, column]
-        return self._picked(of, [*map(self._small, indices)])
+        return self.picked(of, [*map(self.small, indices)])
 
     def _sum(self, term: Term) -> Printed:
         parts, terms = self.signed(term), summands(term)
@@ -264,12 +243,12 @@ class Printer:
     def _factor(self, term: Term, least: Level) -> str:
         """Nothing beside a zero matrix in a product need show its size."""
         if term.op is Op.ZEROS:
-            return "0" + self.notation.script("_", self._sizes(term))
+            return "0" + self.notation.script("_", self.sizes(term))
         return self.show(term, least)
 
     def _power(self, term: Term) -> Printed:
         base, exponent = term.args
-        return self._raised(base, self.notation.script("^", self._small(exponent)), Level.ATOM)
+        return self._raised(base, self.notation.script("^", self.small(exponent)), Level.ATOM)
 
     def _raised(self, base: Term, superscript: str, least: Level = Level.CALL) -> Printed:
         return Printed(self._factor(base, least) + superscript, Level.POWER)
@@ -299,30 +278,31 @@ class Printer:
     def _expectation(self, term: Term) -> Printed:
         body, *given = term.args
         if term.data is None:
-            return self._call(self.spell("E"), self._conditioned(self.show(body), given), fence="square")
+            return self._call(self.spell("E"), self.conditioned(self.show(body), given), fence="square")
         head = self.spell("E") + self.notation.script("_", self.notation.name(term.data))
         return self._call(head, self.show(body), fence="square")
 
     def _covariance(self, term: Term) -> Printed:
-        inside = self._list(term.args[: 1 if term.data else 2])
-        return self._call(self.spell(term.data or "Cov"), self._conditioned(inside, term.args[2:]))
+        left, right, *given = term.args
+        inside = self._list([left] if term.data else [left, right])
+        return self._call(self.spell(term.data or "Cov"), self.conditioned(inside, given))
 
     def _big_operator(self, term: Term, skipped: Term | None = None) -> Printed:
         variable, body, first, last = term.args
-        unless = f", {self._small(build.relation(variable, '!=', skipped))}" if skipped else ""
-        below = self.notation.script("_", f"{self.show(variable)}={self._small(first)}{unless}")
-        above = self.notation.script("^", self._small(last))
+        unless = f", {self.small(build.relation(variable, '!=', skipped))}" if skipped else ""
+        below = self.notation.script("_", f"{self.show(variable)}={self.small(first)}{unless}")
+        above = self.notation.script("^", self.small(last))
         return Printed(f"{self.spell(term.op)}{below}{above} {self.show(body, Level.OPEN)}", Level.OPEN)
 
     def _integral(self, term: Term) -> Printed:
         variable, body, first, last = term.args
         if variable.is_scalar:
-            limits = self.notation.script("_", self._small(first)) + self.notation.script(
-                "^", self._small(last)
+            limits = self.notation.script("_", self.small(first)) + self.notation.script(
+                "^", self.small(last)
             )
         else:
             limits = self.notation.script(
-                "_", self.spell("reals") + self.notation.script("^", self._sizes(variable))
+                "_", self.spell("reals") + self.notation.script("^", self.sizes(variable))
             )
         has_d = any(symbol.name == "d" for symbol in body.free)  # a factor d would read as the differential
         shown = self.show(body, Level.ATOM if has_d else Level.QUOTIENT)
@@ -335,7 +315,7 @@ class Printer:
         i, j, body, rows, columns = term.args
         axes = [(i, rows)] if columns is ONE and j not in body.free else [(i, rows), (j, columns)]
         below = self.notation.script("_", ",".join(f"{self.show(index)}=1" for index, _ in axes))
-        above = self.notation.script("^", ",".join(self._small(size) for _, size in axes))
+        above = self.notation.script("^", ",".join(self.small(size) for _, size in axes))
         return Printed(self.notation.fence("square", self.show(body)) + below + above, Level.POWER)
 
     def _derivative(self, term: Term) -> Printed:
@@ -357,108 +337,26 @@ class Printer:
             and body.args[1:] == (variable,)
         ):
             return self._call(self.notation.name(body.name + "'" * term.data), self.show(point), Level.ATOM)
-        at = self.notation.script("_", f"{by} = {self._small(point)}")
+        at = self.notation.script("_", f"{by} = {self.small(point)}")
         return Printed(self.notation.fence("at", written) + at, Level.POWER)
 
     def _limit(self, term: Term) -> Printed:
         variable, body, target = term.args
         side = self.notation.script("^", term.data) if term.data else ""
-        goal = self._small(target, Level.ATOM if side else Level.SUM) + side
+        goal = self.small(target, Level.ATOM if side else Level.SUM) + side
         below = self.notation.script("_", f"{self.show(variable)} {self.spell('to')} {goal}")
         return Printed(f"{self.spell('lim')}{below} {self.show(body, Level.QUOTIENT)}", Level.LOOSE)
 
     def _optimum(self, term: Term) -> Printed:
         variable, objective, *constraints = term.args
-        below = self._small(build.all_of(*constraints)) if constraints else ""
+        below = self.small(build.all_of(*constraints)) if constraints else ""
         if simplex.stated_of(variable, constraints):
-            below = self._in_simplex(variable, constraints)
+            below = StatementWriter(self).in_simplex(variable, constraints)
         elif not _only_bound(variable, constraints):
             below = self.show(variable) + (f" : {below}" if below else "")
         head = self.spell(term.data) + self.notation.script("_", below)
         least = Level.QUOTIENT if objective.op is Op.ADD else Level.LOOSE
         return Printed(f"{head} {self.show(objective, least)}", Level.LOOSE)
-
-    def _in_simplex(self, column: Term, statements: Sequence[Term]) -> str:
-        is_open, others = simplex.stated_of(column, statements) or (False, [])
-        space = (
-            self.spell("simplex")
-            + self.notation.script("_", self._sizes(column))
-            + self.spell("open") * is_open
-        )
-        further = f" : {self._small(build.all_of(*others))}" if others else ""
-        return f"{self.show(column)} {self.spell('in')} {space}{further}"
-
-    def _statement(self, *parts: str) -> Printed:
-        return Printed(" ".join(parts), Level.LOOSE)
-
-    def _relation(self, term: Term) -> Printed:
-        return self._statement(self.show(term.args[0]), self.spell(term.data), self.show(term.args[1]))
-
-    def _all(self, term: Term) -> Printed:
-        if (weights := simplex.subject(term)) is not None:
-            return self._statement(self._in_simplex(weights, term.args))
-        if stated := proportionality.stated(term):
-            sign = self.spell("propto") + self.notation.script(
-                "_", ",".join(map(self._small, stated.variables))
-            )
-            return self._statement(self.show(stated.left), sign, self.show(stated.right))
-        parts = [self.show(term.args[0])] if term.args else [self.notation.words("true")]
-        for before, after in pairwise(term.args):
-            if before.op is after.op is Op.RELATION and before.args[1] is after.args[0]:
-                parts += [self.spell(after.data), self.show(after.args[1])]
-            else:
-                parts += [self.notation.words("and"), self.show(after)]
-        return self._statement(*parts)
-
-    def _for_all(self, term: Term) -> Printed:
-        ranges: list[str] = []
-        guards: list[str] = []
-        while term.op is Op.FOR_ALL:
-            variable, term, first, last, *more = term.args
-            ranges.append(
-                f"{self.show(variable)} = {self.show(first)}, {self.spell('dots')}, {self.show(last)}"
-            )
-            guards += map(self.show, more)
-        scope = f" {self.notation.words('and')} ".join([*ranges, *guards])
-        return self._statement(self.show(term), self.notation.words("for"), scope)
-
-    def _law(self, term: Term, given: Sequence[Term] = ()) -> Printed:
-        subject = term.args[0]
-        entrywise = term.op is Op.IID and subject.op is not Op.FAMILY
-        indices = "i" if subject.is_column else "ij"
-        shown = self._picked(subject, indices).written if entrywise else self.show(subject)
-        sign = self.spell("iid" if term.op is Op.IID else "~")
-        return self._statement(self._conditioned(shown, given), sign, self._law_alone(term))
-
-    def _law_alone(self, term: Term) -> str:
-        """What stands after the sign ~."""
-        head, parameters = self.spell(f"{term.data} law"), term.args[1:]
-        if LAWS[term.data].has_subscript:
-            head, parameters = head + self.notation.script("_", self._small(parameters[0])), parameters[1:]
-        return self._call(head, self._list(parameters)).written if parameters else head
-
-    def _mixture(self, term: Term) -> Printed:
-        subject, parts = term.args[0], []
-        for weight, law, indexed in law_statements.components(term):
-            shown = f"{self.show(weight, Level.PRODUCT)} {self._law_alone(law)}"
-            if indexed:
-                index, _, first, last = indexed.args
-                below = self.notation.script("_", f"{self.show(index)}={self._small(first)}")
-                shown = f"{self.spell('sum')}{below}{self.notation.script('^', self._small(last))} {shown}"
-            parts.append(shown)
-        return self._statement(self.show(subject), self.spell("~"), " + ".join(parts))
-
-    def _conditional(self, term: Term) -> Printed:
-        statement, *given = term.args
-        if statement.op is Op.INDEPENDENT:
-            return self._statement(self._conditioned(self.show(statement), given))
-        return self._law(statement, given)
-
-    def _independent(self, term: Term) -> Printed:
-        if len(term.args) == 1:
-            return self._statement(self.show(term.args[0]), self.notation.words("are independent"))
-        groups = (self.show(group, Level.OPEN) for group in term.args)
-        return self._statement(f" {self.spell('independent')} ".join(groups))
 
 
 def _only_bound(variable: Term, constraints: Sequence[Term]) -> bool:
@@ -480,11 +378,11 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.NAMED: Printer._named,
     Op.IDENTITY: lambda p, t: p._indexed_name("I", [t.shape.rows]),
     Op.ZEROS: lambda p, t: Printed("0"),
-    Op.ONES: lambda p, t: p._subscripted(Printed(p.spell("ones")), [p._sizes(t)]),
+    Op.ONES: lambda p, t: p._subscripted(Printed(p.spell("ones")), [p.sizes(t)]),
     Op.MATRIX: Printer._matrix,
     Op.ENTRY: Printer._entry,
-    Op.ROW: lambda p, t: p._picked(t.args[0], [p._small(t.args[1]) + ",:"]),
-    Op.COLUMN: lambda p, t: p._picked(t.args[0], [":," + p._small(t.args[1])]),
+    Op.ROW: lambda p, t: p.picked(t.args[0], [p.small(t.args[1]) + ",:"]),
+    Op.COLUMN: lambda p, t: p.picked(t.args[0], [":," + p.small(t.args[1])]),
     Op.ADD: Printer._sum,
     Op.NEGATE: Printer._sum,
     Op.MULTIPLY: Printer._product,
@@ -510,14 +408,14 @@ _RULES: dict[Op, Callable[[Printer, Term], Printed]] = {
     Op.DERIVATIVE: Printer._derivative,
     Op.LIMIT: Printer._limit,
     Op.OPTIMUM: Printer._optimum,
-    Op.ITERATE: lambda p, t: p._indexed_name(t.data, t.args[5:]),
-    Op.RELATION: Printer._relation,
-    Op.ALL: Printer._all,
-    Op.FOR_ALL: Printer._for_all,
-    Op.LAW: Printer._law,
-    Op.IID: Printer._law,
-    Op.MIXTURE: Printer._mixture,
-    Op.CONDITIONAL: Printer._conditional,
-    Op.INDEPENDENT: Printer._independent,
+    Op.ITERATE: lambda p, t: p._indexed_name(t.data, t.args[-1:]),
+    Op.RELATION: lambda p, t: StatementWriter(p).relation(t),
+    Op.ALL: lambda p, t: StatementWriter(p).conjunction(t),
+    Op.FOR_ALL: lambda p, t: StatementWriter(p).for_all(t),
+    Op.LAW: lambda p, t: StatementWriter(p).law(t),
+    Op.IID: lambda p, t: StatementWriter(p).law(t),
+    Op.MIXTURE: lambda p, t: StatementWriter(p).mixture(t),
+    Op.CONDITIONAL: lambda p, t: StatementWriter(p).conditional(t),
+    Op.INDEPENDENT: lambda p, t: StatementWriter(p).independent(t),
     Op.GROUP: lambda p, t: p._call("", p._list(t.args), Level.ATOM),
 }
