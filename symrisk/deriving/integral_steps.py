@@ -42,9 +42,25 @@ def integrate(chain: Chain) -> bool:
 
 
 def _work_out(chain: Chain, term: Term) -> bool:
-    plan = _plan(chain, term)
-    if plan is None:
-        return False
+    """By the first plan that goes through; or else by one whose conditions can be assumed."""
+    prover, goal, doubtful = chain.prover, chain.goal, []
+    for plan in plans_of(prover, goal, term):
+        if needed := [condition for condition in _conditions(plan) if not holds(prover, goal, condition)]:
+            doubtful.append((plan, needed))
+        elif _follow(chain, term, plan):
+            return True
+    for plan, needed in doubtful:
+        narrower = goal.assuming(*needed)
+        if narrower.free <= goal.free and can_hold(prover, goal, narrower):
+            stated, chain.goal = [_plainly(chain, condition) for condition in needed], narrower
+            if _follow(chain, term, plan):
+                chain.conditions += stated
+                return True
+            chain.goal = goal
+    return False
+
+
+def _follow(chain: Chain, term: Term, plan: Plan) -> bool:
     whole = Range(term.op, *term.args) if term.op in (Op.INTEGRAL, Op.SUM) else None
     if plan.rule == "by_density":
         whole, term = _to_integral(chain, term, plan)
@@ -58,27 +74,9 @@ def _work_out(chain: Chain, term: Term) -> bool:
             term = pieces
     read = chain.goal.obligations(plan.value)[1].context().read
     why = list(dict.fromkeys(_methods(plan)))
-    values = (PowerWriter(read).scalar(read(plan.value)), chain.short.evaluated(plan.value))
-    return any(chain.add(replaced(chain.current, term, value), why) for value in values)
-
-
-def _plan(chain: Chain, term: Term) -> Plan | None:
-    """The first whose proof goes through; or else the first for which the conditions can be assumed."""
-    prover, goal, doubtful = chain.prover, chain.goal, []
-    for plan in plans_of(prover, goal, term):
-        needed = [condition for condition in _conditions(plan) if not holds(prover, goal, condition)]
-        if needed:
-            doubtful.append((plan, needed))
-        elif plan.proof(prover, goal.obligations(plan.value)[1].asking(build.equation(term, plan.value))):
-            return plan
-    for plan, needed in doubtful:
-        narrower = goal.assuming(*needed)
-        asked = narrower.obligations(plan.value)[1].asking(build.equation(term, plan.value))
-        if narrower.free <= goal.free and can_hold(prover, goal, narrower) and plan.proof(prover, asked):
-            chain.goal = narrower
-            chain.conditions += [_plainly(chain, condition) for condition in needed]
-            return plan
-    return None
+    if chain.add(replaced(chain.current, term, PowerWriter(read).scalar(read(plan.value))), why):
+        return True
+    return chain.add(replaced(chain.current, term, chain.short.evaluated(plan.value)), why)
 
 
 def _plainly(chain: Chain, relation: Term) -> Term:

@@ -33,18 +33,24 @@ class _Family:
     ends: tuple[Term, Term] = (ZERO, build.INFINITY)
 
 
+def _over(top: Expr, bottom: Expr) -> Expr:
+    """A needless denominator would have to be shown not to be 0."""
+    return top if bottom.term is ONE else top / bottom
+
+
 def _gamma(u: Expr, a: Expr, b: Expr, c: Expr) -> _Family:
-    body = u ** (a - 1) * call("exp", -b * u**c)
-    value = call("gamma", a / c) * b ** (-a / c) / call("abs", c)
-    return _Family(body, [b > 0, a * c > 0], value, [call("log", u)])
+    body, shape = u ** (a - 1) * call("exp", -b * u**c), _over(a, c)
+    value = call("gamma", shape) * b**-shape
+    value = value if c.term is ONE else value / call("abs", c)
+    return _Family(body, [b > 0, shape > 0], value, [call("log", u)])
 
 
 def _beta(u: Expr, a: Expr, p: Expr, b: Expr, c: Expr) -> _Family:
     """With b = c = 1, and x = u/(1 + u), this is Euler's Beta integral."""
-    base = 1 + b * u**c
-    value = call("beta", a / c, p - a / c) * b ** (-a / c) / c
+    base, shape = 1 + b * u**c, _over(a, c)
+    value = _over(call("gamma", shape) * call("gamma", p - shape) / call("gamma", p) * b**-shape, c)
     statistics = [call("log", u), -call("log", base)]
-    return _Family(u ** (a - 1) * base**-p, [b > 0, c > 0, a > 0, p - a / c > 0], value, statistics)
+    return _Family(u ** (a - 1) * base**-p, [b > 0, c > 0, shape > 0, p - shape > 0], value, statistics)
 
 
 def _normal(x: Expr, b: Expr, a: Expr, first: Expr, last: Expr) -> _Family:

@@ -20,8 +20,8 @@ from symrisk.refuter.sparse_polynomials import Polynomial
 from symrisk.refuter.tails import Path, Tail, tail_of
 from symrisk.refuter.valuation import Valuation
 
-_TOLERANCE, _NEGLIGIBLE = 2.0**-26, 2.0**-34
-_MOST_EVALUATIONS = 3000
+_TOLERANCE, _NEGLIGIBLE = 2.0**-20, 2.0**-26
+_MOST_EVALUATIONS, _WORK_TO_START, _WORK_PER_EVALUATION = 3000, 4000, 20
 _STARTS_OF_TAILS = tuple(2**bits for bits in (4, 7, 14, 32, 64, 120))
 _LENGTHS_OF_SERIES = (24, 64, 200)
 _NAN = acb("nan")
@@ -74,6 +74,7 @@ def integrate(curve: Scalar, x: Curve, low: Scalar | None, high: Scalar | None) 
             raise Undecided("a limit of an integral is not a definite number")
         if (direction := scalars.sign(high - low)) <= 0:
             return -integrate(curve, x, high, low) if direction else NIL
+    spend(_WORK_TO_START)  # flint cannot be stopped once it has begun
     function, middle = _compiled(curve, x.level), _inside(low, high)
     halves = (_half(curve, x.level, function, middle, end, side) for end, side in ((low, -1), (high, 1)))
     return sum(halves, arb(0))
@@ -134,7 +135,7 @@ def _enclosed(function: Integrand, low: arb, high: arb) -> arb:
     value = acb.integral(
         counted, low, high, rel_tol=_TOLERANCE, abs_tol=_NEGLIGIBLE, eval_limit=_MOST_EVALUATIONS
     )
-    spend(30 * count)
+    spend(_WORK_PER_EVALUATION * count)
     if not value.is_finite():
         raise Undecided("an integrand has a singular point, or is too steep to enclose")
     return value.real
