@@ -17,6 +17,7 @@ from symrisk.errors import LimitError
 from symrisk.evaluation.array_names import array_of, is_array
 from symrisk.evaluation.arrays import EPSILON, without_noise
 from symrisk.evaluation.evaluator import Arithmetic, Evaluator, NotExplicit
+from symrisk.evaluation.special_floats import SPECIAL_FLOATS
 from symrisk.language import Op, Term
 from symrisk.language.functions import FUNCTIONS, called
 
@@ -127,6 +128,8 @@ class Floats(Arithmetic[np.ndarray]):
             return np.where(
                 np.isnan(arguments[0]), np.nan, arguments[0] > 0 if sign == ">" else arguments[0] == 0
             )
+        if name in SPECIAL_FLOATS:
+            return SPECIAL_FLOATS[name](*arguments)
         if (numpy_name := FUNCTIONS[name].numpy) is None:
             raise NotExplicit
         return getattr(np, numpy_name)(*arguments)

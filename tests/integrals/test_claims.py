@@ -5,7 +5,7 @@ import pytest
 
 import symrisk
 
-GROUPS = ("SPECIAL_FUNCTIONS", "INTEGRALS", "SERIES", "MEANS", "UNKNOWN_FUNCTIONS")
+GROUPS = ("SPECIAL_FUNCTIONS", "INTEGRALS", "SERIES", "MEANS", "UNKNOWN_FUNCTIONS", "DERIVATIVES")
 CLAIMS = [claim for group in GROUPS for claim in getattr(claims, group)]
 
 
