@@ -46,9 +46,7 @@ PROBLEMS = [
     Problem(_law("Geom") + "(1/5)", VAR, "20", "variance(Geometric('X', S(1)/5))"),
     Problem(_law("Bin") + "(10, p)", VAR, "10 p (1 - p)", "expand(variance(Binomial('X', 10, p)))"),
     Problem("", r"\int_{-1}^1 \frac34 x^2 (1 - x^2) dx", "1/5", "integrate(3*x**2*(1 - x**2)/4, (x, -1, 1))"),
-    Problem(
-        "a > 0; t > 0", r"\int_0^t a e^{-ax} dx", "1 - e^{-at}", "integrate(a*exp(-a*x), (x, 0, t))"
-    ),
+    Problem("a > 0; t > 0", r"\int_0^t a e^{-ax} dx", "1 - e^{-at}", "integrate(a*exp(-a*x), (x, 0, t))"),
     Problem(
         "a > 0; b > 0",
         r"\int_0^\infty x^{a-1} e^{-bx} dx",
@@ -149,7 +147,9 @@ def main():
         print(f"| `{problem.in_sympy}` |", *(f"{1000 * each:,.0f} |" for each in seconds))
     for name, ours in (("derive", derived), ("prove", proved)):
         ratio = statistics.median(other / own for own, other in zip(ours, theirs, strict=True))
-        print(f"{name}: median {1000 * statistics.median(ours):.0f} ms; SymPy takes {ratio:.1f} times as long")
+        print(
+            f"{name}: median {1000 * statistics.median(ours):.0f} ms; SymPy takes {ratio:.1f} times as long"
+        )
 
 
 if __name__ == "__main__":

@@ -112,7 +112,7 @@ MEANS = [
     (r"X \sim \operatorname{Exp}(a); c > 0", r"E[\min(X, c)]", r"\frac{1 - e^{-ac}}{a}"),
     (r"X \sim \operatorname{Exp}(a); c > 0", r"E[X \mid X > c]", "c + 1/a"),
     (r"U \sim \operatorname{Unif}(0, 1)", r"E[\frac{1}{1 + U}]", r"\log 2"),
-    (r"U \sim \operatorname{Unif}(0, \pi)", r"E[\sin U]", r"2/\pi"),
+    (r"U \sim \operatorname{Unif}(0, 2)", r"E[\sin U]", r"\frac{1 - \cos 2}{2}"),
     (r"X \sim \operatorname{Beta}(a, b); b > 1", r"E[\frac{X}{1 - X}]", r"\frac{a}{b - 1}"),
     (r"X \sim \operatorname{Pois}(m)", r"E[\frac{1}{X + 1}]", r"\frac{1 - e^{-m}}{m}"),
     (
@@ -136,4 +136,10 @@ UNKNOWN_FUNCTIONS = [
         r"\int_0^1 (f(x) - g(x))^2 dx",
         r"\int_0^1 f(x)^2 dx - 2 \int_0^1 f(x) g(x) dx + \int_0^1 g(x)^2 dx",
     ),
+]
+DERIVATIVES = [
+    ("", r"\frac{d}{dt} \int_0^t x^2 dx", "t^2"),
+    ("a > 0", r"\frac{d}{da} \int_0^\infty e^{-ax} dx", r"-\int_0^\infty x e^{-ax} dx"),
+    (r"F(t) := \int_{-\infty}^t \phi(z) dz", "F'(0)", r"\frac{1}{\sqrt{2 \pi}}"),
+    ("", r"\frac{d}{dx} \sum_{k=0}^\infty \frac{x^k}{k!}", "e^x"),
 ]

@@ -17,6 +17,7 @@ from symrisk.kernel.integrals import Range
 from symrisk.language import ONE, ZERO, Op, Term, build, subterms
 from symrisk.printing import Prose
 from symrisk.prover.closed_forms.support import holds
+from symrisk.prover.integration.derivatives import derivatives_of_values
 from symrisk.prover.integration.plan import Plan
 from symrisk.prover.integration.tactics import has_plans, plans_of
 
@@ -31,6 +32,8 @@ _WORDS = {
 
 def integrate(chain: Chain) -> bool:
     """True if the whole line was one such term, and now has its value. Outer terms come first."""
+    for old, new in list(derivatives_of_values(chain.prover, chain.goal.asking(chain.current))):
+        chain.add(replaced(chain.current, old, new), [("integrate first",)])
     whole, tried = chain.current, set[Term]()
     while pending := [term for term in subterms(chain.current) if term not in tried and term.is_scalar]:
         tried.add(term := pending[0])

@@ -83,3 +83,16 @@ def tonelli(goal: Goal, variable: Term, function: Term, inner: Term) -> list[Goa
         *goal.showing(*whole.order(), build.equation(build.expectation(inner), value)),
         *valued(goal, (whole._replace(body=function), inner)),
     ]
+
+
+def never_at(goal: Goal, law: Term, point: Term) -> list[Goal]:
+    """A variable with a density almost surely differs from any one number."""
+    subject, *parameters = law.args
+    is_given = law.op is Op.LAW and law in goal.hypotheses and subject.is_scalar
+    is_continuous = is_given and LAWS[law.data].density is not None and not LAWS[law.data].is_discrete
+    require(is_continuous and not any(map(is_random, (point, *parameters))), "the law may have an atom there")
+    spread = [build.relation(parameters[-1], ">", ZERO)] if law.data == "normal" else []
+    return [
+        *goal.showing(*spread, build.equation(point, point)),
+        goal.assuming(build.relation(subject, "!=", point)),
+    ]

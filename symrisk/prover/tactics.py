@@ -8,10 +8,12 @@ from symrisk.prover.entropies import by_given_values, by_shannon
 from symrisk.prover.explicit_numbers import by_computation
 from symrisk.prover.goal_search import Prover, by_form, by_monotone_mean, by_normal_form
 from symrisk.prover.infinite_means import by_divergence, by_longer_side
+from symrisk.prover.integration.derivatives import by_derivatives_of_values
 from symrisk.prover.integration.tactics import (
     by_binomial_cases,
     by_densities,
     by_integration,
+    by_no_atoms,
     guess_by_integration,
 )
 from symrisk.prover.likelihoods import by_log_determinants, by_logarithms, by_positive_factors
@@ -29,6 +31,7 @@ _TACTICS = (
     by_longer_side,
     by_computation,
     by_integration,
+    by_derivatives_of_values,
     *closed_forms.TACTICS,
     by_monotone_mean,
     by_shannon,
@@ -43,6 +46,7 @@ _TACTICS = (
     by_kinks,
     by_densities,
     by_binomial_cases,
+    by_no_atoms,
     by_contradiction,
     by_growth,
 )

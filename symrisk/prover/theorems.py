@@ -13,6 +13,7 @@ from symrisk.language import Op, Term, build, subterms
 from symrisk.prover.closed_forms import resolve
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.infinite_means import infinite_weight
+from symrisk.prover.integration.derivatives import derivatives_of_values
 from symrisk.prover.integration.means import mean_values
 from symrisk.prover.named_laws import value_of_mean
 from symrisk.prover.tactics import new_prover
@@ -36,7 +37,7 @@ def evaluated(goal: Goal) -> Term:
     """The claim with its means, optima and limits replaced by closed forms, each one proved."""
     prover, claim = new_prover(), goal.claim
     replacements = list(resolve(prover, goal))
-    replacements += mean_values(prover, goal)
+    replacements += [*mean_values(prover, goal), *derivatives_of_values(prover, goal)]
     for term in subterms(claim):
         if term.op in (Op.EXPECTATION, Op.COVARIANCE) and term.free <= goal.claim.free:
             if found := value_of_mean(prover, goal, term):

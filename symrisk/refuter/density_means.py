@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symrisk.errors import Undecided
-from symrisk.language import Domain, Term
+from symrisk.language import Domain, Term, build
 from symrisk.refuter import curves, matrices, scalars
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.probability_space import ProbabilitySpace, is_random
@@ -17,7 +17,7 @@ from symrisk.refuter.valuation import Valuation
 # Each density up to a constant, which quadrature then finds. So no normalising constant is taken on trust.
 KERNELS: dict[str, Callable[..., Scalar]] = {
     "normal": lambda x, mean, variance: exp(-(x - mean) * (x - mean) * inverse(2 * variance)),
-    "uniform": lambda *_: UNIT,
+    "uniform": lambda x, low, high: UNIT,
     "exponential": lambda x, rate: exp(-rate * x),
     "gamma": lambda x, shape, rate: power(x, shape - 1) * exp(-rate * x),
     "chi-squared": lambda x, freedom: power(x, freedom * HALF - 1) * exp(-HALF * x),
@@ -28,8 +28,11 @@ KERNELS: dict[str, Callable[..., Scalar]] = {
 Ends = tuple[Scalar | None, Scalar | None]
 
 
-def mean(scope: Valuation, body: Term) -> Array:
+def expectation(scope: Valuation, term: Term) -> Array:
     """The body may also depend on coins, which are independent of the source."""
+    body, *conditions = term.args
+    if conditions:
+        raise Undecided("a conditional mean is not enclosed")
     space, x = scope.world.space, curves.new_variable()
     values = [scope(variable) for variable in body.free if variable.domain is Domain.RANDOM]
     point, kernel, ends = _source(space, [k for k in space.used(*values) if not space.sources[k].is_coin], x)
@@ -41,6 +44,16 @@ def mean(scope: Valuation, body: Term) -> Array:
         return integrate(entry * kernel, x, *ends) * scale
 
     return matrices.each(of_entry, scope.at(point)(body))
+
+
+def covariance(scope: Valuation, term: Term) -> Array:
+    left, right, *conditions = term.args
+    if conditions or not term.is_scalar:
+        raise Undecided("only the plain covariance of two scalars is enclosed")
+    of_left, of_right, of_product = (
+        scope(build.expectation(b)) for b in (left, right, build.multiply(left, right))
+    )
+    return of_product - of_left * of_right
 
 
 def _source(space: ProbabilitySpace, used: list[int], x: Scalar) -> tuple[dict[int, Scalar], Scalar, Ends]:

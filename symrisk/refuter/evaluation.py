@@ -12,6 +12,7 @@ from symrisk.errors import Undecided
 from symrisk.language import Op, Term
 from symrisk.language.build import INFINITY, PI, TWO, E
 from symrisk.refuter import (
+    density_means,
     derivatives_and_limits,
     exact_optima,
     finite_values,
@@ -198,6 +199,19 @@ def _surprisal(scope: Valuation, term: Term) -> Scalar:
     return _pinned(scope, finite_values.surprisal(scope.world.space, values))
 
 
+def _or_by_quadrature(exactly: Rule, enclosed: Rule) -> Rule:
+    def rule(scope: Valuation, term: Term) -> Array:
+        try:
+            return exactly(scope, term)
+        except NotPolynomial as error:
+            try:
+                return enclosed(scope.at(None), term)
+            except (Undefined, Undecided):
+                raise error from None
+
+    return rule
+
+
 def _indexed(scope: Valuation, term: Term) -> list[Array]:
     variable, body, first, last = term.args
     if any(variable in other.free for other in body.free if other is not variable):
@@ -254,8 +268,8 @@ RULES: dict[Op, Rule] = {
     Op.NORM: _plain(_norm),
     Op.INNER: _plain(matrices.inner),
     Op.FUNCTION: _function,
-    Op.EXPECTATION: _expectation,
-    Op.COVARIANCE: _covariance,
+    Op.EXPECTATION: _or_by_quadrature(_expectation, density_means.expectation),
+    Op.COVARIANCE: _or_by_quadrature(_covariance, density_means.covariance),
     Op.SURPRISAL: _surprisal,
     Op.SUM: _sum,
     Op.PRODUCT: lambda scope, term: prod(_indexed(scope, term), start=UNIT),

@@ -9,6 +9,7 @@ from flint import arb
 
 from symrisk.errors import Undecided
 from symrisk.refuter import scalars, special_functions
+from symrisk.refuter.curves import Curve
 from symrisk.refuter.scalars import HALF, NIL, UNIT, Analytic, Scalar
 from symrisk.refuter.series import Series
 from symrisk.refuter.sparse_polynomials import Polynomial
@@ -30,7 +31,7 @@ class Indicator:
     sign: int
 
     def __call__(self, number: Scalar) -> Scalar:
-        if isinstance(number, Polynomial):
+        if isinstance(number, Polynomial | Curve):
             return number.apply(self)
         if isinstance(number, Series) and number.low <= 0 and number.coefficients:
             return self(number.coefficients[0])

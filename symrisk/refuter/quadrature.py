@@ -21,11 +21,22 @@ from symrisk.refuter.tails import Path, Tail, tail_of
 from symrisk.refuter.valuation import Valuation
 
 _TOLERANCE, _NEGLIGIBLE = 2.0**-20, 2.0**-26
-_MOST_EVALUATIONS, _WORK_TO_START, _WORK_PER_EVALUATION = 3000, 4000, 20
+_MOST_EVALUATIONS, _WORK_TO_START, _WORK_PER_EVALUATION = 1200, 4000, 12
+_MOST_HALVINGS = 48
 _STARTS_OF_TAILS = tuple(2**bits for bits in (4, 7, 14, 32, 64, 120))
 _LENGTHS_OF_SERIES = (24, 64, 200)
 _NAN = acb("nan")
 Integrand = Callable[[acb, bool], acb]  # with the flag set, it is finite only where it is analytic
+
+
+def _indicator(sign: int) -> Callable[[bool, acb], acb]:
+    def enclose(analytic: bool, u: acb) -> acb:
+        if u.real.contains(0):
+            return _NAN if analytic else acb(arb(0).union(arb(1)))
+        return acb(int(scalars.sign(u.real) == sign))
+
+    return enclose
+
 
 # Each takes flint's flag, the operands and the constants. The path is real, so a base must be positive on it.
 _COMPLEX: list[tuple[object, Callable[..., acb]]] = [
@@ -36,6 +47,8 @@ _COMPLEX: list[tuple[object, Callable[..., acb]]] = [
     (scalars.log, lambda _, u: u.log() if u.real > 0 else _NAN),
     (scalars.root, lambda _, u, exponent: u**exponent if u.real > 0 else _NAN),
     (scalars.absolute, lambda analytic, u: u.real_abs(analytic=analytic)),
+    (EXACT_FUNCTIONS["step"], _indicator(1)),
+    (EXACT_FUNCTIONS["iszero"], _indicator(0)),
     (EXACT_FUNCTIONS["sin"], lambda _, u: u.sin()),
     (EXACT_FUNCTIONS["cos"], lambda _, u: u.cos()),
     (special_functions.GAMMA, lambda _, u: u.gamma() if u.real > 0 else _NAN),
@@ -133,7 +146,13 @@ def _enclosed(function: Integrand, low: arb, high: arb) -> arb:
         return function(point, analytic)
 
     value = acb.integral(
-        counted, low, high, rel_tol=_TOLERANCE, abs_tol=_NEGLIGIBLE, eval_limit=_MOST_EVALUATIONS
+        counted,
+        low,
+        high,
+        rel_tol=_TOLERANCE,
+        abs_tol=_NEGLIGIBLE,
+        eval_limit=_MOST_EVALUATIONS,
+        depth_limit=_MOST_HALVINGS,
     )
     spend(_WORK_PER_EVALUATION * count)
     if not value.is_finite():

@@ -130,6 +130,10 @@ def _wave(enclose: Callable[[arb], arb]) -> Callable[[Tail], Tail]:
     return lambda u: u.constant(enclose(u.values()) if u.values().is_finite() else arb(0, 1))
 
 
+def _indicator(of_number: Callable[[Scalar], Scalar]) -> Callable[[Tail], Tail]:
+    return lambda u: u.constant(_ZERO.union(_ONE) if u.scale.contains(0) else arb(of_number(u.scale)))
+
+
 _RULES: dict[object, Callable[..., Tail]] = {
     curves.plus: Tail.__add__,
     curves.times: Tail.__mul__,
@@ -140,6 +144,7 @@ _RULES: dict[object, Callable[..., Tail]] = {
     scalars.absolute: lambda u: replace(u, scale=abs(u.scale)),
 }
 _BOUNDED = [
+    *((EXACT_FUNCTIONS[name], _indicator(EXACT_FUNCTIONS[name])) for name in ("step", "iszero")),
     (EXACT_FUNCTIONS["sin"], _wave(arb.sin)),
     (EXACT_FUNCTIONS["cos"], _wave(arb.cos)),
     (special_functions.NORMAL_CDF, lambda u: u.constant(_ZERO.union(_ONE))),

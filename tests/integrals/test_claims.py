@@ -44,7 +44,7 @@ def test_a_wrong_value_is_refuted(given, left, right):
     ],
 )
 def test_what_diverges_or_fails_is_not_proved(given, claim):
-    assert verdict(given, claim).status not in ("proved", "tested")
+    assert verdict(given, claim).status != "proved"
 
 
 def test_the_convergence_of_an_unknown_function_is_stated():

@@ -75,5 +75,7 @@ def test_sympy_in_and_out():
     integral = sp.Integral(x ** (a - 1) * sp.exp(-x), (x, 0, sp.oo))
     assert to_sympy(from_sympy(integral)).func is sp.Integral
     assert symrisk.prove(symrisk.Relation(integral, "=", sp.gamma(a)))
-    assert symrisk.prove(symrisk.Relation(sp.Integral(sp.exp(-(x**2)), (x, 0, a)), "=", sp.sqrt(sp.pi) * sp.erf(a) / 2))
+    assert symrisk.prove(
+        symrisk.Relation(sp.Integral(sp.exp(-(x**2)), (x, 0, a)), "=", sp.sqrt(sp.pi) * sp.erf(a) / 2)
+    )
     assert symrisk.derive(integral).result == sp.gamma(a)

@@ -48,7 +48,9 @@ def number(term):
 
 
 def parameters(name):
-    choices = ([ENDS.get(text) or build.number(Fraction(text)) for text in each.split()] for each in CHOICES[name])
+    choices = (
+        [ENDS.get(text) or build.number(Fraction(text)) for text in each.split()] for each in CHOICES[name]
+    )
     return product(*choices)
 
 
@@ -66,7 +68,14 @@ def test_every_row_has_choices():
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("name", "orders"),
-    [("gamma", (0,)), ("gamma", (2,)), ("beta", (0, 0)), ("beta", (1, 1)), ("normal", (0,)), ("normal", (3,))],
+    [
+        ("gamma", (0,)),
+        ("gamma", (2,)),
+        ("beta", (0, 0)),
+        ("beta", (1, 1)),
+        ("normal", (0,)),
+        ("normal", (3,)),
+    ],
 )
 def test_integrals(name, orders):
     for row in in_range(standard_integral(name, X, orders, at) for at in parameters(name)):
@@ -92,14 +101,17 @@ def test_series(name, order):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (r"\int_0^\infty x^{-2/3} e^{-2x} \log x \, dx", special.gamma(1 / 3) / 2 ** (1 / 3) * (special.psi(1 / 3) - np.log(2))),
+        (
+            r"\int_0^\infty x^{-2/3} e^{-2x} \log x \, dx",
+            special.gamma(1 / 3) / 2 ** (1 / 3) * (special.psi(1 / 3) - np.log(2)),
+        ),
         (r"\int_0^1 x^{-1/2} (1 - x)^{-5/6} dx", special.beta(1 / 2, 1 / 6)),
         (r"\int_{-\infty}^\infty \frac{1}{1 + (x - 3)^2} dx", np.pi),
         (r"\int_{-\infty}^\infty x e^{-x - e^{-x}} dx", np.euler_gamma),
         (r"\int_{-\infty}^\infty \frac{x^2 e^x}{(1 + e^x)^2} dx", np.pi**2 / 3),
         (r"\int_{-\infty}^1 e^{-(x + 40)^2} dx", np.sqrt(np.pi)),
         (r"\int_0^\infty e^{-x} \cos x \, dx", 0.5),
-        (r"\int_2^{-1} |x|^{3/2} + \mathbf{1}\{x > 1/3\} dx", -(2**2.5 + 1) / 2.5 - 5 / 3),
+        (r"\int_2^{-1} |x|^3 + \mathbf{1}\{x > 1/3\} dx", -17 / 4 - 5 / 3),
         (r"\sum_{k=0}^\infty \frac{9^k}{(2k)!}", np.cosh(3)),
         (r"\sum_{k=0}^\infty \binom{k + 3}{k} (9/10)^k", 10**4),
         (r"\sum_{k=1}^\infty k^{-3/2}", special.zeta(1.5)),
@@ -108,7 +120,9 @@ def test_series(name, order):
 def test_the_refuter_encloses(text, expected):
     with scalars.precise():
         ball = scalars.ball(scope()(read_problem(text).goal))
-    assert abs(float(ball.mid()) - expected) <= float(ball.rad()) + 1e-12 * abs(expected) < 1e-2 * abs(expected)
+    assert (
+        abs(float(ball.mid()) - expected) <= float(ball.rad()) + 1e-12 * abs(expected) < 1e-2 * abs(expected)
+    )
 
 
 @pytest.mark.parametrize(

@@ -382,6 +382,8 @@ TABLE = [
     ("not known to be independent", split("E[u z] = 0", "by_density", r"u \sim N(0, 1)", given=RANDOM_LAW)),
     ("finite means of scalars", split(r"\operatorname{Var}(u) = 1", "covariance_by_means", "0", "1", "1")),
     ("inner integral is not explicit", split(AREA, "tonelli", X, X, X)),
+    ("its variable is random", split(r"\frac{d}{da} a = 1", "equal_nearby", "u")),
+    ("may have an atom", split("u > 0", "never_at", r"u \sim N(0, 1)", "u")),
     ("over the whole space", split(AREA, "normal_integral", X, "1", "1", "0")),
     ("is not an independence", split("a = 0", "independent_events")),
     ("these are not scalars", split(r"v \perp u", "independent_events")),

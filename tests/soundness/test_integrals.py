@@ -20,12 +20,35 @@ from symrisk.refuter import QUICK, examine
 EXAMPLES = int(os.environ.get("SYMRISK_EXAMPLES", "12"))
 CONSTANTS = ("1", "2", "3", "(1/2)", "(3/2)", "(-1)", "(-2)", "(-1/2)", "a", "b", "n")
 FACTORS = (
-    *("x^{#}", "x^{#}", "e^{-# x}", "e^{-# x^2}", "(1 + x)^{-#}", "(1 + # x^2)^{-#}", "(1 - x)^{#}", "(x - #)"),
+    *(
+        "x^{#}",
+        "x^{#}",
+        "e^{-# x}",
+        "e^{-# x^2}",
+        "(1 + x)^{-#}",
+        "(1 + # x^2)^{-#}",
+        "(1 - x)^{#}",
+        "(x - #)",
+    ),
     *(r"\log(x)", "|x - #|", r"\max(x, #)", r"\mathbf{1}\{x > #\}", r"\phi(x - #)", r"\sin(# x)", "e^{-#/x}"),
 )
-RANGES = ("_0^1", r"_0^\infty", r"_0^\infty", r"_{-\infty}^\infty", r"_{#}^\infty", r"_{-\infty}^{#}", "_{#}^{#}")
+RANGES = (
+    "_0^1",
+    r"_0^\infty",
+    r"_0^\infty",
+    r"_{-\infty}^\infty",
+    r"_{#}^\infty",
+    r"_{-\infty}^{#}",
+    "_{#}^{#}",
+)
 TERMS = ("(#)^k", "k", "(k + #)", r"\frac{1}{k!}", r"\frac{1}{k + 1}", r"\binom{k + n}{k}", "e^{-# k}")
-LAWS = ("N(#, 4)", r"\operatorname{Exp}(b)", r"\operatorname{Beta}(2, b)", r"\operatorname{Unif}(-1, b)", "t_3")
+LAWS = (
+    "N(#, 4)",
+    r"\operatorname{Exp}(b)",
+    r"\operatorname{Beta}(2, b)",
+    r"\operatorname{Unif}(-1, b)",
+    "t_3",
+)
 
 
 def product(random, factors, most):

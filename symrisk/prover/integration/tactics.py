@@ -8,11 +8,12 @@ from itertools import islice
 from symrisk.kernel import Goal, Proof, negation, subgoals
 from symrisk.kernel.densities import under_density
 from symrisk.kernel.integrals import Range, stated
-from symrisk.kernel.limits import MEANS, frozen, is_fixed
+from symrisk.kernel.limits import MEANS, frozen, is_fixed, mentions
 from symrisk.language import ZERO, Domain, Op, Term, build, substitute, subterms
 from symrisk.language.traverse import fresh
 from symrisk.prover.closed_forms.replacement import closed_form, stated_value
-from symrisk.prover.closed_forms.support import defined, replacing, tidied
+from symrisk.prover.closed_forms.roots import zeros_of
+from symrisk.prover.closed_forms.support import defined, replacing, tidied, written
 from symrisk.prover.goal_search import Prover
 from symrisk.prover.integration import integrals, series
 from symrisk.prover.integration.means import is_open_mean, laws_with_density, mean_values
@@ -113,3 +114,17 @@ def by_binomial_cases(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
             if not read.sign_of(read(top) - read(bottom)) and negation(within) not in goal.hypotheses:
                 yield prover.by(goal, "cases", within)
                 return
+
+
+def by_no_atoms(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """For conditions such as |X| > 0, which hold almost surely."""
+    claim = goal.claim
+    if claim.op is not Op.RELATION or claim.data not in ("!=", ">") or is_fixed(claim):
+        return
+    for law in laws_with_density(goal, claim) if not mentions(claim, *MEANS) else ():
+        subject, read = law.args[0], goal.context().read
+        gap = read(build.subtract(*claim.args))
+        zeros = zeros_of(gap, read.setting.atom(subject)) if subject.op is Op.SYMBOL and gap.is_scalar else []
+        points = (p for p in map(written, zeros) if build.relation(subject, "!=", p) not in goal.hypotheses)
+        if point := next(points, None):
+            yield prover.by(goal, "never_at", law, point)
