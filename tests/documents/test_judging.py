@@ -32,8 +32,8 @@ BY_VARIANCE = r"$\frac{\partial\ell}{\partial\sigma^2} = \frac{(x-\mu)^2}{2\sigm
         r"Let $U$ and $W$ be independent random variables. Then $E[UW] = E[U]E[W]$.",
         r"Let $U$ be a random variable with mean $m$ and variance $v$. Then $E[U^2] = v + m^2$.",
         r"We get $$H^2 = H,$$ where $H = X(X^TX)^{-1}X^T$.",
-        MODEL + r"Then $\mathrm{Cov}(\hat\beta) = \sigma^2 (X^TX)^{-1}$.",
-        MODEL + r"Then $\hat\beta \sim N(\beta, \sigma^2 (X^TX)^{-1})$.",
+        MODEL.rstrip() + r" Then $\mathrm{Cov}(\hat\beta) = \sigma^2 (X^TX)^{-1}$.",
+        MODEL.rstrip() + r" Then $\hat\beta \sim N(\beta, \sigma^2 (X^TX)^{-1})$.",
     ],
 )
 def test_proved(checked, text):

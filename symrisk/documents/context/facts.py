@@ -61,7 +61,8 @@ class Fact:
     place: Excerpt | None = None
     conditions: tuple[Condition, ...] = ()
     uses_values: bool = False  # it was worked out from those of an example
-    is_replaced: bool = False  # one of its names has been given a new meaning
+    is_replaced: bool = False  # one of its names has a new meaning, or the text has turned to another case
+    paragraph: Scope | None = None
     sentence: int = 0  # its number in the document
 
     @property
@@ -77,7 +78,11 @@ class Fact:
         """What a verdict that uses it rests on. Past its scope, it is one more hypothesis."""
         if self.is_in_force or any(condition.claim is self.place for condition in self.conditions):
             return self.conditions
-        return *self.conditions, Condition(f"what line {self.line} says still applies")
+        return *self.conditions, self.still_applies
+
+    @property
+    def still_applies(self) -> Condition:
+        return Condition(f"what line {self.line} says still applies")
 
     @cached_property
     def names(self) -> frozenset[Symbol]:
@@ -158,6 +163,8 @@ class Context:
         self.objectives: list[Objective] = []
         self.topics: frozenset[Topic] = frozenset()  # of the sentence before
         self.sentences = 0
+        self.antecedents: list[Expr] = []  # what was last described, for a pronoun
+        self.other_norm: Scope | None = None  # in which the text speaks of a norm that is not the usual one
         self.promised: frozenset[Symbol] = frozenset()  # the names of the theorem that is being proved
         self.last_variant = -1  # the last sentence that gave a defined name another formula
         self.normals_take_deviations = False  # the text says that N(m, s) has the standard deviation s
@@ -187,7 +194,7 @@ class Context:
         return self.innermost(Extent.ITEM)
 
     def add(self, fact: Fact) -> None:
-        fact.sentence = self.sentences
+        fact.sentence, fact.paragraph = self.sentences, self.innermost(Extent.SENTENCE)
         self.facts.append(fact)
         if len(self.facts) > _MOST_FACTS:
             self.facts.remove(next((f for f in self.facts if f.standing is not Standing.DECLARED), fact))
@@ -254,6 +261,9 @@ class Context:
     def forget_shapes(self, symbols: frozenset[Symbol]) -> None:
         """If a declaration is what is wrong, that is one error and not one for each use."""
         self.declarations = [d for d in self.declarations if d.symbol not in symbols or not d.declared.sizes]
+
+    def is_said(self, trait: Trait, stems: frozenset[Symbol]) -> bool:
+        return any(r.trait is trait and r.polarity is Polarity.AFFIRMED for r in self.remarks_on(stems))
 
     def remarks_on(self, stems: frozenset[Symbol]) -> list[Remark]:
         return [

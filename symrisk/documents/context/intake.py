@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symrisk.documents.context import idioms, trees
-from symrisk.documents.context.facts import Context, Fact, Remark, Scope, Standing
+from symrisk.documents.context import idioms, trees, withdrawals
+from symrisk.documents.context.facts import Context, Extent, Fact, Remark, Scope, Standing
 from symrisk.documents.context.formulas import Formulas
 from symrisk.documents.prose.descriptions import Description, Polarity, Trait
 from symrisk.documents.sources.text import Excerpt
@@ -49,7 +49,8 @@ _SIGNS = {
 _MOMENTS = {Trait.MEAN: "E", Trait.CENTRED: "E", Trait.VARIANCE: "Var", Trait.DEVIATION: "Var"}
 _JOINT = (Trait.INDEPENDENT, Trait.UNCORRELATED, Trait.IID)
 _STATISTICS = (Trait.MEAN_OF, Trait.VARIANCE_OF, Trait.SAMPLE_VARIANCE_OF)
-_SAYING_NOTHING = (Trait.ORDINARY, Trait.ARBITRARY, Trait.EVENT, Trait.FUNCTION, Trait.ROWS)
+_SAYING_NOTHING = (Trait.ORDINARY, Trait.ARBITRARY, Trait.EVENT, Trait.ROWS)
+_REMARKS = (Trait.UNREAD, Trait.FUNCTION, Trait.COMPLEX)
 
 
 class Intake:
@@ -62,6 +63,8 @@ class Intake:
         self.place, self.scope, self.standing = place, scope, standing
 
     def assume(self, statement: Expr) -> None:
+        if self.scope.extent is not Extent.SENTENCE:
+            withdrawals.supersede(statement, self.context)
         self.context.add(Fact(statement, self.standing, self.scope, self.place))
         is_moment = trees.is_equation(statement) and isinstance(statement.args[0], Moment)
         if isinstance(statement, Distributed) or is_moment and not trees.is_about_chance(statement.args[1]):
@@ -106,6 +109,8 @@ class Intake:
                 self.assume(Relation((subject, high), "<" if space.text[1] == ")" else "<="))
         else:
             self.remark(subjects)
+            if base.is_name(r"\mathbb{C}"):
+                self.remark(subjects, Trait.COMPLEX)
 
     def _sizes(self, written: Node) -> list[Expr]:
         inner = written.args[0] if written.kind is Tag.GROUP and len(written.args) == 1 else written
@@ -117,7 +122,9 @@ class Intake:
 
     def describe(self, subjects: Sequence[Expr], description: Description, value: Node | None) -> None:
         trait = description.trait
-        if trait is Trait.UNREAD or description.polarity is not Polarity.AFFIRMED:
+        if description.polarity is Polarity.DENIED:
+            self._deny(subjects, trait)
+        elif trait in _REMARKS or description.polarity is Polarity.QUALIFIED:
             self.remark(subjects, trait, description.polarity)
         elif trait is Trait.SHAPE and value:
             self.membership(subjects, value) if set_parts(value)[0].is_name(r"\mathbb{R}") else self._shape(
@@ -132,6 +139,12 @@ class Intake:
         elif trait not in _SAYING_NOTHING:
             for subject in subjects:
                 self._property(subject, trait, self.formulas.tree(value) if value else ZERO)
+
+    def _deny(self, subjects: Sequence[Expr], trait: Trait) -> None:
+        withdrawals.deny(trees.names(*subjects), trait, self.context)
+        self.remark(subjects, trait, Polarity.DENIED)
+        if trait is Trait.UNCORRELATED:
+            self.remark(subjects, Trait.INDEPENDENT, Polarity.DENIED)
 
     def _jointly(self, subjects: list[Expr], trait: Trait) -> None:
         names = [subject for subject in subjects if isinstance(subject, Variable | Call)]

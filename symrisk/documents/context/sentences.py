@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from symrisk.documents.context import idioms, trees
-from symrisk.documents.context.facts import Fact, Objective, Scope, Standing
+from symrisk.documents.context import idioms, trees, withdrawals
+from symrisk.documents.context.facts import Context, Fact, Objective, Remark, Scope, Standing
 from symrisk.documents.context.formulas import Formulas
 from symrisk.documents.context.intake import Intake
 from symrisk.documents.prose.clauses import Role, Topic
@@ -65,15 +65,39 @@ def read_descriptions(sentence: Sentence, formulas: Formulas, scope: Scope) -> N
                 _subjects(statement, formulas), Trait.ORDINARY
             )
     for description in sentence.descriptions:
-        first = statements[description.subjects[0]]
-        if first.role is Role.DENIED and description.polarity is Polarity.AFFIRMED:
+        if not description.subjects:
+            _deny_of_pronoun(description.trait, context, scope)
             continue
+        first = statements[description.subjects[0]]
         subjects = [
             subject for number in description.subjects for subject in _subjects(statements[number], formulas)
         ]
+        context.antecedents = subjects
+        if first.role is Role.DENIED and description.polarity is Polarity.AFFIRMED:
+            continue
         _intake(first, formulas, scope).describe(
             subjects, description, _value(description, statements, formulas)
         )
+
+
+def _deny_of_pronoun(trait: Trait, context: Context, scope: Scope) -> None:
+    stems = trees.names(*context.antecedents)
+    withdrawals.deny(stems, trait, context)
+    traits = (trait, Trait.INDEPENDENT) if trait is Trait.UNCORRELATED else (trait,)
+    context.remarks += [Remark(stem, denied, Polarity.DENIED, scope) for stem in stems for denied in traits]
+
+
+def read_changes(sentence: Sentence, context: Context) -> None:
+    """What a sentence does to the suppositions before it, and what the one before does to this."""
+    if Topic.CHANGE in sentence.topics:
+        withdrawals.suspend_all(context)
+    if Topic.UNREAD_ASSUMPTION in sentence.topics:
+        stems = frozenset().union(*(fact.names for fact in context.facts if context.is_recent(fact)))
+        context.remarks += [Remark(stem, Trait.UNREAD, Polarity.AFFIRMED, context.lasting) for stem in stems]
+    if Topic.OTHER_NORM in sentence.topics:
+        context.other_norm = context.lasting
+    for statement in sentence.statements if Topic.FAULT_AHEAD in sentence.topics | context.topics else ():
+        statement.role = statement.role if statement.role is Role.ASSUMED else Role.DENIED
 
 
 def _value(description: Description, statements: list[Statement], formulas: Formulas) -> Node | None:

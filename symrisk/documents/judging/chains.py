@@ -9,6 +9,7 @@ from symrisk.documents.context import idioms, trees
 from symrisk.documents.context.facts import Condition, Extent, Fact, Scope, Standing
 from symrisk.documents.context.formulas import Formulas
 from symrisk.documents.context.intake import Intake
+from symrisk.documents.context.rules import DENSITIES
 from symrisk.documents.judging import evidence, form, literal, policy
 from symrisk.documents.judging.claims import Claim
 from symrisk.documents.judging.evidence import Evidence
@@ -236,7 +237,11 @@ class Chain:
         left, right = statement.args[0], statement.args[-1]
         if link.is_goal or link.role is Role.DENIED or link.mark or trees.is_number(statement):
             return ruling
-        if link.sign.meaning == ROUNDED:
+        is_a_law = Topic.GENERAL in link.topics and any(
+            symbol.arity and symbol.letter in DENSITIES
+            for symbol in trees.mentioned(left) & trees.mentioned(right)
+        )
+        if link.sign.meaning == ROUNDED or is_a_law and link.role is Role.STATED:
             return ruling
         is_stationary = Topic.STATIONARY in link.topics and link.is_first and ZERO in statement.args
         if link.role in _SUPPOSING or is_stationary:

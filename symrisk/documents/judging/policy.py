@@ -12,6 +12,7 @@ from dataclasses import replace
 from symrisk.documents.context import trees
 from symrisk.documents.context.facts import Context, Standing
 from symrisk.documents.context.formulas import Formulas
+from symrisk.documents.judging.caveats import is_misread
 from symrisk.documents.judging.edits import Edit, Kind, Weight
 from symrisk.documents.judging.evidence import Evidence, is_tautology
 from symrisk.documents.judging.links import Link, Ruling
@@ -23,7 +24,17 @@ from symrisk.documents.prose.descriptions import Trait
 from symrisk.documents.reasons import Code, Reason
 from symrisk.documents.statements.chains import ROUNDED, Joint
 from symrisk.reading.resolver import Misfit
-from symrisk.reading.resolver.tree import Call, Constant, Expr, Moment, Operation, Transpose, Variable, walk
+from symrisk.reading.resolver.tree import (
+    ZERO,
+    Call,
+    Constant,
+    Expr,
+    Moment,
+    Operation,
+    Transpose,
+    Variable,
+    walk,
+)
 
 _CLAIMING = (Role.STATED, Role.CONCLUDED, Role.GOAL, Role.CITED)
 _DISTINCTIVE = 12  # nodes: a formula so long is not met again by chance, even in another section
@@ -74,6 +85,14 @@ def counts(evidence: Evidence, link: Link, context: Context) -> bool:
     is_calculation |= link.role is Role.ASSUMED and link.statement.is_display and not _restates(link, trial)
     if link.role not in _CLAIMING and not is_calculation or _is_update(link, trial.statement):
         return False
+    if (
+        is_misread(trial, context)
+        or Topic.CHANGE in link.topics
+        and not all(fact.standing is Standing.DECLARED or fact.subjects for fact in trial.used)
+    ):
+        return False
+    if trial.statement.args[-1] == ZERO and not link.is_first and any(c.claim for c in trial.conditions):
+        return False  # f'(x) = 2x - 4 = 0 is to be solved, whatever x was in the last such equation
     if trees.is_number(trial.goal):
         return _is_plain_arithmetic(link, trial, context)
     has_values = any(fact.is_value or trees.is_number(trial.statement.args[-1]) for fact in trial.used)

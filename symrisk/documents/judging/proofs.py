@@ -18,12 +18,14 @@ from symrisk.printing import prose
 from symrisk.prover.theorems import theorem
 from symrisk.reading.resolver import Shapes, Symbol, pose
 from symrisk.reading.resolver.tree import (
+    ONE,
     ZERO,
     Binder,
     Call,
     Derivative,
     Expr,
     Moment,
+    Operation,
     Optimum,
     Variable,
     rewritten,
@@ -112,7 +114,7 @@ def _proves(goal: Expr, fit: Fit, has_witness: bool) -> bool:
 def counterexample(trial: Trial) -> tuple[str, ...] | None:
     """An exact one, in which nothing is abstracted and no hypothesis is left out."""
     fit = trial.fit
-    if not isinstance(fit, Fit) or len(fit.facts) < len(trial.facts):
+    if not isinstance(fit, Fit) or len(fit.facts) < len(trial.facts) or _has_matrix_exponent(trial, fit):
         return None
     try:
         with budget(4 * _WORK_PER_REFUTATION):
@@ -125,6 +127,14 @@ def counterexample(trial: Trial) -> tuple[str, ...] | None:
             return lines_of(verdict) if findings.refuted and not _lacks_an_optimum(trial, verdict) else None
     except SymriskError:
         return None
+
+
+def _has_matrix_exponent(trial: Trial, fit: Fit) -> bool:
+    """The statement language takes e^A entry by entry, and an author may mean the series."""
+    exponents = (
+        part.args[0] for part in walk(trial.goal) if isinstance(part, Operation) and part.word == "exp"
+    )
+    return any(ONE not in fit.shapes.parts.get(exponent, (ONE,)) for exponent in exponents)
 
 
 def _lacks_an_optimum(trial: Trial, verdict: Verdict) -> bool:

@@ -23,7 +23,16 @@ from symrisk.reading.resolver import (
     infer_shapes,
     with_members_joined,
 )
-from symrisk.reading.resolver.tree import Declarations, Declared, Expr, Property
+from symrisk.reading.resolver.tree import (
+    ZERO,
+    Declarations,
+    Declared,
+    Expr,
+    Negate,
+    Property,
+    Relation,
+    Variable,
+)
 
 
 class Background(NamedTuple):
@@ -42,6 +51,14 @@ class Fit(NamedTuple):
 
 def rewritten(expr: Expr, rules: Iterable[Rule]) -> Expr:
     return reduce(lambda done, rule: rule.applied(done), rules, expr)
+
+
+def _is_at_most_zero(bound: Expr) -> bool:
+    """The usual samples are positive, and so would not meet this bound."""
+    if not isinstance(bound, Relation) or bound.sign not in ("<", "<=", ">", ">="):
+        return False
+    low, high = bound.args if bound.sign[0] == "<" else bound.args[::-1]
+    return isinstance(low, Variable) and trees.is_number(high) and (high == ZERO or isinstance(high, Negate))
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +121,8 @@ class Trial:
         first = (
             Spread.TAME if trees.is_equation(self.goal) or not hasattr(self.goal, "sign") else Spread.POSITIVE
         )
-        sample = self.sample_at(first)
+        has_negative = any(_is_at_most_zero(fact.statement) for fact in self.facts)
+        sample = self.sample_at(Spread.SIGNED if has_negative else first)
         if sample is None or sample.value_of is None or sample.holds(self.goal) is not None:
             return sample
         other = self.sample_at(Spread.POSITIVE, seed=1)

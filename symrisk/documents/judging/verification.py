@@ -8,6 +8,7 @@ from symrisk.documents.context import trees
 from symrisk.documents.context.facts import Context, Fact, Standing
 from symrisk.documents.judging import hypotheses
 from symrisk.documents.judging.arithmetic import is_arithmetic, rounded
+from symrisk.documents.judging.caveats import caveats, drops_a_dependence, is_misread
 from symrisk.documents.judging.differences import lonely
 from symrisk.documents.judging.hypotheses import Ordinary
 from symrisk.documents.judging.links import Link, Ruling
@@ -121,7 +122,9 @@ def _depends_on_signs(goal: Expr) -> bool:
 
 def _proved(trial: Trial, whole: Trial, context: Context, outcome: Outcome) -> Ruling | None:
     """A sample is kinder than the hypotheses: its scalars are positive, and its noises independent."""
-    if not isinstance(trial.fit, Fit):
+    if not isinstance(trial.fit, Fit) or drops_a_dependence(trial.goal, context):
+        return None
+    if is_misread(trial, context):
         return None
     depends_on_signs = bool(trial.holds) and _depends_on_signs(trial.goal)
     signs = hypotheses.needed_signs(trial, trial.fit) if depends_on_signs else []
@@ -148,10 +151,9 @@ def _proved(trial: Trial, whole: Trial, context: Context, outcome: Outcome) -> R
     attempts = [(trial, signs), (fuller, tacit or signs)]
     for base, added in dict.fromkeys((base, tuple(added)) for base, added in attempts):
         if found := proof(base.assuming(*(ordinary.fact for ordinary in added)) if added else base):
-            status = "conditional" if found.conditions else "proved"
-            return Ruling(
-                status, _reason(base), found.conditions, uses_values=any(f.is_value for f in base.used)
-            )
+            conditions = tuple(dict.fromkeys((*found.conditions, *caveats(base, context))))
+            status = "conditional" if conditions else "proved"
+            return Ruling(status, _reason(base), conditions, uses_values=any(f.is_value for f in base.used))
     outcome.held = outcome.held or (trial if trial.holds else None)
     return None
 

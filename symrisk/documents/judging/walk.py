@@ -8,7 +8,13 @@ from dataclasses import replace
 from symrisk.budget import budget
 from symrisk.documents.context.facts import Context, Extent, Scope
 from symrisk.documents.context.formulas import Formulas
-from symrisk.documents.context.sentences import read_comment, read_descriptions, read_formula, read_topics
+from symrisk.documents.context.sentences import (
+    read_changes,
+    read_comment,
+    read_descriptions,
+    read_formula,
+    read_topics,
+)
 from symrisk.documents.findings import Finding
 from symrisk.documents.judging import form
 from symrisk.documents.judging.chains import Chain
@@ -131,6 +137,7 @@ class Walk:
         if context.scopes[-1].extent is not Extent.PARAGRAPH:
             context.open(Extent.PARAGRAPH)
         context.open(Extent.SENTENCE)
+        read_changes(sentence, context)
         scope = context.scopes[-1] if _is_a_case(sentence) else context.lasting
         read_descriptions(sentence, self.formulas, scope)
         for statement in sentence.in_reading_order():

@@ -6,8 +6,9 @@ A word counts only in its place: "set" is a verb at the start of a clause and no
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from symrisk.documents.prose.words import Cursor, Form, Word, phrases, vocabulary
@@ -40,6 +41,10 @@ class Topic(Enum):
     MATRICES = auto()
     DEVIATION = auto()
     PARAMETRISATION = auto()  # of a law
+    CHANGE = auto()  # of what is supposed: "otherwise", "Case 2", "we drop this assumption"
+    UNREAD_ASSUMPTION = auto()  # one in words alone, or without loss of generality
+    FAULT_AHEAD = auto()  # "find the error"
+    OTHER_NORM = auto()
 
 
 class Sense(NamedTuple):
@@ -102,7 +107,8 @@ _ASSERTING = vocabulary(
 _AFTER_A_CLAUSE = vocabulary(", ; : but and )")
 _FAULTY = vocabulary("wrong incorrect false erroneous invalid absurd impossible tempting untrue")
 _FAULTS = vocabulary(
-    "mistake mistakes fallacy misconception contradiction pitfall wrongly incorrectly mistakenly"
+    "mistake mistakes fallacy misconception contradiction pitfall wrongly incorrectly mistakenly "
+    "believe believes naively"
 )
 _CLAIMS = vocabulary("claim statement identity equation formula rule step belief conclusion")
 _COPULAS = vocabulary("is are be was seems")
@@ -136,11 +142,21 @@ _TOPICS = phrases(
         Topic.SOLUTION: "solution, minimiser, minimizer, maximiser, maximizer, optimum, solving, solve",
         Topic.DECOMPOSITION: "svd, singular value decomposition, eigendecomposition, eigen decomposition,"
         "spectral decomposition, eigenvalue decomposition",
+        Topic.CHANGE: "otherwise, instead, no longer, now suppose, now assume, suppose now, assume now,"
+        "if not, the other case, the general case, adding a, adding an",
+        Topic.UNREAD_ASSUMPTION: "without loss of generality, wlog",
+        Topic.FAULT_AHEAD: "find the error, find the mistake, find the flaw, spot the, what is wrong,"
+        "true or false, where is the error, where is the mistake",
         Topic.STACKING: "stack, stacking, stacked",
         Topic.MATRICES: "matrix, matrices, determinant",
         Topic.DEVIATION: "standard deviation",
         Topic.PARAMETRISATION: "second parameter, second argument",
     }
+)
+_HYPOTHESES = vocabulary("assumption assumptions hypothesis condition conditions restriction requirement")
+_ENDINGS = ("relax", "drop", "remov", "lift", "fail", "violat", "abandon", "weaken", "without", "not")
+_OTHER_NORMS = vocabulary(
+    "spectral operator nuclear trace max maximum sup infinity induced dual l1 1 p a any arbitrary some"
 )
 _SLOPES = vocabulary("derivative derivatives gradient gradients score this it")
 _ZEROS = vocabulary("zero 0 vanish vanishes")
@@ -257,4 +273,17 @@ def _topics(words: Sequence[Word]) -> frozenset[Topic]:
         ["particular"],
     ):
         found.add(Topic.SETTING)
-    return frozenset(found)
+    return frozenset((*found, *_of_suppositions(words)))
+
+
+def _of_suppositions(words: Sequence[Word]) -> Iterator[Topic]:
+    texts = [word.text for word in words]
+    is_ended = any(text.startswith(_ENDINGS) and not text.startswith("note") for text in texts)
+    is_ended &= not _HYPOTHESES.isdisjoint(texts)
+    if is_ended or texts[:1] == ["case"] or texts[:2] == ["in", "general"]:
+        yield Topic.CHANGE
+    if {"assume", "suppose"} & {*texts[:3]} and not any(word.is_formula for word in words):
+        yield Topic.UNREAD_ASSUMPTION
+    for before, word in pairwise(words):
+        if word.text == "norm" and (before.is_formula or before.text in _OTHER_NORMS):
+            yield Topic.OTHER_NORM

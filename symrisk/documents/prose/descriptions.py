@@ -51,6 +51,7 @@ class Trait(StrEnum):
     INDEPENDENT = "independent"
     UNCORRELATED = "uncorrelated"
     IID = "iid"
+    COMPLEX = "complex"
     # These have a value.
     SHAPE = "shape"
     MEAN = "mean"
@@ -74,7 +75,7 @@ class Polarity(Enum):
 
 
 class Description(NamedTuple):
-    """`subjects` are numbers of formulas. `value` is one too, or a number that was written as a word."""
+    """`subjects` are numbers of formulas, and none for a pronoun. `value` is one, or a number in words."""
 
     subjects: tuple[int, ...]
     trait: Trait
@@ -93,6 +94,7 @@ _MODIFIERS = phrases(
         (Trait.VECTOR,): "vector, vectors",
         (Trait.MATRIX,): "matrix, matrices",
         (Trait.SQUARE,): "square",
+        (Trait.COMPLEX, Trait.UNREAD): "complex, complex valued, imaginary",
         (Trait.EVENT,): "event, events",
         (Trait.FUNCTION,): "function, functions",
         (Trait.RANDOM,): "random, random variable, random variables, rv, rvs, noise, stochastic",
@@ -158,6 +160,7 @@ _STATISTICS = phrases(
         Trait.SAMPLE_VARIANCE_OF: "sample variance, unbiased sample variance",
     }
 )
+_DEPENDING = phrases({Trait.FUNCTION: "depends on, depend on, depending on, varies with, vary with"})
 _VALUED = (Trait.MEAN, Trait.VARIANCE, Trait.DEVIATION, Trait.ROWS, Trait.EIGENVALUES, Trait.SHAPE)
 _NOUNS = (
     Trait.SCALAR,
@@ -172,7 +175,10 @@ _NOUNS = (
 _NUMBERS = {"zero": "0", "0": "0", "unit": "1", "one": "1", "1": "1"}
 _NEGATIONS = vocabulary("not non no never neither nor")
 _DETERMINERS = vocabulary("a an the any every all each both our its their this these")
-_ADVERBS = vocabulary("also always now still again then strictly mutually statistically jointly necessarily")
+_ADVERBS = vocabulary(
+    "also always now still again then strictly mutually statistically jointly necessarily "
+    "strongly highly longer"
+)
 _COPULAS = vocabulary("is are be being denote denotes represent represents remains")
 _HAVING = vocabulary("has have having with whose of")
 _OF_ATTRIBUTES = vocabulary("a an the finite common constant equal same known unknown")
@@ -205,7 +211,9 @@ def descriptions(words: Sequence[Word]) -> Iterator[Description]:
         start = cursor.position
         subjects = _subjects(cursor)
         if not subjects:
-            cursor.advance()
+            if cursor.advance().text in ("it", "they") and cursor.peek().text in _COPULAS:
+                of_pronoun = _predicate(Cursor(words, cursor.position + 1))
+                yield from (Description((), *item) for item in of_pronoun if _is_a_warning(item))
             continue
         said = _before(words[done:start])
         is_object = _is_object(words[done:start])
@@ -213,6 +221,11 @@ def descriptions(words: Sequence[Word]) -> Iterator[Description]:
         said += _after(after, is_object, has_phrase=bool(said))
         yield from (Description(subjects, *item) for item in said)
         done = cursor.position = after.position
+
+
+def _is_a_warning(said: _Said) -> bool:
+    """A pronoun may be misread, so it can take a hypothesis away but never grant one."""
+    return said.polarity is Polarity.DENIED and said.trait not in _NOUNS
 
 
 def _subjects(cursor: Cursor) -> tuple[int, ...]:
@@ -272,6 +285,8 @@ def _after(cursor: Cursor, is_object: bool, has_phrase: bool) -> list[_Said]:
         has_verb = cursor.peek().text in _COPULAS or cursor.peek().text in ("has", "have")
         if is_object and has_verb and not is_relative:
             found = []
+        elif cursor.take_phrase(_DEPENDING):
+            found = [] if is_object else [_Said(Trait.FUNCTION)]
         elif cursor.peek().text in _HAVING:
             found = _attributes(cursor)
         elif cursor.take(_COPULAS):
