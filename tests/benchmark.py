@@ -5,6 +5,7 @@ thread. A call through Python is timed after its imports; a command is timed who
 Words pick the rows whose titles contain them.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -331,6 +332,7 @@ def main(words):
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--job"]:
         prepared = globals()[sys.argv[2]](*map(int, sys.argv[3:]))
+        gc.collect()  # or a full collection, due after the imports, falls into some jobs and not others
         print(timed(prepared) if callable(prepared) else prepared)
     else:
         main(sys.argv[1:])
