@@ -31,6 +31,8 @@ class Verdict(Decision):
     @cached_property
     def repair(self) -> Repair | None:
         """The smallest proved repair of a refuted or ill-formed claim, if one is found."""
+        if self.status not in ("refuted", "ill-formed"):
+            return None
         from symrisk.verdicts.repairs import best_repair  # start-up does not wait for the search
 
         found = best_repair(self)
