@@ -35,9 +35,10 @@ def indexed_sum(context: Names, expr: tree.Sum) -> Term:
         with context.binding({outer.name: variables[outer.name] for outer in letters[:position]}):
             first, last = _limit_of_sum(context, level.first) or ONE, _limit_of_sum(context, level.last)
             skipped = [_skipped(context, level, condition) for condition in level.conditions]
-        if last is None and not index_ranges(whole, variable) and term is not whole:
-            is_shared = term.op in (Op.SUM, Op.PRODUCT) and variable not in term.args[3].free
-            last = term.args[3] if is_shared else None
+        is_nested = term is not whole and term.op in (Op.SUM, Op.PRODUCT)
+        if last is None and not index_ranges(whole, variable) and is_nested:
+            *_, inner_last = term.args
+            last = None if variable in inner_last.free else inner_last
         last = last or references.index_range(whole, variable, expr.at)
         term = ranged(expr.word, variable, term, (first, last), skipped)
     return term

@@ -92,11 +92,8 @@ def declare(context: Names, name: Name, term: Term, node: Node) -> Term:
 
 
 def declare_functions(context: Names, clause: Clause) -> None:
-    *domain, result = [
-        statements.space(context, part)
-        for part in (*items(clause.node.args[1], Tag.TIMES), clause.node.args[2])
-    ]
-    values = clause.node.args[2]
+    _, arguments, values = clause.node.args
+    *domain, result = [statements.space(context, part) for part in (*items(arguments, Tag.TIMES), values)]
     for where in domain if events.is_two_values(values) else (*domain, result):
         if where.sign or not where.base.is_name(r"\mathbb{R}", "R"):
             raise where.base.refused(r"an unknown function goes between whole spaces \mathbb{R}^n")

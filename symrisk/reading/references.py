@@ -85,9 +85,10 @@ def member(context: Names, node: Node) -> Term | None:
         return binding.state
     if isinstance(binding, Term) and binding.op is Op.ITERATE:
         wanted = _index(context, script)
-        if wanted.op is Op.NUMBER and wanted.data < binding.args[4].data:
-            raise node.refused(f"the sequence starts at {binding.args[4]!r}")
-        return build.node(Op.ITERATE, *binding.args[:5], wanted, data=binding.data)
+        *recurrence, first, _ = binding.args
+        if wanted.op is Op.NUMBER and wanted.data < first.data:
+            raise node.refused(f"the sequence starts at {first!r}")
+        return build.node(Op.ITERATE, *recurrence, first, wanted, data=binding.data)
     if script.text == "0" and not (isinstance(binding, Template) and not _has_range(binding.template)):
         return None
     return _family_member(context, binding, script)

@@ -38,7 +38,8 @@ def span(node: Node) -> tuple[Node, Node] | None:
 def index_span(clause: Node) -> tuple[Sequence[Node], Node, Node] | None:
     """The indices and the ends of i = 1, ..., n or i ∈ {1, ..., n}."""
     if clause.kind is Tag.RANGE:
-        return clause.args[0].args, clause.args[1], clause.args[2]
+        indices, first, last = clause.args
+        return indices.args, first, last
     ends = span(clause.args[1]) if clause.kind is Tag.IN else None
     return (clause.args[0].args, *ends) if ends else None
 

@@ -204,8 +204,8 @@ def chosen_with(operator: Term, operators: Sequence[Term]) -> set[Term]:
 
 def _require_no_named_ratio(operator: Term, problem: Problem) -> None:
     """After γ = p/n, a limit in n more likely keeps γ than p."""
-    variable, body = operator.args[:2]
-    if operator.op is not Op.LIMIT or operator.args[2] is not build.INFINITY:
+    variable, body, *target = operator.args
+    if operator.op is not Op.LIMIT or target != [build.INFINITY]:
         return
     for name in (name for name in problem.definitions if name.op is Op.NAMED):
         ratio = name.args[0]
@@ -242,8 +242,8 @@ def _says_where(hypothesis: Term, variable: Term, body: Term) -> bool:
 
 def _tied_functions(operator: Term, hypotheses: Sequence[Term]) -> Iterator[tuple[Term, str]]:
     """f(x) = 3 or f'(x) = f(x) may be about one point or about all."""
-    variable, body = operator.args[:2]
-    point = operator.args[2] if operator.op is Op.DERIVATIVE else variable
+    variable, body, *rest = operator.args
+    (point,) = rest if operator.op is Op.DERIVATIVE else [variable]
     is_typical = point.op is Op.SYMBOL and not set(point.name) & set("_^{")
     used = {part.data for part in subterms(body) if part.op is Op.APPLY and variable in part.free}
     for hypothesis in hypotheses if used and is_typical else ():
