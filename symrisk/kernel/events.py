@@ -10,7 +10,7 @@ from symrisk.kernel.normal_form.scalar_functions import exp
 from symrisk.kernel.normal_form.substitution import substitute
 from symrisk.kernel.normal_form.sums import settle, sum_over
 from symrisk.kernel.sequent import Goal
-from symrisk.language import Op, Term, build, events
+from symrisk.language import ONE, Op, Term, build, events
 from symrisk.language.law_statements import is_function_of
 
 
@@ -19,7 +19,7 @@ def independent_events(goal: Goal) -> list[Goal]:
     parts = goal.claim.args
     require(goal.claim.op is Op.INDEPENDENT and len(parts) > 1, "the claim is not an independence")
     require(all(p.is_scalar and p.op not in (Op.GROUP, Op.FAMILY) for p in parts), "these are not scalars")
-    ones = [events.holds(build.equation(part, build.number(1))) for part in parts]
+    ones = [events.holds(build.equation(part, ONE)) for part in parts]
     return goal.showing(*map(events.is_zero_or_one, parts), *events.product_rules(ones))
 
 
@@ -50,6 +50,22 @@ def given_values(
     return [*goals, defined.assuming(rule)]
 
 
+def any_member(goal: Goal, count: Term, chance: Term) -> list[Goal]:
+    """P(Σ bᵢ > 0) = 1 - Π (1 - E bᵢ), where bᵢ is 0 or 1 and depends on member i of an independent family."""
+    require(count.op is Op.SUM and count.is_scalar and chance.is_scalar, "this is no count of events")
+    index, each, first, last = count.args
+    families = [
+        v for v in each.free if v.op is Op.FAMILY and any(_is_of_members(h, v) for h in goal.hypotheses)
+    ]
+    is_apart = any(is_function_of(each, [build.member(family, index)]) for family in families)
+    require(is_apart and is_function_of(chance, ()), "the events are not known to be independent")
+    needed = build.all_of(events.is_zero_or_one(each), build.equation(build.expectation(each), chance))
+    none = build.node(Op.PRODUCT, index, build.subtract(ONE, chance), first, last)
+    rule = build.equation(build.expectation(build.function("step", count)), build.subtract(ONE, none))
+    goals, defined = goal.obligations(rule)
+    return [*goal.showing(build.for_all(index, needed, first, last)), *goals, defined.assuming(rule)]
+
+
 def hoeffding(context: Context, premises: Facts, value: Poly, weight: Poly, low: Poly, high: Poly) -> Fact:
     """For independent zᵢ in [aᵢ, bᵢ], E exp(Σ wᵢ(zᵢ - E zᵢ)) ≤ exp(Σ wᵢ²(bᵢ - aᵢ)²/8).
 
@@ -73,9 +89,7 @@ def _are_independent(context: Context, value: Poly, index: Atom) -> bool:
         return False
     (whole,) = value.randoms
     stated = whole.data
-    is_stated = any(
-        h.op in (Op.IID, Op.INDEPENDENT) and _is_of_members(h, stated) for h in context.hypotheses
-    )
+    is_stated = any(_is_of_members(h, stated) for h in context.hypotheses)
     if not is_stated or not stated.is_column:
         return False
     is_stacked = stated.op is Op.SYMBOL or stated.is_scalar
@@ -88,4 +102,4 @@ def _are_independent(context: Context, value: Poly, index: Atom) -> bool:
 def _is_of_members(hypothesis: Term, subject: Term) -> bool:
     if hypothesis.op is Op.IID:
         return hypothesis.args[0] is subject and all(is_function_of(part, ()) for part in hypothesis.args[1:])
-    return hypothesis.args == (subject,) and subject.op is Op.FAMILY
+    return hypothesis.op is Op.INDEPENDENT and hypothesis.args == (subject,) and subject.op is Op.FAMILY

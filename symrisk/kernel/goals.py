@@ -70,6 +70,7 @@ _THEOREMS: dict[Callable[..., list[Goal]], str | None] = {
     probability.pointwise: None,
     events.independent_events: None,
     events.given_values: None,
+    events.any_member: None,
     information.shannon: "Shannon's inequalities",
     computation.computation: None,
     limits.toward_infinity: None,

@@ -93,7 +93,26 @@ def _exceeds(left: Term, right: Term) -> Term:
             parts = (*side.args, build.negate(*side.args)) if side.data == "abs" else side.args
             one, other = (_exceeds(part, right) if is_left else _exceeds(left, part) for part in parts)
             return _either(one, other) if is_left != (side.data == "min") else build.multiply(one, other)
+        if (members := _members_of_optimum(side)) and members[0] not in (right if is_left else left).free:
+            index, member, last = members
+            each = _exceeds(member, right) if is_left else _exceeds(left, member)
+            if is_left == (side.data == "max"):
+                return build.function("step", build.summation(index, each, ONE, last))
+            failures = build.summation(index, build.subtract(ONE, each), ONE, last)
+            return build.subtract(ONE, build.function("step", failures))
     return build.function("step", _gap(left, right))
+
+
+def _members_of_optimum(term: Term) -> tuple[Term, Term, Term] | None:
+    """The i, xᵢ and n of the largest or the least of x₁, …, xₙ."""
+    if term.op is not Op.OPTIMUM or term.data not in ("max", "min") or len(term.args) != 4:
+        return None
+    index, member, lower, upper = term.args
+    last = upper.args[-1]
+    is_range = (lower, upper) == (build.relation(ONE, "<=", index), build.relation(index, "<=", last))
+    is_count = last.op is Op.SYMBOL and last.domain is Domain.SIZE
+    is_whole = index.op is Op.SYMBOL and index.domain is Domain.INTEGER
+    return (index, member, last) if is_range and is_count and is_whole else None
 
 
 def _count_of_kinks(*terms: Term) -> int:

@@ -31,7 +31,7 @@ ACCENTS = {
     "check": "\u030c",
     "vec": "\u20d7",
 }
-_MARKS = {"star": "*", "ast": "*", "prime": "′", "perp": "⊥", "infty": "∞", "odot": "⊙"}
+_MARKS = {"star": "*", "ast": "*", "prime": "′", "perp": "⊥", "infty": "∞", "odot": "⊙", "emptyset": "∅"}
 _RAISED = dict(
     zip(
         "0123456789+−-()abcdefghijklmnoprstuvwxyz*†′",

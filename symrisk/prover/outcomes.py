@@ -10,6 +10,7 @@ from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.free_moments import Variables
 from symrisk.kernel.normal_form.poly import Atom, Poly, of, total
 from symrisk.kernel.normal_form.substitution import nested_atoms
+from symrisk.prover import atom_equations
 from symrisk.prover.completion import FAILURES
 from symrisk.prover.knowledge import Knowledge
 from symrisk.prover.tangents import exponent_hints
@@ -23,12 +24,14 @@ class Outcomes:
     def __init__(self, goal: Goal) -> None:
         self.claim, self.context = goal.claim, goal.context()
         self.read, self.mean = self.context.read, self.context.read.randomness.expect
+        self.free = goal.free
         self.goal = self.context.fact(goal.claim)
         self.known = Knowledge(self.context, goal.claim)
         self.given = [fact.poly for fact in self.context.given.values()]
         self._stated = set(nested_atoms(self.goal.poly, *self.given))
         moments = (atom for atom in nested_atoms(self.goal.poly, *self.given) if atom.kind is Kind.MOMENT)
         self.conditionings = list(dict.fromkeys(atom.randoms for atom in moments if atom.randoms))
+        atom_equations.study(self.known, (Kind.ABS,), self.goal.poly)
         for _ in range(_MOST_REWRITES):
             if not self.known.advance(0):
                 break

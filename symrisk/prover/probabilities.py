@@ -8,6 +8,7 @@ from itertools import product as choices
 
 from symrisk.budget import budget, spend
 from symrisk.errors import BudgetSpent
+from symrisk.express import express
 from symrisk.kernel import Goal, Is, Leaf, Proof, Step
 from symrisk.kernel.normal_form.assumptions import upward
 from symrisk.kernel.normal_form.atoms import Kind
@@ -17,7 +18,8 @@ from symrisk.kernel.normal_form.poly import Atom, Poly, of, of_size, product, un
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, together
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, rebuild
 from symrisk.kernel.normal_form.sums import index
-from symrisk.language import Op, Term, build, subterms
+from symrisk.kernel.sequent import bounds
+from symrisk.language import ZERO, Op, Term, build, events, subterms
 from symrisk.language.functions import FUNCTIONS
 from symrisk.language.term import VARIABLES
 from symrisk.language.traverse import rebuild as rebuild_term
@@ -51,6 +53,36 @@ def by_outcomes(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
             yield Leaf(step) if step else None
 
 
+def by_independent_members(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """The chance that any of a family of independent events occurs, from the chance of each."""
+    steps = [
+        t for t in subterms(goal.claim) if t.op is Op.FUNCTION and t.data == "step" and t.free <= goal.free
+    ]
+    used = set(subterms(*goal.hypotheses))
+    for count in (step.args[0] for step in steps if step.args[0].op is Op.SUM and step not in used):
+        index, each, first, last = count.args
+        inside = goal.assuming(*bounds(index, first, last)).asking(
+            build.equation(build.expectation(each), ZERO)
+        )
+        setting = Outcomes(inside)
+        chance = express(setting.known.normal(setting.goal.poly))
+        yield prover.by(goal, "any_member", count, chance)
+
+
+def by_numbers(prover: Prover, goal: Goal) -> Iterator[Proof | None]:
+    """A probability such as 2Φ(1.96) - 1 is put in, so that it can be computed."""
+    for term in subterms(goal.claim) if goal.claim.op is Op.RELATION else ():
+        if events.form_of(term) is events.Form.PROBABILITY and term.free <= goal.free:
+            value = goal.context().read(term)
+            if (
+                value.number is None
+                and not value.symbols
+                and not any(a.kind is Kind.MOMENT for a in nested_atoms(value))
+            ):
+                yield prover.by(goal, "replace", term, express(value))
+                return
+
+
 def _search(setting: Outcomes) -> Step | None:
     kind, poly = setting.goal.kind, setting.goal.poly
     if step := setting.shown(kind, poly):
@@ -69,8 +101,9 @@ def _sources(setting: Outcomes) -> Sequence[Callable[[Outcomes], Iterator[Step]]
     plain = [_of_towers, _of_counts, _of_bodies, _of_venn_diagram]
     if setting.goal.kind is Is.ZERO:
         return plain
-    if any(atom.kind is Kind.EXP for atom in setting.goal.poly.atoms()):
-        return [tail_bounds.by_ranges, *plain, tail_bounds.by_variance, tail_bounds.of_exponentials]
+    if any(atom.kind in (Kind.EXP, Kind.LOG) for atom in nested_atoms(setting.goal.poly)):
+        rest = (tail_bounds.by_stated_rates, tail_bounds.by_variance, tail_bounds.of_exponentials)
+        return [tail_bounds.by_ranges, *plain, *rest]
     tails = [
         tail_bounds.by_powers,
         tail_bounds.by_variance,
@@ -154,8 +187,8 @@ def _given(setting: Outcomes, kind: Is, body: Poly, given: Variables) -> Step | 
     inner = setting.mean(body, given)
     if step := setting.shown(kind, inner):
         return step
-    bounds = (setting.shown(Is.NONNEGATIVE, UNIT - of(atom)) for atom in binary_atoms(body))
-    return setting.shown(kind, inner, [step for bound in bounds for step in setting.means(bound, [given])])
+    ceilings = (setting.shown(Is.NONNEGATIVE, UNIT - of(atom)) for atom in binary_atoms(body))
+    return setting.shown(kind, inner, [step for bound in ceilings for step in setting.means(bound, [given])])
 
 
 def _of_venn_diagram(setting: Outcomes) -> Iterator[Step]:
@@ -180,12 +213,12 @@ def _of_parts(setting: Outcomes) -> Iterator[Step]:
         for part in (of(atom), UNIT - of(atom)):
             values = [v for v in (*variables, *atom.args) if v.is_scalar and v.randoms]
             for value in values:
-                bounds = [part * value, -part * value]
+                signed = [part * value, -part * value]
                 with suppress(*FAILURES):
                     chance, moment = setting.mean(part), setting.mean(part * value)
                     if setting.known.is_nonzero(chance):
-                        bounds.append(part * (value - moment * reciprocal(chance)) ** 2)
-                for bound in filter(setting.has_stated_mean, bounds):
+                        signed.append(part * (value - moment * reciprocal(chance)) ** 2)
+                for bound in filter(setting.has_stated_mean, signed):
                     yield from setting.means(setting.shown(Is.NONNEGATIVE, bound))
 
 

@@ -60,6 +60,13 @@ def _with_more_facts(known: Knowledge, kind: Is, goal: Poly, is_thorough: bool) 
         attempts = (known.by_arithmetic(kind, goal, facts, hint) for hint in exponent_hints(goal, related))
         return next(filter(None, attempts), None)
 
+    def with_averages() -> Step | None:
+        more = averaged_facts(known, goal, partial(_learn_signs, known))
+        has_log = any(atom.kind is Kind.LOG and atom.args[0].atom for atom in goal.atoms())
+        return with_also(more) or (
+            known.by_arithmetic(kind, goal, [*facts, *more], [goal]) if more and has_log else None
+        )
+
     def with_squares() -> Step | None:
         facts.extend(_definite_forms(known, goal) if kind is not Is.NONNEGATIVE else ())
         facts.extend(_squares_among(known, goal, facts))
@@ -79,7 +86,7 @@ def _with_more_facts(known: Knowledge, kind: Is, goal: Poly, is_thorough: bool) 
     return first_of(
         lambda: with_also(map(known.rewritten, _second_moment_facts(known))),
         with_determinants,
-        lambda: with_also(averaged_facts(known, goal, partial(_learn_signs, known))),
+        with_averages,
         lambda: with_also(inner_product_facts(known, *related, most=_FEW_VECTORS)),
         with_squares,
         lambda: with_also(inner_product_facts(known, *related)),

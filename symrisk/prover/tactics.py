@@ -18,7 +18,7 @@ from symrisk.prover.integration.tactics import (
 )
 from symrisk.prover.likelihoods import by_log_determinants, by_logarithms, by_positive_factors
 from symrisk.prover.named_laws import by_law_rules, by_laws_in_means, by_named_laws_in_means
-from symrisk.prover.probabilities import by_outcomes
+from symrisk.prover.probabilities import by_independent_members, by_numbers, by_outcomes
 from symrisk.prover.scalar_tactics import by_contradiction, by_growth, by_kinks
 from symrisk.prover.weighted_logs import by_vanishing_divergence, by_weighted_logs
 
@@ -36,7 +36,9 @@ _TACTICS = (
     by_monotone_mean,
     by_shannon,
     by_given_values,
+    by_numbers,
     by_outcomes,
+    by_independent_members,
     by_weighted_logs,
     by_log_determinants,
     by_logarithms,

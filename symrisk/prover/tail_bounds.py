@@ -47,16 +47,22 @@ def by_powers(setting: Outcomes) -> Iterator[Step]:
                 yield from _mean_of_bound(setting, larger**order - smaller**order * occurs)
 
 
+def _sides(setting: Outcomes) -> Iterator[tuple[Poly, Poly]]:
+    """Each u that the claim compares with 0, with an indicator that is 0 where u < 0."""
+    for atom in dict.fromkeys(
+        atom for event in _comparisons(setting) for atom in setting.read(event).atoms()
+    ):
+        if is_indicator(atom) and atom.data == STEP and atom.randoms:
+            yield from ((atom.args[0], of(atom)), (-atom.args[0], UNIT - of(atom)))
+
+
 def _half_lines(setting: Outcomes) -> Iterator[tuple[Poly, Poly, Poly]]:
-    """Each u whose mean is not positive, with an indicator that is 0 where u < 0, and minus that mean."""
-    atoms = dict.fromkeys(atom for event in _comparisons(setting) for atom in setting.read(event).atoms())
-    for atom in atoms:
-        if is_indicator(atom) and atom.data == STEP:
-            for argument, occurs in ((atom.args[0], of(atom)), (-atom.args[0], UNIT - of(atom))):
-                with suppress(*FAILURES):
-                    gap = cancel(setting.known.normal(-setting.mean(argument)))
-                    if gap and setting.shown(Is.NONNEGATIVE, gap):
-                        yield argument, occurs, gap
+    """The sides whose u has a mean that is not positive, with minus that mean."""
+    for argument, occurs in _sides(setting):
+        with suppress(*FAILURES):
+            gap = cancel(setting.known.normal(-setting.mean(argument)))
+            if gap and setting.shown(Is.NONNEGATIVE, gap):
+                yield argument, occurs, gap
 
 
 def by_variance(setting: Outcomes) -> Iterator[Step]:
@@ -72,6 +78,31 @@ def by_variance(setting: Outcomes) -> Iterator[Step]:
                 yield from _mean_of_bound(
                     setting, exp(cancel(argument * gap * reciprocal(variance))) - occurs
                 )
+
+
+def by_stated_rates(setting: Outcomes) -> Iterator[Step]:
+    """exp(su) for each s that the problem has in an exponent, by itself or before what is random in u."""
+    parts = subterms(setting.claim, *setting.context.hypotheses)
+    exponents = [
+        t.args[0] for t in parts if t.op is Op.FUNCTION and t.data == "exp" and t.free <= setting.free
+    ]
+    for argument, occurs in _sides(setting):
+        for exponent in exponents:
+            with suppress(*FAILURES):
+                rate = setting.read(exponent)
+                rate = (
+                    cancel(_random_part(rate) * reciprocal(_random_part(argument))) if rate.randoms else rate
+                )
+                if (
+                    len(rate.terms) == 1
+                    and not rate.randoms
+                    and setting.has_stated_mean(exp(argument * rate))
+                ):
+                    yield from setting.means(_below_exponential(setting, occurs, argument, rate))
+
+
+def _random_part(poly: Poly) -> Poly:
+    return total(term for term in poly.summands() if term.randoms)
 
 
 def by_ranges(setting: Outcomes) -> Iterator[Step]:
@@ -121,7 +152,7 @@ def exponents_under_means(claim: Term) -> list[Term]:
 
 def _summands(setting: Outcomes, argument: Poly) -> Iterator[tuple[Poly, Poly]]:
     """The zᵢ and wᵢ for which the random part of the argument is Σ wᵢzᵢ."""
-    varying = total(term for term in argument.summands() if term.randoms)
+    varying = _random_part(argument)
     sums = {atom for atom in varying.atoms() if atom.randoms}
     if not varying:
         return

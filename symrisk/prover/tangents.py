@@ -168,7 +168,10 @@ def _of_curves(average: _Average, body: Poly) -> Iterator[Pointwise]:
     """w (g(v) - its tangent at the weighted mean of v), for each entry v that a monomial is not linear in."""
     entries = [a for a in nested_atoms(body) if a.kind in (Kind.TRACE, Kind.VARIABLE) and of(a).is_scalar]
     for entry in filter(average.varies, entries) if len(body.terms) == 1 else ():
-        (((scalars, _), _),) = with_atom(body, entry, of(_POINT)).terms.items()
+        monomials = with_atom(body, entry, of(_POINT)).terms
+        if len(monomials) != 1:
+            continue
+        ((scalars, _),) = monomials
         weight = of_scalars(item for item in scalars if _POINT not in item[0].symbols)
         curve = of_scalars(item for item in scalars if _POINT in item[0].symbols)
         if curve != of(_POINT) and not any(map(average.varies, curve.atoms())):

@@ -10,7 +10,7 @@ from symrisk.language import ONE, Op, Term
 from symrisk.reading import binders, calls, events, integrals, measures, references, superscripts
 from symrisk.reading.claim_policy import ClaimResolver, DeclaredCall, Event, EventCall, Measured, Written
 from symrisk.reading.context import Names
-from symrisk.reading.event_syntax import is_complement, is_event, is_subscripted_indicator
+from symrisk.reading.event_syntax import EMPTY, is_complement, is_event, is_subscripted_indicator
 from symrisk.reading.resolver import tree
 from symrisk.reading.resolver.lowering import Lowering
 from symrisk.reading.resolver.tree import Expr
@@ -30,7 +30,7 @@ _NAMING = {
 def _named(context: Names, node: Node) -> Term:
     if is_subscripted_indicator(node, context.events):
         return events.indicator(context, node.args[1])
-    if is_complement(node) and is_event(node, context.events):
+    if (is_complement(node) or node.is_name(EMPTY)) and is_event(node, context.events):
         return events.expression(context, node)
     term = _NAMING[node.kind](context, node)
     return events.named(context, node, term) if context.events else term

@@ -10,6 +10,7 @@ from symrisk.reading.syntax import CALL_BRACKETS, Node, Tag, core, indexed, name
 SET_OPERATIONS = ("intersection", "union", "difference")
 FAMILY_OPERATIONS = ("bigcap", "bigcup")
 DECLARING = ("events", "partition", "disjoint")  # the properties that make their subjects events
+EMPTY = r"\emptyset"
 _PROBABILITY = ("P", "Pr", "Prob", r"\mathbb{P}")
 
 
@@ -28,7 +29,7 @@ def is_event(node: Node, names: Collection[str]) -> bool:
         return is_event(node.args[0], names)
     if node.kind in (Tag.OPERATION, Tag.SUM):
         return node.text in (*SET_OPERATIONS, *FAMILY_OPERATIONS)
-    return node.kind is Tag.CHAIN or is_named_event(node, names)
+    return node.kind is Tag.CHAIN or node.is_name(EMPTY) or is_named_event(node, names)
 
 
 def is_indicator_sign(node: Node) -> bool:

@@ -35,6 +35,8 @@ def named(context: Names, node: Node, term: Term) -> Term:
 
 def expression(context: Names, node: Node) -> Term:
     """An event that is more than a name."""
+    if node.is_name(event_syntax.EMPTY):
+        return events.declared(event_syntax.EMPTY, ZERO)
     if node.kind is Tag.CHAIN:
         return events.intersection(*(part for link in node.args for part in _link(context, link)))
     if node.kind is Tag.GROUP:
@@ -145,7 +147,7 @@ def declaration(context: Names, clause: Node) -> list[Term]:
     subjects = [_members(context, node) for node in clause.args[0].args]
     found, counts = [], []
     for (first, *_), count in subjects:
-        is_declared = first.data[1] == "event"
+        is_declared = first.data[1] == "event" and bool(first.free)
         statement = events.is_zero_or_one(first.args[0])
         found += [_for_each(first, count, statement)] if is_declared else []
         part = events.indicator(first)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symrisk.language import ONE, Op, Shape, Term, build, densities, information
+from symrisk.language import ONE, Op, Shape, Term, build, densities, entropies, events, information
 from symrisk.language.conditions import is_false, is_integer
 from symrisk.language.densities import Law, Measure
 from symrisk.language.laws import LAWS
 from symrisk.printing import text
 from symrisk.reading import measure_syntax
 from symrisk.reading.context import INTEGERS, Names, is_random
+from symrisk.reading.discrete import is_discrete
 from symrisk.reading.laws import WrittenLaw, law_parts
 from symrisk.reading.syntax import Node, Tag, core, items, spanning
 
@@ -117,7 +118,7 @@ def _divergence(context: Names, bracket: Node) -> Term:
 def _variables(context: Names, nodes: Sequence[Node]) -> list[Term]:
     terms = [context.term(node) for node in nodes]
     for node, term in zip(nodes, terms, strict=True):
-        if not (is_random(term) and term.is_column):
+        if events.is_event(term) or not (is_random(term) and term.is_column):
             raise node.refused(f"expected a random scalar or vector, and no given makes {node.written} one")
     return terms
 
@@ -128,7 +129,9 @@ def _entropy(context: Names, head: Node, bracket: Node) -> Term:
     if not _is_law(context, nodes[0]):
         first = context.term(nodes[0])
         if is_random(first):
-            return _differential_entropy(context, bracket) if is_differential else _of_discrete(head, bracket)
+            return (
+                _differential_entropy(context, bracket) if is_differential else _of_discrete(context, bracket)
+            )
         if first.is_scalar or is_differential:
             raise head.refused(
                 f"no given declares or defines {head.written} as a function; if it is a factor, declare it"
@@ -147,8 +150,16 @@ def _require_density(law: Law, node: Node) -> None:
         raise node.refused(f"the {law.name} law has no differential entropy: its entropy is written H")
 
 
-def _of_discrete(head: Node, bracket: Node) -> Term:
-    raise spanning(Tag.ADJACENT, head, bracket).refused("H is the entropy of a discrete variable: write h")
+def _of_discrete(context: Names, bracket: Node) -> Term:
+    targets, given = (_variables(context, nodes) for nodes in _conditions(bracket))
+    if not all(is_discrete(context, term) for term in (*targets, *given)):
+        raise bracket.refused(
+            r"H is the entropy of a discrete variable: state “X \text{ is discrete}”, or write h"
+        )
+    stated = context.laws.get(targets[0]) if len(targets) == 1 and not given else None
+    if stated is None or stated.data == "any" or any(map(is_random, stated.args[1:])):
+        return entropies.entropy(targets, given)
+    return information.entropy(Law(stated.data, stated.args[1:]))
 
 
 def _differential_entropy(context: Names, bracket: Node) -> Term:
@@ -164,7 +175,9 @@ def _differential_entropy(context: Names, bracket: Node) -> Term:
 def _information(context: Names, bracket: Node) -> Term:
     inside, given = _conditions(bracket)
     first, second = _halves(inside)
-    return information.normal_information(*(_variables(context, nodes) for nodes in (first, second, given)))
+    parts = [_variables(context, nodes) for nodes in (first, second, given)]
+    are_discrete = all(is_discrete(context, term) for part in parts for term in part)
+    return entropies.information(*parts) if are_discrete else information.normal_information(*parts)
 
 
 def note_law(context: Names, statement: Term) -> None:

@@ -64,6 +64,7 @@ _CONTINUING |= {
 _BOLD_ONE = [("sign", "{"), ("sign", r"\mathbf"), ("number", "1"), ("sign", "}")]
 _GREEK_BY_UNICODE_NAME = {"LAMDA": "lambda", "EPSILON": "varepsilon"}
 _VARIANTS = {"ϵ": r"\epsilon", "ϑ": r"\vartheta", "ℓ": r"\ell", r"\R": r"\mathbb{R}", r"\Re": r"\mathbb{R}"}
+_VARIANTS |= dict.fromkeys((r"\emptyset", r"\varnothing", "∅"), r"\emptyset")
 
 
 def tokenize(source: str, words: Collection[str] = (), scan: Scanner | None = None) -> list[Token]:

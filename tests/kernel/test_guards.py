@@ -387,6 +387,8 @@ TABLE = [
     ("over the whole space", split(AREA, "normal_integral", X, "1", "1", "0")),
     ("is not an independence", split("a = 0", "independent_events")),
     ("these are not scalars", split(r"v \perp u", "independent_events")),
+    ("no count of events", split("a = 0", "any_member", "a", "a")),
+    ("events are not known to be independent", split("a = 0", "any_member", r"\sum_{i=1}^n v_i", "a")),
     ("no entropies", split("a = 0", "shannon")),
     ("no conditional given", split("a = 0", "given_values", "a = 0", (), (), ())),
     ("this is no independence", at_values(r"y \mid z \sim N(z, 1)", "x > 0", "y > 0", "1")),

@@ -69,6 +69,11 @@ def test_refuted(line):
         r"P(X = 1, Z = 1 \mid Y > 0) = P(X = 1 \mid Y > 0) P(Z = 1 \mid Y > 0) ; X \perp Z \mid Y",
         r"P(\sum_{i=1}^n (X_i - E[X_i]) \ge t) \le e^{-2t^2/n} ; X_1, \dots, X_n \text{ are random}"
         r" ; X_i \in [0, 1] ; t > 0",
+        r"P(\bigcap_{i=1}^n A_i) = a^n ; A_1, \dots, A_n \text{ are events} ; P(A_i) = a",
+        r"H(X + Y) = H(X) ; X, Y \text{ are discrete}",
+        r"H(X \mid X^2) = 0 ; X \text{ is discrete}",
+        r"H(X) = H(Y) ; X, Y \text{ are discrete} ; X \sim (0, 1) ; Y \sim (0, 1)",
+        r"I(X; Z) = 0 ; X, Y, Z \text{ are discrete} ; X \perp Z \mid Y",
         r"X \perp Y ; X, Y \text{ are random} ; P(X = 1, Y = 1) = P(X = 1) P(Y = 1)",
     ],
 )
@@ -144,6 +149,7 @@ def test_truncated_normal_moments_against_scipy(order):
         r"\operatorname{Var}(X \mid A^c) + E[Y \mid X = 1]",
         r"P(\bigcup_{i=1}^n D_i^c) + P(\bigcap_{i=1}^n D_i) + \mathbf{1}_{D_1}",
         r"X \perp (Z, A) \mid Y",
+        r"I(X; Y, Z \mid \mathbf{1}_A) - H(X, Y \mid Z)",
     ],
 )
 def test_what_is_printed_reads_back(text):
@@ -159,6 +165,7 @@ def test_what_is_printed_reads_back(text):
         (r"P(A \cap X) = 0", "X is no event"),
         (r"P(A \cap B \cup C) = 0", "add brackets"),
         (r"E[X \mid W = 1] = 0", "has probability 0"),
+        (r"H(X, W) \ge 0", "entropy of a discrete variable"),
     ],
 )
 def test_refusals(claim, words):
@@ -175,6 +182,15 @@ def test_derivations_speak_of_probabilities():
     shown = str(symrisk.derive(r"P(A \cup B)", given=[EVENTS, r"A \perp B"]))
     assert "inclusion–exclusion" in shown and "P(A) + P(B) − P(A)P(B)" in shown
     assert "P(A)" in str(symrisk.minimize(r"E[(\mathbf{1}_A - c)^2]", "c", given=[EVENTS]))
+
+
+def test_entropy_against_scipy():
+    given = [EVENTS, "P(A) = 1/4", r"P(B \mid A) = 1/3", r"P(B \mid A^c) = 1/5"]
+    expected = stats.entropy([1 / 12, 2 / 12, 3 / 20, 12 / 20])
+    for margin in (1e-6, -1e-6):
+        stated = read_problem(rf"H(\mathbf{{1}}_A, \mathbf{{1}}_B) \ge {expected + margin:.8f}", given)
+        findings = examine(stated)
+        assert findings.witness is not None and findings.refuted == (margin > 0)
 
 
 def test_piecewise_in_and_out():

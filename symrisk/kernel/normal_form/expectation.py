@@ -15,6 +15,7 @@ from symrisk.kernel.normal_form.inverses import pseudoinverse
 from symrisk.kernel.normal_form.means_by_law import (
     Found,
     by_cumulants,
+    by_first_entry,
     by_outcomes,
     by_symmetry,
     by_tilting,
@@ -129,6 +130,7 @@ class Randomness:
             self._by_radius,
             self._by_tails,
             by_transforms,
+            by_first_entry,
         ):
             for variable, law in laws.items():
                 if found := method(term, variable, law):

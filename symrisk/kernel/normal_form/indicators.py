@@ -15,8 +15,8 @@ from symrisk.kernel.normal_form.poly import (
     of_scalars,
     total,
 )
-from symrisk.kernel.normal_form.rational_functions import cancel
-from symrisk.kernel.normal_form.scalar_functions import is_integer_atom
+from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal
+from symrisk.kernel.normal_form.scalar_functions import exp, is_integer_atom, log_abs
 
 STEP, ISZERO = "step", "iszero"
 _MOST_CASES = 4  # atoms to split on; each doubles the work
@@ -43,6 +43,8 @@ def _indicator(name: str, argument: Poly) -> Poly:
     if 0 < len(binary) <= _MOST_CASES:
         at_zero, at_one = (_indicator(name, _at(argument, binary[0], value)) for value in (0, 1))
         return at_zero + of(binary[0]) * (at_one - at_zero)
+    if name == STEP and (inner := _inverted(argument)) is not None:
+        return step(inner)
     scaled = _scaled(argument, keep_sign=name == STEP)
     return of(make_atom(Kind.CALL, (scaled,), name, label=f"{name}:", sign=Sign.NONNEGATIVE, is_binary=True))
 
@@ -54,6 +56,25 @@ def _at(poly: Poly, atom: Atom, value: int) -> Poly:
         for (scalars, _), number in poly.terms.items()
         if value or dict(scalars).get(atom, 0) <= 0
     )
+
+
+def _inverted(argument: Poly) -> Poly | None:
+    """What has the sign of a f(u) + b, where f is exp or log and only u is random."""
+    varying = [term for term in argument.summands() if term.randoms]
+    if len(varying) != 1:
+        return None
+    (((scalars, _), number),) = varying[0].terms.items()
+    (atom, power), *others = (item for item in scalars if item[0].randoms)
+    weight = of_scalars(item for item in scalars if not item[0].randoms) * number
+    side = next((side for side in (1, -1) if evident_sign(weight * side) is Sign.POSITIVE), None)
+    if others or side is None or atom.kind not in (Kind.EXP, Kind.LOG):
+        return None
+    level = (varying[0] - argument) * reciprocal(weight)
+    if atom.kind is Kind.EXP:
+        return (
+            (atom.args[0] * power - log_abs(level)) * side if evident_sign(level) is Sign.POSITIVE else None
+        )
+    return (atom.args[0] - exp(level)) * side if power == 1 and evident_sign(atom.args[0]) else None
 
 
 def _scaled(argument: Poly, keep_sign: bool) -> Poly:

@@ -130,27 +130,45 @@ def over_normals(
 
 
 def over_variable(term: Poly, variable: Atom, law: Law, signs: Signs) -> Poly | None:
-    """The mean of a monomial over one scalar, or one entry of an array of iid ones."""
+    """The mean of a monomial over one scalar, or over one or two entries of an array of iid ones."""
     over = frozenset([variable])
-    entries = {a for atom in _indicators(term, over) for a in atom.args[0].atoms() if variable in a.randoms}
-    entry = entries.pop() if len(entries) == 1 else None
-    if entry is None or law.formulas is None or not _is_entry(entry, variable, law):
+    atoms = _indicators(term, over)
+    entries = sorted({a for atom in atoms for a in atom.args[0].atoms() if variable in a.randoms})
+    if not 0 < len(entries) <= 2 or not all(_is_entry(entry, variable, law) for entry in entries):
         return None
-    found = _interval(term, of(entry), over, signs)
-    if found is None:
+    (((scalars, word), number),) = term.terms.items()
+    others = of_scalars(item for item in scalars if item[0] not in (*atoms, *entries))
+    rest = others * Poly({((), word): number}, term.shape)
+    parts = [product(of(atom) for atom in atoms if entry in set(atom.args[0].atoms())) for entry in entries]
+    found = [_interval(part, of(entry), over, signs) for part, entry in zip(parts, entries, strict=True)]
+    intervals, orders = list(filter(None, found)), [dict(scalars).get(entry, 0) for entry in entries]
+    if variable in rest.randoms or min(orders) < 0 or len(intervals) < len(entries):
         return None
-    (((scalars, word), number),) = found.rest.terms.items()
-    order = dict(scalars).get(entry, 0)
-    rest = of_scalars(item for item in scalars if item[0] != entry) * Poly({((), word): number}, term.shape)
-    if variable in rest.randoms or order < 0:
+    if len(entries) == 1:
+        mean = _under(law, intervals[0], orders[0], signs)
+        return None if mean is None else mean * rest
+    one, other = intervals
+    joint = Interval(one.above + other.above, one.below + other.below, one.points + other.points, rest)
+    first, second, both = (
+        _under(law, *pair, signs) for pair in (*zip(intervals, orders, strict=True), (joint, sum(orders)))
+    )
+    if first is None or second is None or both is None or not variable.is_column:
         return None
+    is_same = _basis(entries[0]).T * _basis(entries[1])  # two entries are independent, or else they are one
+    return (first * second + is_same * (both - first * second)) * rest
+
+
+def _basis(entry: Atom) -> Poly:
+    return next(of(letter.upright) for letter in entry.data if letter.kind is Kind.UNIT)
+
+
+def _under(law: Law, found: Interval, order: int, signs: Signs) -> Poly | None:
+    """E[Wᵏ] over the interval."""
     if law.is_normal:
-        part = _under_normal(found, *(law.entry or (law.mean, law.covariance)), order, signs)
-    elif LAWS[law.name].is_discrete:
-        part = None if order else _under_discrete(found, law.formulas, signs)
-    else:
-        part = None if order else _under_continuous(found, law.formulas, signs)
-    return None if part is None else part * rest
+        return _under_normal(found, *(law.entry or (law.mean, law.covariance)), order, signs)
+    if order or law.formulas is None:
+        return None
+    return (_under_discrete if LAWS[law.name].is_discrete else _under_continuous)(found, law.formulas, signs)
 
 
 def _is_entry(atom: Atom, variable: Atom, law: Law) -> bool:

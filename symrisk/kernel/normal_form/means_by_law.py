@@ -25,7 +25,7 @@ from symrisk.kernel.normal_form.poly import (
 from symrisk.kernel.normal_form.record import Known
 from symrisk.kernel.normal_form.scalar_functions import PI, abs_power, exp
 from symrisk.kernel.normal_form.stated_laws import Law
-from symrisk.kernel.normal_form.substitution import substitute
+from symrisk.kernel.normal_form.substitution import nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import fresh_unit, sum_over
 from symrisk.language.laws import LAWS
 
@@ -74,6 +74,17 @@ def by_cumulants(term: Poly, variable: Atom, law: Law) -> Found:
 def by_outcomes(term: Poly, variable: Atom, law: Law) -> Found:
     result = finite_laws.integrate(term, variable, law.outcomes) if law.outcomes else None
     return None if result is None else (result, Known.NAMED_LAW)
+
+
+def by_first_entry(term: Poly, variable: Atom, law: Law) -> Found:
+    """A function of one of some iid entries has the same mean at the first."""
+    if law.name != "any" or not law.entry or not finite_laws.has_one_entry(term, variable):
+        return None
+    if any(atom.kind is Kind.MOMENT and atom.randoms for atom in nested_atoms(term)):
+        return None
+    row, column = (unit(constant(1), size) for size in variable.shape)
+    moved = substitute(term, finite_laws.filled(variable, row.T * of(variable) * column))
+    return None if moved == term else (moved, Known.GIVEN_MOMENTS)
 
 
 def by_transforms(term: Poly, variable: Atom, law: Law) -> Found:
