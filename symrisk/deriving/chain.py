@@ -68,6 +68,7 @@ class Chain:
         self.goal, self._first_goal = self.goal.assuming(*conditions), self._first_goal.assuming(*conditions)
         self.conditions += conditions
         self._kinks = [*self._kinks, *conditions]
+        self.short = Shortener(self.short.goal.assuming(*conditions), self.problem.definitions)
 
     def join_last_two(self) -> None:
         """Drop the last line but one, which changed too little to be worth showing."""

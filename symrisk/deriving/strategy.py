@@ -66,6 +66,8 @@ def work_out(chain: Chain) -> None:
         closed_form_steps.close(chain)
     if integral_steps.integrate(chain):
         return
+    if contains(chain.current, *MOMENTS):
+        law_steps.by_laws(chain)
     if contains(chain.current, *MOMENTS) and not contains(chain.current, Op.OPTIMUM, Op.LIMIT):
         _work_out_moments(chain)
     if any(map(is_open, subterms(chain.current))) and chain.current.op not in (Op.OPTIMUM, Op.LIMIT):
@@ -93,7 +95,6 @@ def _work_out_body(chain: Chain) -> None:
 
 
 def _work_out_moments(chain: Chain) -> None:
-    law_steps.by_laws(chain)
     if not chain.apply(noise_sources.substitute_definitions):
         chain.apply(noise_sources.substitute_literally)
     last_was_minor = False

@@ -45,8 +45,8 @@ def hold_fixed(goal: Goal) -> list[Goal]:
     require(claim.op is Op.CONDITIONAL and not mentions(claim, *MEANS), "the claim is no conditional law")
     given = set(filter(is_random, claim.args[1:]))
     require(all(term.op in VARIABLES for term in given), "a condition is not a variable")
-    values = {v: Term(v.op, v.args, (f"value of {v.name}", Domain.REAL), v.shape) for v in given}
-    require(goal.free.isdisjoint(values.values()), "these variables have been held before")
+    values = {v: Term(v.op, v.args, (v.name, Domain.REAL), v.shape) for v in given}
+    require(goal.free.isdisjoint(values.values()), "a fixed variable has the name of a condition")
     read = goal.fresh_context().read
     held = frozenset(map(read.setting.atom, given))
 

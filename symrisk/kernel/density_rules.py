@@ -12,6 +12,7 @@ from symrisk.kernel.sequent import Goal
 from symrisk.language import ONE, ZERO, Domain, Op, Term, build, law_statements, substitute
 from symrisk.language.laws import LAWS
 from symrisk.language.term import VARIABLES
+from symrisk.language.traverse import fresh
 
 
 def log_kernel(density: Term, variable: Term) -> Term:
@@ -23,6 +24,8 @@ def log_kernel(density: Term, variable: Term) -> Term:
         return build.add(
             *(log_kernel(factor, variable) for factor in density.args if variable in factor.free)
         )
+    if density.op is Op.DIVIDE and variable not in density.args[1].free:
+        return log_kernel(first, variable)
     if density.op is Op.DIVIDE:
         return build.subtract(*(log_kernel(part, variable) for part in density.args))
     if density.op is Op.POWER and variable not in density.args[1].free:
@@ -49,8 +52,9 @@ def _regular(law: Term) -> list[Term]:
     return [build.relation(covariance if covariance.is_scalar else build.determinant(covariance), "!=", ZERO)]
 
 
-def _fixed_like(term: Term, name: str) -> Term:
-    return build.symbol(name, *term.shape)
+def _fixed_like(term: Term, *taken: Term) -> Term:
+    """A fixed symbol whose name is not in the terms."""
+    return fresh(build.symbol(term.name, *term.shape), [v for root in taken for v in root.free])
 
 
 def likelihoods(goal: Goal, parameter: Term, data: Sequence[Term]) -> list[Term] | None:
@@ -87,7 +91,7 @@ def log_joint(prior: Term, laws: Sequence[Term], value: Term) -> Term:
 
 def _is_constant(goal: Goal, term: Term, value: Term, within: Sequence[Term]) -> list[Goal]:
     """The goals that a term is the same at any two values that meet the statements."""
-    other = {value: _fixed_like(value, f"second {value.name}")}
+    other = {value: _fixed_like(value, value, term, *goal.hypotheses, *within)}
     both = goal.assuming(*within, *(substitute(statement, other) for statement in within))
     return both.showing(build.equation(term, substitute(term, other)))
 
@@ -107,7 +111,7 @@ def bayes(goal: Goal, prior: Term) -> list[Goal]:
     laws = likelihoods(goal, parameter, data) or []
     is_plain = all(term.op in VARIABLES and term is not parameter for term in data)
     require(laws and is_plain, "the law of the data given the parameter is not known")
-    value = _fixed_like(parameter, "value of the parameter")
+    value = _fixed_like(parameter, goal.claim, *goal.hypotheses)
     inside = _support_inside(_at(prior, value))
     require(inside == _support_inside(_at(posterior, value)), "the supports differ")
     singles = [law_statements.typical(law)[0] for law in laws]
@@ -120,7 +124,11 @@ def bayes(goal: Goal, prior: Term) -> list[Goal]:
     return [*goal.showing(*regular), *_is_constant(goal.assuming(*regular), gap, value, inside)]
 
 
-NEW, SPARE = build.symbol("value of the subject"), build.symbol("value of the other coordinate")
+NEW, SPARE = build.symbol(r"\check{y}"), build.symbol(r"\check{s}")  # the new coordinates
+
+
+def _require_new(goal: Goal) -> None:
+    require(goal.free.isdisjoint((NEW, SPARE)), "the names of the new coordinates are in use")
 
 
 def log_image(laws: Sequence[Term], inverse: Sequence[Term]) -> Term:
@@ -141,6 +149,7 @@ def change_of_variables(goal: Goal, laws: tuple[Term, ...], inverse: tuple[Term,
     is free of NEW.
     """
     law, given = claimed_law(goal)
+    _require_new(goal)
     variables = [each.args[0] for each in laws]
     are_stated = all(each in goal.hypotheses and each.op is Op.LAW for each in laws) and 1 <= len(laws) <= 2
     are_plain = all(v.op is Op.SYMBOL and v.is_scalar for v in variables) and len(set(variables)) == len(
@@ -148,7 +157,11 @@ def change_of_variables(goal: Goal, laws: tuple[Term, ...], inverse: tuple[Term,
     )
     is_fixed = not any(map(is_random, (*inverse, *(part for each in laws for part in each.args[1:]))))
     require(are_stated and are_plain and is_fixed and not given, "these are no laws of one or two scalars")
-    old = {v: _fixed_like(v, f"value of {v.name}") for v in variables}
+    old: dict[Term, Term] = {}
+    for variable in variables:
+        old[variable] = _fixed_like(
+            variable, goal.claim, *goal.hypotheses, *inverse, NEW, SPARE, *old.values()
+        )
     forward = [substitute(term, old) for term in (law.args[0], build.add(*variables))][: len(laws)]
     is_smooth = all(_is_elementary(term) for term in inverse) and not mentions(law.args[0], *MEANS)
     require(
@@ -187,11 +200,19 @@ def _is_elementary(term: Term) -> bool:
 def extreme_of_sample(goal: Goal, extreme: Term, shift: Term, scale: Term) -> list[Goal]:
     """The subject is (M - shift)/scale. The largest M of n has the density n Fⁿ⁻¹ f; likewise the least."""
     law, given = claimed_law(goal)
+    _require_new(goal)
     sample = law_of_sample(goal, extreme)
     point = build.add(shift, build.multiply(scale, NEW))
     single = sample and _at(sample, point)
     tail = single and law_statements.survival(single)
-    if sample is None or single is None or tail is None or given or is_random(point):
+    if (
+        sample is None
+        or single is None
+        or tail is None
+        or given
+        or is_random(point)
+        or NEW in shift.free | scale.free
+    ):
         raise Rejected("this is no extreme of a sample whose tails are known")
     count, target = sample.args[0].args[0], _support_inside(_at(law, NEW))
     beyond = build.subtract(ONE, tail) if extreme.data == "max" else tail

@@ -111,13 +111,13 @@ def _shift_and_scale(goal: Goal, subject: Term, extreme: Term) -> tuple[Term, Te
 
 
 def _as_variable(goal: Goal, term: Term) -> Move:
-    return Move("generalise", (term, fresh(build.symbol("part", domain=Domain.RANDOM), goal.free)))
+    return Move("generalise", (term, fresh(build.symbol("W", domain=Domain.RANDOM), goal.free)))
 
 
 def _through_whole(prover: Prover, goal: Goal, body: Term) -> Move | None:
     """Find the law of a ratio, a minimum or an extreme in the body. Then it becomes a variable."""
     for part in subterms(body):
-        if part.op is not Op.SYMBOL and _laws_of(goal, [part]):
+        if part.op is not Op.SYMBOL and _laws_of(goal, [part]) and part not in _polynomial_parts(goal, body):
             return _as_variable(goal, part)
         guesses: list[Term] = []
         if (sample := law_of_sample(goal, part)) and (found := law_guesses.of_extreme(part, sample)):

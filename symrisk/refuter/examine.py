@@ -206,6 +206,11 @@ def recheck(problem: Problem, counterexample: Counterexample) -> bool:
         return judge(plan, instance).status is Status.FAILS
 
 
+def is_defined_in(problem: Problem, instance: Instance) -> bool:
+    with scalars.precise():
+        return judge(Plan(problem), instance, contest=False).status is not Status.UNDEFINED
+
+
 def _fits(plan: Plan, instance: Instance) -> bool:
     """Whether each variable has a value of its shape and domain."""
     scope = instance.scope()

@@ -9,6 +9,7 @@ from symrisk.budget import DEFAULT_WORK, budget
 from symrisk.caches import one_call
 from symrisk.errors import BudgetSpent, InputError, LimitError, ReadError, Undecided
 from symrisk.kernel import FALSE, Goal, root_goal
+from symrisk.kernel.normal_form.assumptions import is_random
 from symrisk.language import ZERO, Domain, Problem, Term, build, substitute
 from symrisk.language.conditions import conditions, overstated
 from symrisk.language.term import STATEMENTS
@@ -17,9 +18,9 @@ from symrisk.prover.named_laws import consequences
 from symrisk.prover.tactics import new_prover
 from symrisk.prover.theorems import evaluated, theorem
 from symrisk.refuter import QUICK, THOROUGH, Effort, Findings, examine
+from symrisk.refuter.examine import is_defined_in
 from symrisk.verdicts.decision import Decision
 from symrisk.verdicts.hidden_dependence import with_dependence_shown
-from symrisk.verdicts.needs import open_conditions
 
 _LEAST_INSTANCES, _LEAST_SIZES = 8, 3
 
@@ -125,15 +126,25 @@ def meaningless(problem: Problem, work: int = DEFAULT_WORK // 6) -> Decision | N
 def _with_closed_forms(problem: Problem, goal: Goal, work: int) -> Findings | None:
     """Look for a counterexample again, with proved values in place of what the refuter cannot evaluate."""
     with suppress(BudgetSpent, Undecided, LimitError), budget(work):
-        for equation, needed in consequences(goal.claim):
-            stated = problem.assuming(*open_conditions(problem), *needed).asking(equation)
-            stated = stated.asking(evaluated(root_goal(stated)))
-            if stated.goal is not equation and (findings := examine(stated, THOROUGH)).refuted:
-                return findings
+        if findings := _against_consequences(problem):
+            return findings
         claim = evaluated(goal)
         if claim is not goal.claim:
             findings = examine(_where_defined(problem).asking(claim), THOROUGH)
             return findings if findings.witness else None
+    return None
+
+
+def _against_consequences(problem: Problem) -> Findings | None:
+    """A claimed law is false where it gives a mean another value than the one that is proved."""
+    defined = conditions(problem.goal)
+    for equation, needed in consequences(problem.goal):
+        claim = evaluated(root_goal(problem.assuming(*defined, *needed).asking(equation)))
+        fixed = [condition for condition in defined if not is_random(condition)]
+        if claim is not equation:
+            findings = examine(problem.assuming(*fixed, *needed).asking(claim), THOROUGH)
+            if findings.counterexample and is_defined_in(problem, findings.counterexample.instance):
+                return findings
     return None
 
 

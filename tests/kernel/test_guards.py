@@ -149,7 +149,7 @@ def about_laws(claim, rule, *parameters, given=GAMMAS):
 
 def held_twice():
     goal, proof = about_laws(POSTERIOR, "hold_fixed", given=COUNTED)()
-    return goal.assuming(build.equation(build.symbol("value of y"), ONE)), proof
+    return goal.assuming(build.equation(build.symbol("y"), ONE)), proof
 
 
 TABLE = [
@@ -193,13 +193,17 @@ TABLE = [
     ("is no conditional law", about_laws("a = 1", "hold_fixed")),
     ("is not a variable", about_laws(r"g \mid f + g \sim N(0, 1)", "hold_fixed")),
     ("no extreme of a sample", about_laws(r"g \sim t_1", "extreme_of_sample", G, ZERO, ONE)),
-    ("held before", held_twice),
     # Likelihoods
     ("does not compare scalars", split("A = B", "logarithms")),
     ("is not x > 0", split(r"a b \ge 0", "positive_factors")),
     ("no product of scalars", split("a + b > 0", "positive_factors")),
     ("premise 1 does not show", step("a \\neq 0", "term_below_sum", INDEX)),
     ("not about this index", step("a > 0", "term_below_sum", INDEX)),
+    ("name of a condition", held_twice),
+    (
+        "new coordinates are in use",
+        about_laws(r"g + \check{y} \sim t_1", "change_of_variables", (PRIOR,), (ONE,)),
+    ),
     # Replay
     ("not a proof", lambda: (Goal((), term("a = 0")), None)),
     ("not a step", leaf("1 = 0", premises=[])),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from symrisk.kernel.normal_form.assumptions import is_random
@@ -89,5 +90,7 @@ class Hierarchy:
                 index, _, first, last = indexed.args
                 indices = [fresh_index(read(last) - read(first) + 1)]
                 read = read.binding(index, read(first) + of(indices[0]) - 1)
-            found.append(Component(read(weight), read_law(read, variable, law), indices))
+            # A covariance is symmetric. Turned, a member of a family of them comes out of E[xxᵀ] as written.
+            stated = read_law(read, variable, law)
+            found.append(Component(read(weight), replace(stated, covariance=stated.covariance.T), indices))
         return found
