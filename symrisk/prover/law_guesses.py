@@ -99,7 +99,7 @@ def of_extreme(extreme: Term, sample: Term) -> tuple[Term, Term, Term] | None:
     count, (low, high) = sample.args[0].args[0], law_statements.ends(sample)
     if sample.data == "uniform" and low and high:
         scale = high if low is ZERO else build.subtract(high, low)
-        subject = build.divide(build.subtract(extreme, low), scale)
+        subject = build.divide(extreme if low is ZERO else build.subtract(extreme, low), scale)
         return _law("beta", subject, *((count, ONE) if extreme.data == "max" else (ONE, count))), low, scale
     if sample.data == "exponential" and extreme.data == "min":
         return _law("exponential", extreme, build.multiply(count, sample.args[1])), ZERO, ONE

@@ -209,6 +209,8 @@ class ProbabilitySpace(Ring):
         """Average over the sources that are not known, if none that is known was made from them."""
         observed, behind = self.observed(known), self.ancestry(*known)
         value = matrices.each(lambda cell: self.variates.averaged(self, cell, behind), value)
+        if not self.uses_variates(value, *known):
+            return self.conditional_mean(value, known)
         left = set(self.used(value))
         if not left & behind <= (observed or set()):
             raise Undecided("a posterior mean is not a polynomial")

@@ -56,11 +56,13 @@ def test_a_mean_has_the_same_value_in_both(seed):
 # Each is true with the first choice in every place.
 CLAIMS = [
     ([r"X \sim \operatorname{Gamma}(a, b)", r"Y \sim \operatorname{Exp}(b)", r"X \perp Y"],
-     r"{} \sim \operatorname{{Gamma}}({}, {})", ["2X + 2Y", "2X + Y", "2X - 2Y"], ["a + 1", "a"], ["b/2", "2b"]),
+     r"{} \sim \operatorname{{Gamma}}({}, {})",
+     ["2X + 2Y", "2X + Y", "2X - 2Y"], ["a + 1", "a"], ["b/2", "2b"]),
     ([r"X \sim \operatorname{Beta}(a, b)"],
      r"{} \sim \operatorname{{Beta}}({}, {})", ["1 - X", "X/2", "X^2"], ["b", "a"], ["a", "a + 1"]),
     ([r"X \sim N(0, b)", r"Y \sim N(0, b)", r"X \perp Y"],
-     r"\frac{{{}}}{{{}}} \sim \chi^2_{{{}}}", ["(X - Y)^2", "(X - Y + a)^2", "X^2 + 2Y^2"], ["2b", "b"], ["1", "2"]),
+     r"\frac{{{}}}{{{}}} \sim \chi^2_{{{}}}",
+     ["(X - Y)^2", "(X - Y + a)^2", "X^2 + 2Y^2"], ["2b", "b"], ["1", "2"]),
     ([r"X \sim \operatorname{Gamma}(a, b)", r"Y \mid X \sim \operatorname{Pois}(2X)"],
      r"X \mid Y \sim \operatorname{{Gamma}}({}, {})", ["a + Y", "a + 2Y", "a"], ["b + 2", "b + 1", "b + Y"]),
     ([r"X \sim N(a, b)", r"Y \mid X \sim N(X, b)"],
