@@ -55,8 +55,8 @@ def hold_fixed(goal: Goal) -> list[Goal]:
             return statement
         if mentions(statement, *MEANS):
             return None
-        if statement.op is Op.CONDITIONAL and set(filter(is_random, statement.args[1:])) == given:
-            return statement.args[0]
+        if statement.op is Op.CONDITIONAL and given <= set(statement.args[1:]):
+            return statement
         if not mentions(statement, Op.LAW, Op.IID, Op.INDEPENDENT):
             return statement
         own = frozenset(read.setting.atom(v) for v in statement.free if is_random(v))

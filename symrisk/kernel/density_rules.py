@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from symrisk.kernel.context import Rejected, require
 from symrisk.kernel.law_relations import claimed_law
@@ -57,33 +58,53 @@ def _fixed_like(term: Term, *taken: Term) -> Term:
     return fresh(build.symbol(term.name, *term.shape), [v for root in taken for v in root.free])
 
 
-def likelihoods(goal: Goal, parameter: Term, data: Sequence[Term]) -> list[Term] | None:
+class Likelihood(NamedTuple):
+    datum: Term
+    given: set[Term]
+    single: Term  # the LAW of the datum, or of its typical member or entry
+    counts: dict[Term, Term]  # of the indices in that
+
+
+def _stated_likelihoods(goal: Goal) -> Iterator[Likelihood]:
+    for statement in goal.hypotheses:
+        is_each = statement.op is Op.FOR_ALL and len(statement.args) == 4
+        conditional = statement.args[1] if is_each else statement
+        if conditional.op is not Op.CONDITIONAL or conditional.args[0].op is Op.INDEPENDENT:
+            continue
+        law, *conditions = conditional.args
+        subject, given = law.args[0], set(filter(is_random, conditions))
+        if not is_each:
+            yield Likelihood(subject, given, *law_statements.typical(law))
+        elif subject.op is Op.MEMBER:
+            (index, _, first, last), (family, position) = statement.args, subject.args
+            apart = build.conditional(build.independent(family), conditions)
+            is_apart = not {apart, build.for_all(index, apart, first, last)}.isdisjoint(goal.hypotheses)
+            is_whole = (position, first, last) == (index, ONE, family.args[0]) and index not in goal.free
+            if is_apart and is_whole:
+                yield Likelihood(family, given, law, {index: last})
+
+
+def likelihoods(goal: Goal, parameter: Term, data: Sequence[Term]) -> list[Likelihood] | None:
     """A law of each datum given the parameter and the data before it, or in place of those, independence."""
-    found: list[Term] = []
-    conditionals = [h for h in goal.hypotheses if h.op is Op.CONDITIONAL]
-    apart = [
-        set(h.args[0].args)
-        for h in conditionals
-        if h.args[0].op is Op.INDEPENDENT and h.args[1:] == (parameter,)
-    ]
+    found: list[Likelihood] = []
+    conditionals = (h for h in goal.hypotheses if h.op is Op.CONDITIONAL and h.args[1:] == (parameter,))
+    apart = [set(h.args[0].args) for h in conditionals if h.args[0].op is Op.INDEPENDENT]
     for _ in data:
-        seen = {law.args[0] for law in found}
-        for law, *given in (h.args for h in conditionals if h.args[0].op is not Op.INDEPENDENT):
-            random = set(filter(is_random, given))
-            is_alone = random == {parameter} and any({*seen, law.args[0]} <= group for group in apart)
-            if law.args[0] in set(data) - seen and (is_alone or random == {parameter, *seen}):
-                found.append(law)
+        seen = {each.datum for each in found}
+        for stated in _stated_likelihoods(goal):
+            is_alone = stated.given == {parameter} and any({*seen, stated.datum} <= group for group in apart)
+            if stated.datum in set(data) - seen and (is_alone or stated.given == {parameter, *seen}):
+                found.append(stated)
                 break
     return found if len(found) == len(data) else None
 
 
-def log_joint(prior: Term, laws: Sequence[Term], value: Term) -> Term:
+def log_joint(prior: Term, laws: Sequence[Likelihood], value: Term) -> Term:
     """The logarithm of prior times likelihood at a value of the parameter, less what does not hold it."""
     parameter, parts = prior.args[0], [log_kernel(law_statements.density(_at(prior, value)), value)]
     for law in laws:
-        single, counts = law_statements.typical(law)
-        part = log_kernel(substitute(law_statements.density(single), {parameter: value}), value)
-        for index, count in counts.items():
+        part = log_kernel(substitute(law_statements.density(law.single), {parameter: value}), value)
+        for index, count in law.counts.items():
             part = build.summation(index, part, ONE, count)
         parts.append(part)
     return build.add(*parts)
@@ -114,9 +135,9 @@ def bayes(goal: Goal, prior: Term) -> list[Goal]:
     value = _fixed_like(parameter, goal.claim, *goal.hypotheses)
     inside = _support_inside(_at(prior, value))
     require(inside == _support_inside(_at(posterior, value)), "the supports differ")
-    singles = [law_statements.typical(law)[0] for law in laws]
+    singles = [law.single for law in laws]
     moving = [part for law in singles for part in law_statements.support(law) if parameter in part.free]
-    require(not moving and not any(mentions(law, *MEANS) for law in laws), "the support of the data may move")
+    require(not moving and not any(mentions(law, *MEANS) for law in singles), "the support of the data may move")
     gap = build.subtract(
         log_joint(prior, laws, value), log_kernel(law_statements.density(_at(posterior, value)), value)
     )

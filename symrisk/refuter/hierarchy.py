@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from symrisk.errors import Undecided
-from symrisk.language import Domain, Op, Term
+from symrisk.language import Domain, Op, Term, subterms
 from symrisk.refuter import matrices
 from symrisk.refuter.bounds import require_in_range
 from symrisk.refuter.constraints import Block
@@ -39,8 +39,9 @@ def stated_laws(statement: Term) -> Iterator[tuple[Term, set[Term]]]:
 
 def _is_variate(scope: Valuation, statement: Term) -> bool:
     """Whether coins and normal variables alone cannot meet it."""
-    for law, given in stated_laws(statement):
-        if given or law.op is Op.MIXTURE or law.data not in EXACT_LAWS:
+    is_conditional = any(part.op is Op.CONDITIONAL for part in subterms(statement))
+    for law, _ in stated_laws(statement):
+        if is_conditional or law.op is Op.MIXTURE or law.data not in EXACT_LAWS:
             return True
         exact = EXACT_LAWS[law.data]
         is_known = all(parameter.free <= scope.values.keys() for parameter in law.args[1:])

@@ -107,6 +107,8 @@ class _Requirements:
             groups = [members(scope, group) for group in link.args]
             self._separate(groups if len(groups) > 1 else [[member] for member in groups[0]])
             return []
+        if link.op not in (Op.LAW, Op.IID) or link.data not in EXACT_LAWS:
+            return []
         subject, *parameters = map(scope, link.args)
         if link.op is Op.LAW:
             parts = [subject]
