@@ -137,7 +137,9 @@ def bayes(goal: Goal, prior: Term) -> list[Goal]:
     require(inside == _support_inside(_at(posterior, value)), "the supports differ")
     singles = [law.single for law in laws]
     moving = [part for law in singles for part in law_statements.support(law) if parameter in part.free]
-    require(not moving and not any(mentions(law, *MEANS) for law in singles), "the support of the data may move")
+    require(
+        not moving and not any(mentions(law, *MEANS) for law in singles), "the support of the data may move"
+    )
     gap = build.subtract(
         log_joint(prior, laws, value), log_kernel(law_statements.density(_at(posterior, value)), value)
     )

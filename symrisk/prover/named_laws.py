@@ -196,8 +196,12 @@ def _posteriors(goal: Goal, moment: Term) -> Iterator[Term]:
         return
     read = goal.context().read
     own = [v for side in moment.args[:count] for v in _randoms(side)]
-    laws_of_own = [h for h in goal.hypotheses if h.op is Op.CONDITIONAL and h.args[0].args[0] in set(own) - set(data)]
-    parents = [parent for h in laws_of_own for parent in h.args[1:] if parent.op in VARIABLES and is_random(parent)]
+    laws_of_own = [
+        h for h in goal.hypotheses if h.op is Op.CONDITIONAL and h.args[0].args[0] in set(own) - set(data)
+    ]
+    parents = [
+        parent for h in laws_of_own for parent in h.args[1:] if parent.op in VARIABLES and is_random(parent)
+    ]
     for variable in dict.fromkeys((*own, *parents)):
         atoms = frozenset(map(read.setting.atom, (variable, *data)))
         if variable in (*data, *known) or frozenset([read.setting.atom(variable)]) in read.randomness.blocks(

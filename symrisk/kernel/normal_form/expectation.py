@@ -144,6 +144,7 @@ class Randomness:
         for variable, found in self.conditional_laws(term.randoms - given, term.randoms | given):
             if (result := self._over_one(term, {variable: found.law})) is not None:
                 self.record.note(Known.TOTAL_EXPECTATION, variable.data)
+                self._after(found)._require_spread(term, variable, found, given)
                 return self._after(found).mean(result, given)
         for variable in sorted(term.randoms - given):
             parts = self.hierarchy.components(variable)
@@ -158,6 +159,12 @@ class Randomness:
                     self.record.note(Known.TOTAL_EXPECTATION, variable.data)
                     return self.expect(total(sums, term.shape), given)
         return None
+
+    def _require_spread(self, term: Poly, variable: Atom, found: ConditionalLaw, given: Variables) -> None:
+        """An odd moment can vanish given the parents, and yet not exist. The next even one must be finite."""
+        order, stated = _order_of_growth(term, variable) or 0, found.statement.args[0]
+        if order % 2 and found.law.covariance.randoms - given and law_statements.ends(stated)[0] is None:
+            self.mean(trace(found.law.covariance) ** (order // 2 + 1), given)
 
     def _require_no_heavy_tails(self, term: Poly, given: Variables) -> None:
         """A moment that is left as it is counts as finite."""
