@@ -237,7 +237,7 @@ def _evaluate(short: Shortener, moment: Term, why: list[Prose]) -> Term:
     if build.INFINITY in subterms(value) and value.is_scalar:
         value = build.INFINITY
     fact = build.equation(moment, value)
-    if _is_basic(moment) and reasons.is_brief(value):
+    if _is_basic(moment) and reasons.is_brief(value) and not reasons.is_by_named_law(short, moment):
         why.append((fact,))
     else:
         why.extend(reasons.laws_used(short, moment))

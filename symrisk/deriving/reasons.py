@@ -27,6 +27,7 @@ _RULES = {
 }
 # How each theorem is cited, and whether the variable follows. For one variable only the first is cited.
 _THEOREMS = {
+    Known.TOTAL_EXPECTATION: ("total expectation, by the law of ", True),
     Known.NORMAL_TAILS: ("the normal distribution function", False),
     Known.INVERSE_WISHART: ("inverse-Wishart mean", False),
     Known.ROTATION: ("rotation invariance of ", True),
@@ -179,6 +180,14 @@ def zero_means(short: Shortener, products: Sequence[tuple[Term, Term]]) -> Prose
     if len(centred) == 1 and centred[0].op is Op.SYMBOL:
         return (build.equation(build.expectation(centred[0]), build.zeros(centred[0].shape)),)
     return ("zero means",) if centred else ()
+
+
+def is_by_named_law(short: Shortener, moment: Term) -> bool:
+    """If so, its value is no given, and cannot be its own reason."""
+    short.read(moment)
+    return any(
+        use.theorem in (Known.NAMED_LAW, Known.TOTAL_EXPECTATION) for use in short.read.record.behind(moment)
+    )
 
 
 def laws_used(short: Shortener, moment: Term) -> list[Prose]:

@@ -336,6 +336,11 @@ def consequences(claim: Term) -> list[tuple[Term, list[Term]]]:
         found += [
             (build.equation(*pair), []) for pair in zip(actual, law_statements.moments(law), strict=True)
         ]
+    elif row.finite_below:
+        has_mean = (row.finite_below(*parameters) > 1).term
+        found.append(
+            (build.equation(build.expectation(subject, given), law_statements.mean(law)), [has_mean])
+        )
     if row.power_mean and subject.is_scalar:
         order = Expr(build.number(Fraction(1, 2)))
         distance = build.function("abs", build.subtract(subject, term_of(row.power_mean.centre(*parameters))))

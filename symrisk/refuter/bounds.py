@@ -62,16 +62,8 @@ def is_surely_positive(space: ProbabilitySpace, number: Scalar, strictly: bool) 
 
 
 def _is_whole(space: ProbabilitySpace, number: Scalar) -> bool:
-    def is_discrete(index: int) -> bool:
-        variate = space.variates.of_source.get(index)
-        return (
-            all(part.law.is_discrete for part in variate.components)
-            if variate
-            else space.sources[index].is_coin
-        )
-
     weights = space.terms(number).values()
-    return all(map(scalars.is_integer, weights)) and all(map(is_discrete, space.used(number)))
+    return all(map(scalars.is_integer, weights)) and all(map(space.is_discrete, space.used(number)))
 
 
 def require_in_range(space: ProbabilitySpace, component: Component) -> None:

@@ -63,6 +63,11 @@ class ProbabilitySpace(Ring):
     def uses_variates(self, *values: Array) -> bool:
         return bool(self.variates.all) and any(k in self.variates.of_source for k in self.used(*values))
 
+    def is_discrete(self, index: int) -> bool:
+        """Whether a source takes only whole values."""
+        variate = self.variates.of_source.get(index)
+        return all(p.law.is_discrete for p in variate.components) if variate else self.sources[index].is_coin
+
     def _refuse_variates(self, values: Sequence[Array]) -> None:
         if self.uses_variates(*values):
             raise NotPolynomial("a function of a variable with a named law is not a polynomial")

@@ -109,6 +109,10 @@ def _with_variates(space: ProbabilitySpace, difference: Array, sign: str) -> boo
         sides = (1, -1) if sign == "!=" else (DIRECTIONS[sign],)
         if any(is_surely_positive(space, difference * side, sign in ("!=", *_WEAK)) for side in sides):
             return True
+    if sign == "!=" and all(map(space.is_discrete, space.ancestry(difference))):
+        outcomes = (substitute(space, difference, space.sample(seed)) for seed in range(SAMPLES))
+        if any(map(matrices.vanishes, outcomes)):
+            return False
     return _fails_somewhere(space, sign, lambda point: substitute(space, difference, point))
 
 

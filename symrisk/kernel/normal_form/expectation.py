@@ -36,7 +36,7 @@ from symrisk.kernel.normal_form.record import Known, Record
 from symrisk.kernel.normal_form.stated_laws import Law
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import sum_over
-from symrisk.language import Term
+from symrisk.language import Term, law_statements
 from symrisk.language.auxiliary import auxiliary
 from symrisk.language.laws import LAWS
 
