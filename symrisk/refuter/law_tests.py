@@ -50,13 +50,24 @@ def subjects(scope: Valuation, law: Term) -> list[Array]:
     return list(subject) if law.args[0].op is Op.FAMILY else matrices.entries(subject)
 
 
+def _are_same(space: ProbabilitySpace, one: Array, other: Array) -> bool:
+    """A parameter such as π is known only as a ball, which is the same each time that it is worked out."""
+    if (
+        isinstance(one, arb)
+        and isinstance(other, arb)
+        and (one.mid(), one.rad()) == (other.mid(), other.rad())
+    ):
+        return True
+    return space.vanishes_surely(matrices.subtract(one, other))
+
+
 def made_with(space: ProbabilitySpace, value: Array, law: Sequence[Component]) -> Variate | None:
     variate = space.variates.whole(space, value)
     if variate is None or [part.name for part in variate.components] != [part.name for part in law]:
         return None
     for own, part in zip(variate.components, law, strict=True):
         pairs = zip((own.weight, *own.parameters), (part.weight, *part.parameters), strict=True)
-        if not all(space.vanishes_surely(matrices.subtract(one, other)) for one, other in pairs):
+        if not all(_are_same(space, one, other) for one, other in pairs):
             return None
     return variate
 
