@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 RUNS = 3
@@ -199,6 +200,27 @@ def corpus(percentile):
     return statistics.quantiles(times, n=100)[percentile - 1]
 
 
+def law_moments(by_sympy):
+    """The median over the mean, the variance and the third moment of ten laws with symbolic parameters."""
+    import sympy as sp
+    from sympy import stats
+
+    from symrisk import derive
+
+    a, b = sp.symbols("a b", positive=True)
+    p = a / (a + b)
+    laws = [(stats.Normal, a, b), (stats.Bernoulli, p), (stats.Binomial, 6, p), (stats.Poisson, a)]
+    laws += [(stats.Uniform, a, a + b), (stats.Exponential, a), (stats.Gamma, a, b), (stats.Beta, a, b)]
+    laws += [(stats.ChiSquared, 5), (stats.Laplace, 0, b)]
+    times = []
+    for law, *parameters in laws:
+        x = law("x", *parameters)
+        theirs = [(stats.E, x), (stats.variance, x), (stats.E, x**3)]
+        ours = [(derive, each) for each in (stats.Expectation(x), stats.Variance(x), stats.Expectation(x**3))]
+        times += [timed(partial(*job)) for job in (theirs if by_sympy else ours)]
+    return statistics.median(times)
+
+
 def timed(work):
     start = time.process_time()
     work()
@@ -291,6 +313,8 @@ def rows(folder):
             "`stats.E`",
             call(moment_by_sympy, order),
         )
+    ours, theirs = (call(law_moments, by_sympy, runs=1) for by_sympy in (0, 1))
+    yield "derive 30 moments of named laws, median", ours, "`stats.E`", theirs
     for degree in (4, 12):
         other = call(interval_minimum_by_sympy, degree)
         yield (
