@@ -29,6 +29,7 @@ from symrisk.kernel.normal_form.poly import (
     of_size,
     product,
     total,
+    trace,
 )
 from symrisk.kernel.normal_form.poly import variable as make_variable
 from symrisk.kernel.normal_form.rational_functions import cancel, is_evidently_nonzero, reciprocal
