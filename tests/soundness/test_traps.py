@@ -5,7 +5,7 @@ import pytest
 import symrisk
 from symrisk.kernel import root_goal
 from symrisk.prover.theorems import theorem
-from symrisk.reading import read_problem
+from symrisk.reading import Scope, read_problem
 
 TRAPS = [
     line
@@ -17,7 +17,7 @@ TRAPS = [
 @pytest.mark.parametrize("trap", TRAPS)
 def test_the_prover_alone_does_not_prove_a_trap(trap):
     claim, *given = trap.split(" ; ")
-    assert theorem(root_goal(read_problem(claim, given)), work=20_000) is None
+    assert theorem(root_goal(Scope(tuple(given)).as_written(claim)), work=20_000) is None
 
 
 @pytest.mark.parametrize(
