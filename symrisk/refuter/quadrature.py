@@ -21,7 +21,7 @@ from symrisk.refuter.tails import Path, Tail, tail_of
 from symrisk.refuter.valuation import Valuation
 
 _TOLERANCE, _NEGLIGIBLE = 2.0**-20, 2.0**-26
-_MOST_EVALUATIONS, _WORK_TO_START, _WORK_PER_EVALUATION = 1200, 4000, 12
+_MOST_EVALUATIONS, _WORK_TO_START, _WORK_PER_EVALUATION = 2200, 4000, 10
 _MOST_HALVINGS = 48
 _STARTS_OF_TAILS = tuple(2**bits for bits in (4, 7, 14, 32, 64, 120))
 _LENGTHS_OF_SERIES = (24, 64, 200)

@@ -69,9 +69,9 @@ def test_undefined_values(expression, given):
     [
         (r"\frac{d}{dz} |z|", ["z^2 = 0"]),
         (r"\frac{d}{ds} E[u^2]", [r"u \sim N(0, s^2)"]),
-        (r"E[|u|]", NORMAL),
+        (r"E[\log |u|]", NORMAL),
         (r"\frac{1}{\exp(\log(3)) - 3}", []),
-        (r"\sum_{k=0}^{\infty} \frac{d}{dr} r^k", ["0 < r < 1"]),
+        (r"\sum_{k=0}^{\infty} k (-r)^k", ["0 < r < 1"]),
         (r"3^{10^{30}}", []),
     ],
 )

@@ -32,14 +32,11 @@ FACTORS = (
     ),
     *(r"\log(x)", "|x - #|", r"\max(x, #)", r"\mathbf{1}\{x > #\}", r"\phi(x - #)", r"\sin(# x)", "e^{-#/x}"),
 )
-RANGES = (
-    "_0^1",
-    r"_0^\infty",
-    r"_0^\infty",
-    r"_{-\infty}^\infty",
-    r"_{#}^\infty",
-    r"_{-\infty}^{#}",
-    "_{#}^{#}",
+# Most of these converge, and the further factors may spoil that.
+KERNELS = (
+    *(r"\int_0^1", r"\int_0^1 x^b", r"\int_0^1 (1 - x)^b", r"\int_{#}^{#}", r"\int_b^{2b}"),
+    *(r"\int_0^\infty e^{-bx}", r"\int_{#}^\infty e^{-2x}", r"\int_0^\infty (1 + x)^{-b-3}"),
+    *(r"\int_{-\infty}^\infty e^{-b x^2}", r"\int_{-\infty}^{#} e^{-x^2}", r"\int_{-\infty}^\infty (1 + x^2)^{-3}"),
 )
 TERMS = ("(#)^k", "k", "(k + #)", r"\frac{1}{k!}", r"\frac{1}{k + 1}", r"\binom{k + n}{k}", "e^{-# k}")
 LAWS = (
@@ -56,7 +53,7 @@ def product(random, factors, most):
 
 
 FORMS = {
-    "integrals": lambda r: (rf"\int{r.choice(RANGES)} {product(r, FACTORS, 3)} \, dx", []),
+    "integrals": lambda r: (rf"{r.choice(KERNELS)} \, {product(r, FACTORS, 2)} \, dx", []),
     "series": lambda r: (rf"\sum_{{k={r.choice('012')}}}^\infty (#)^k \cdot {product(r, TERMS, 2)}", []),
     "binomial sums": lambda r: (
         rf"\sum_{{k={r.choice('01')}}}^n \binom{{n}}{{k}} (#)^{{n-k}} \cdot {product(r, TERMS[:3], 2)}",
