@@ -61,6 +61,8 @@ INTEGRALS = [
     ("", r"\int_a^\infty z^2 \phi(z) \, dz", r"1 - \Phi(a) + a\phi(a)"),
     ("", r"\int_a^b z \phi(z) \, dz", r"\phi(a) - \phi(b)"),
     ("", r"\int_{-\infty}^a \phi(z) \, dz", r"\Phi(a)"),
+    ("", LINE + r" \Phi(a + bz) \phi(z) dz", r"\Phi(a/\sqrt{1 + b^2})"),
+    ("", LINE + r" z \Phi(z) \phi(z) dz", r"\frac{1}{2 \sqrt{\pi}}"),
     ("b > 0", LINE + r" \exp(-\frac{|x - \mu|}{b}) dx", "2b"),
     ("", LINE + r" \frac{1}{1 + (x - m)^2} dx", r"\pi"),
     (r"\nu > 0", LINE + r" (1 + t^2/\nu)^{-(\nu + 1)/2} dt", r"\sqrt{\nu} B(1/2, \nu/2)"),

@@ -7,7 +7,7 @@ differentiates the value by the matching parameter. Each series comes with its f
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symrisk.language import ONE, ZERO, Term, build, substitute
 from symrisk.language.functions import call
@@ -64,7 +64,19 @@ def _normal(x: Expr, b: Expr, a: Expr, first: Expr, last: Expr) -> _Family:
     return _Family(call("exp", b * x - a * x**2 / 2), [a > 0], value, [x], (first.term, last.term))
 
 
-INTEGRALS: dict[str, Callable[..., _Family]] = {"gamma": _gamma, "beta": _beta, "normal": _normal}
+def _probit(x: Expr, b: Expr, a: Expr, c: Expr, d: Expr) -> _Family:
+    """The mean of Φ(c + dX) is the chance that an independent standard normal variable is below c + dX."""
+    normal = _normal(x, b, a, Expr(build.MINUS_INFINITY), Expr(build.INFINITY))
+    chance = call("Phi", (c + d * b / a) / call("sqrt", 1 + d**2 / a))
+    return replace(normal, body=normal.body * call("Phi", c + d * x), value=normal.value * chance)
+
+
+INTEGRALS: dict[str, Callable[..., _Family]] = {
+    "gamma": _gamma,
+    "beta": _beta,
+    "normal": _normal,
+    "probit": _probit,
+}
 
 
 def standard_integral(

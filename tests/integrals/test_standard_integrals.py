@@ -28,6 +28,7 @@ CHOICES = {
     "gamma": ("3/2 -2", "2/3 -1", "1 2 -1"),
     "beta": ("1/2 3/2", "3 1/3", "1 2", "1 2"),
     "normal": ("0 -1", "3 -1", "-oo 1/2", "oo -1"),
+    "probit": ("0 -1", "3 -1", "1/2", "2 -1"),
     "exponential": ("-3/2 0 2",),
     "negative binomial": ("-1/2 0 1/3 2", "1 5/2"),
     "binomial": ("-1/2 0", "2 0", "0 1 5"),
@@ -75,6 +76,8 @@ def test_every_row_has_choices():
         ("beta", (1, 1)),
         ("normal", (0,)),
         ("normal", (3,)),
+        ("probit", (0,)),
+        ("probit", (1,)),
     ],
 )
 def test_integrals(name, orders):

@@ -36,7 +36,8 @@ FACTORS = (
 KERNELS = (
     *(r"\int_0^1", r"\int_0^1 x^b", r"\int_0^1 (1 - x)^b", r"\int_{#}^{#}", r"\int_b^{2b}"),
     *(r"\int_0^\infty e^{-bx}", r"\int_{#}^\infty e^{-2x}", r"\int_0^\infty (1 + x)^{-b-3}"),
-    *(r"\int_{-\infty}^\infty e^{-b x^2}", r"\int_{-\infty}^{#} e^{-x^2}", r"\int_{-\infty}^\infty (1 + x^2)^{-3}"),
+    *(r"\int_{-\infty}^\infty e^{-b x^2}", r"\int_{-\infty}^{#} e^{-x^2}"),
+    r"\int_{-\infty}^\infty (1 + x^2)^{-3}",
 )
 TERMS = ("(#)^k", "k", "(k + #)", r"\frac{1}{k!}", r"\frac{1}{k + 1}", r"\binom{k + n}{k}", "e^{-# k}")
 LAWS = (

@@ -54,16 +54,23 @@ def _multiple(
 
 
 def by_normal_kernels(setting: Setting) -> Iterator[Plan]:
-    """Powers of x times the exponential of a quadratic, over any interval."""
+    """Powers of x times the exponential of a quadratic, over any interval; or times Φ, over the line."""
     x, multiples = setting.atom, []
     for scalars, coefficient in grouped(setting.poly, lambda atom: x in atom.symbols).items():
         power = dict(scalars).get(x, 0)
-        exponent = coefficients(log_abs(of_scalars(item for item in scalars if item[0] != x)), x)
+        chances = [atom for atom, _ in scalars if atom.data == "Phi" and not setting.whole.finite_ends]
+        exponent = coefficients(
+            log_abs(of_scalars(item for item in scalars if item[0] not in (x, *chances))), x
+        )
         if power < 0 or max(exponent, default=0) != 2 or any(x in c.symbols for c in exponent.values()):
             return
         linear, precision = written(exponent.get(1, constant(0))), written(exponent[2] * -2)
-        part, ends = of_scalars(scalars) * coefficient, (setting.whole.first, setting.whole.last)
-        multiples.append(_multiple(setting, part, "normal", (power,), linear, precision, *ends))
+        name, more = "normal", (setting.whole.first, setting.whole.last)
+        if chances:
+            line = coefficients(chances[0].args[0], x)
+            name, more = "probit", (written(line.get(0, constant(0))), written(line.get(1, constant(0))))
+        part = of_scalars(scalars) * coefficient
+        multiples.append(_multiple(setting, part, name, (power,), linear, precision, *more))
     if multiples:
         yield setting.combined(multiples)
 
