@@ -61,6 +61,8 @@ class Law(NamedTuple):
 
 
 def positive_definite(matrix: Term) -> Term:
+    if matrix.op is Op.MULTIPLY and matrix.args[-1].op is Op.IDENTITY:
+        matrix = build.multiply(*matrix.args[:-1])
     return build.relation(matrix, ">" if matrix.is_scalar else "succ", build.zeros(matrix.shape))
 
 
@@ -76,6 +78,8 @@ def density(law: Law, point: Term) -> Term:
     """The density or the mass: 0 outside the support, and undefined for parameters out of range."""
     statement = law.of(point)
     support = law_statements.support(statement)
+    if LAWS[law.name].outcomes:  # an equation lists the values, so the ends add nothing
+        support = [each for each in support if each.data == "="] or support
     if law.name in _WITH_ENDS:
         support = [build.node(Op.RELATION, *bound.args, data=_WEAK[bound.data]) for bound in support]
     inside = guarded(law_statements.density(statement), support, Elsewhere.ZERO)

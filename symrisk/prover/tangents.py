@@ -13,7 +13,7 @@ from symrisk.kernel.normal_form.atoms import Kind
 from symrisk.kernel.normal_form.differentiation import directional
 from symrisk.kernel.normal_form.poly import Atom, Poly, evident_sign, of, of_scalars, total, variable
 from symrisk.kernel.normal_form.rational_functions import cancel, reciprocal, together
-from symrisk.kernel.normal_form.scalar_functions import exp, log_abs
+from symrisk.kernel.normal_form.scalar_functions import abs_power, exp, log_abs
 from symrisk.kernel.normal_form.substitution import map_atoms, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import sum_over
 from symrisk.language import SCALAR
@@ -123,8 +123,10 @@ def _bodies(known: Knowledge, goal: Poly) -> dict[_Average, list[Poly]]:
 
 def averaged_facts(known: Knowledge, goal: Poly, vouch: Callable[[Poly], None]) -> list[Step]:
     """Inequalities that hold at every index or outcome, summed or averaged. `vouch` learns signs of means."""
-    steps = []
+    steps: list[Step] = []
     for average, bodies in _bodies(known, goal).items():
+        with suppress(*FAILURES):
+            steps += [step for body in bodies for step in _squares_below_square(average, body)]
         guesses: list[Pointwise] = [(bodies[0], [])]
         for source in (_of_logs, _of_curves, _of_kinks):
             for body in bodies:
@@ -193,3 +195,15 @@ def _of_kinks(_: _Average, body: Poly) -> Iterator[Pointwise]:
         if atom.kind is Kind.ABS and len(body.terms) == 1:
             bare = with_atom(body, atom, atom.args[0])
             yield from ((body - bare, []), (body + bare, []))
+            if len(atom.args[0].terms) > 1:
+                yield with_atom(body, atom, total(map(abs_power, atom.args[0].summands()))) - body, []
+
+
+def _squares_below_square(average: _Average, body: Poly) -> list[Step]:
+    """Σ|u|² ≤ (Σ|u|)², since no term exceeds the sum."""
+    if average.index is None or body.atom is None or body.atom.kind is not Kind.ABS:
+        return []
+    known = average.known
+    sign = known.infer("arithmetic", (), Is.NONNEGATIVE, body)
+    below = known.infer("term_below_sum", [sign], average.index)
+    return [known.rewritten(average.of_step(known.infer("scale", [sign, below])))]

@@ -27,8 +27,10 @@ def logarithm(read: Reader, term: Term) -> Poly:
         return first + total(rest) * (-1 if term.op is Op.DIVIDE else 1)
     if term.op is Op.FUNCTION and term.data == "sqrt":
         return logarithm(read, term.args[0]) * Fraction(1, 2)
-    if term.op is Op.POWER and is_positive(read, read(term.args[0])):  # 0⁰ is 1
-        return read(term.args[1]) * logarithm(read, term.args[0])
+    if term.op is Op.POWER:
+        base, exponent = term.args
+        if read.is_stated_positive(base) or is_positive(read, read(base)):  # 0⁰ is 1
+            return read(exponent) * logarithm(read, base)
     return log_abs(read(term))
 
 

@@ -106,6 +106,10 @@ class Translator:
             scalar_functions.is_counting(integer - one - other) for one, other in combinations(gaps, 2)
         )
 
+    def is_stated_positive(self, term: Term) -> bool:
+        """Whether a hypothesis says just that, and no binder has given a letter in it another meaning."""
+        return term.free.isdisjoint(self.bound) and (term, ">", ZERO) in self.setting.inequalities
+
     def sign_of(self, scalar: Poly) -> Sign:
         """What its terms show, with one arithmetic hypothesis or with those about integers."""
         found = [evident_sign(scalar)]
