@@ -134,7 +134,7 @@ def test_a_condition_that_the_givens_prove_is_not_listed():
     [
         (r"\arg\min_b \|y - Xb\|^2", [*REGRESSION, "n < p"], "the only best one"),
         (r"E[Z^4]", [r"Z \sim (0, 1)"], "do not fix this moment"),
-        (r"E[1/Z]", [r"Z \sim N(0, 1)"], "no rule for the mean"),
+        (r"E[1/Z]", [r"Z \sim N(0, 1)"], "not known to be finite"),
         ("a + b", [], "no shorter form"),
     ],
 )
