@@ -64,3 +64,9 @@ def test_what_may_not_apply_is_listed(last, text):
 )
 def test_a_change_of_case_raises_no_alarm(last, text):
     assert last(text).status not in ("refuted", "suspect")
+
+
+def test_a_value_that_was_only_mentioned_proves_nothing(last):
+    aside, step = "A special case: $c = 0$.", "Then $(s - c)^2 = s^2 + 2cs + c^2$."
+    assert last(f"{aside} {step}").status == "conditional"
+    assert last(f"{aside}{' We go on.' * 4} {step}").status in ("refuted", "suspect")

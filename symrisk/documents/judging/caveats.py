@@ -66,6 +66,8 @@ def _may_have_ended(fact: Fact) -> bool:
     """Outside a theorem or an example, words that were not read may have ended a hypothesis."""
     is_loose = fact.scope.extent in (Extent.DOCUMENT, Extent.SECTION)
     is_earlier = fact.paragraph is not None and not fact.paragraph.is_open
+    if fact.is_value and fact.standing is not Standing.DECLARED:
+        return fact.standing is Standing.ASSUMED or is_loose and is_earlier  # the former was only mentioned
     return fact.standing is Standing.ASSUMED and bool(fact.subjects) and is_loose and is_earlier
 
 

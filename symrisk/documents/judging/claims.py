@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from symrisk.documents.context import trees
-from symrisk.documents.context.facts import Fact
+from symrisk.documents.context.facts import Fact, Standing
 from symrisk.documents.context.formulas import Formulas
 from symrisk.documents.judging import evidence, hypotheses, policy
 from symrisk.documents.judging.carried_parts import carried_over
@@ -45,9 +45,14 @@ class Claim:
 
     def outcome_of(self, statement: Expr) -> Outcome:
         is_general = Topic.GENERAL in self.link.topics
-        search = Search(
-            statement, self.formulas, lambda fact: not (is_general and fact.is_value), self.premises
-        )
+        is_symbolic = not any(map(trees.is_number, statement.args))
+
+        def may_use(fact: Fact) -> bool:
+            """A number that was mentioned a while ago, such as λ = 0, would hide a slip in a formula."""
+            is_stale = fact.standing is Standing.ASSUMED and not self.formulas.context.is_recent(fact)
+            return not (fact.is_value and (is_general or is_symbolic and is_stale))
+
+        search = Search(statement, self.formulas, may_use, self.premises)
         return verified(self.link, search, self.formulas.context)
 
     def ruling(self) -> Ruling:
