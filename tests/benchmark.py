@@ -18,6 +18,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+import benchmark_probability
+
 RUNS = 3
 CLAIMS = Path(__file__).parent / "claims"
 
@@ -192,6 +194,11 @@ def interval_minimum_by_sympy(degree):
     return lambda: min((curve.subs(x, root) for root in sp.real_roots(curve.diff(x))), key=sp.N)
 
 
+def probability(way):
+    ways = (benchmark_probability.by_sympy, benchmark_probability.by_prove, benchmark_probability.by_derive)
+    return statistics.median(ways[way]())
+
+
 def corpus(percentile):
     from symrisk import prove
 
@@ -323,6 +330,9 @@ def rows(folder):
             "`real_roots`",
             other,
         )
+    for way, verb in enumerate(("prove", "derive"), 1):
+        title = f"{verb} 30 means, variances and integrals, median"
+        yield title, call(probability, way), "`sympy.stats`, `integrate`", call(probability, 0)
     for percentile in (50, 99):
         yield f"prove over the corpus, percentile {percentile}", call(corpus, percentile, runs=1), *importing
     yield (
