@@ -101,7 +101,7 @@ def test_the_mean_of_vectors_is_derived():
     ("claim", "given"),
     [
         ("f^{(2)}(x) = 6x", ["f(x) := x^3"]),
-        (r"\Gamma(3) = 2", []),
+        (r"\Psi(3) = 2", []),
         ("1,000 = 10^3", []),
         ("3!=6", []),
         ("V[2X] = 4V[X]", [r"X \text{ is random}"]),

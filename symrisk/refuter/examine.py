@@ -18,6 +18,7 @@ from symrisk.language.term import STATEMENTS
 from symrisk.refuter import matrices, scalars
 from symrisk.refuter.constraints import Block, cells_of, in_domain, satisfied
 from symrisk.refuter.construction import Recipe, build_instance
+from symrisk.refuter.failures import MAY_DIVERGE
 from symrisk.refuter.instance import Instance
 from symrisk.refuter.joint_law import DEPENDENCES, MARGINALS, Manner
 from symrisk.refuter.neighbours import Draft, critical_neighbours, descend, slack
@@ -178,7 +179,8 @@ class _InstanceSearch:
         if self.failure:
             return ""
         if self.witnesses:
-            return next(iter(self.reasons[Status.OPEN]), "")
+            reasons = self.reasons[Status.OPEN]
+            return MAY_DIVERGE if MAY_DIVERGE in reasons else next(iter(reasons), "")
         if undefined := self.reasons[Status.UNDEFINED].most_common(1):
             return f"it was not defined at any values tried that satisfy the givens: {undefined[0][0]}"
         if not self.finished:

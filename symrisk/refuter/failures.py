@@ -25,3 +25,6 @@ class NotPolynomial(Undecided):
 
 class NoMoment(Undecided):
     """The absolute value of a monomial has an infinite mean."""
+
+
+MAY_DIVERGE = "an integral or a series is not known to converge"

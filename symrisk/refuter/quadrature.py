@@ -9,10 +9,11 @@ from flint import acb, arb, fmpq
 from symrisk.budget import spend
 from symrisk.errors import Undecided
 from symrisk.language import Term
+from symrisk.language.conditions import conditions
 from symrisk.refuter import curves, matrices, scalars, special_functions
 from symrisk.refuter.curves import Composite, Curve, PolynomialCurve
 from symrisk.refuter.derivatives_and_limits import infinite_side
-from symrisk.refuter.failures import Undefined, Unsure
+from symrisk.refuter.failures import MAY_DIVERGE, Undefined, Unsure
 from symrisk.refuter.functions import EXACT_FUNCTIONS
 from symrisk.refuter.matrices import Array
 from symrisk.refuter.scalars import HALF, NIL, UNIT, Extension, Scalar
@@ -133,7 +134,7 @@ def _tail(
         if rest.rad() < _NEGLIGIBLE:
             break
     if best is None:
-        raise Undecided("an integral or a series is not known to converge")
+        raise Undecided(MAY_DIVERGE)
     return best
 
 
@@ -198,6 +199,8 @@ def series(scope: Valuation, term: Term) -> Scalar:
         curve = scope.bind({index: k})(body)
     except (Undefined, Unsure):  # as for a negative base, which a whole exponent allows
         raise Undecided("the terms of a series could not be bounded") from None
+    if scalars.is_zero(curve) and not any(index in condition.free for condition in conditions(body)):
+        return NIL
     length, rest = _tail(curve, k.level, Path(fmpq(begin), UNIT, 1), _LENGTHS_OF_SERIES, Tail.total)
     return sum((scope.bind({index: fmpq(begin + at)})(body) for at in range(length + 1)), rest)
 

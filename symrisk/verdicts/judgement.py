@@ -19,6 +19,7 @@ from symrisk.prover.tactics import new_prover
 from symrisk.prover.theorems import evaluated, theorem
 from symrisk.refuter import QUICK, THOROUGH, Effort, Findings, examine
 from symrisk.refuter.examine import is_defined_in
+from symrisk.refuter.failures import MAY_DIVERGE
 from symrisk.verdicts.decision import Decision
 from symrisk.verdicts.hidden_dependence import with_dependence_shown
 
@@ -152,6 +153,7 @@ def _undecided(problem: Problem, findings: Findings, obstacles: list[str]) -> De
     obstacle = "no proof was found" + (f" ({obstacles[0]})" if obstacles else "")
     has_sizes = any(size.free for variable in problem.variables for size in variable.shape)
     is_enough = findings.held.instances >= (_LEAST_INSTANCES if problem.variables else 1)
+    is_enough &= findings.reason != MAY_DIVERGE  # it may be false just where it could not be evaluated
     if is_enough and findings.held.sizes >= (_LEAST_SIZES if has_sizes else 1):
         return Decision("tested", problem, obstacle, findings=findings)
     trouble = findings.reason or "too few instances could be evaluated"

@@ -50,3 +50,8 @@ def test_what_diverges_or_fails_is_not_proved(given, claim):
 def test_the_convergence_of_an_unknown_function_is_stated():
     found = verdict(claims.FUNCTIONS, r"\int_0^1 2 f(x) dx = 2 \int_0^1 f(t) dt")
     assert found and "∫₀¹ |f(x)| dx < ∞" in str(found)
+
+
+def test_instances_that_may_diverge_are_not_passed_over():
+    assert verdict(r"x \in [0, 1]", r"\sum_{k=0}^\infty x (1 - x)^k = 1").status == "refuted"
+    assert verdict("x > -1", r"\sum_{k=0}^\infty x^k = \frac{1}{1 - x}").status == "unknown"
