@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symrisk.errors import Undecided
 from symrisk.kernel.normal_form import calls, intervals, transforms, wishart
-from symrisk.kernel.normal_form.atoms import Kind
+from symrisk.kernel.normal_form.atoms import Kind, Sign
 from symrisk.kernel.normal_form.free_moments import Variables, degree, moment, pull, termwise
 from symrisk.kernel.normal_form.hierarchies import ConditionalLaw, Hierarchy
 from symrisk.kernel.normal_form.indicators import is_indicator
@@ -25,7 +25,9 @@ from symrisk.kernel.normal_form.means_by_law import (
 from symrisk.kernel.normal_form.poly import (
     Atom,
     Poly,
+    evident_sign,
     of,
+    of_scalars,
     of_size,
     product,
     total,
@@ -37,7 +39,7 @@ from symrisk.kernel.normal_form.record import Known, Record
 from symrisk.kernel.normal_form.stated_laws import Law
 from symrisk.kernel.normal_form.substitution import needs, nested_atoms, substitute
 from symrisk.kernel.normal_form.sums import sum_over
-from symrisk.language import Term, law_statements
+from symrisk.language import ONE, ZERO, Term, law_statements
 from symrisk.language.auxiliary import auxiliary
 from symrisk.language.laws import LAWS
 
@@ -162,10 +164,21 @@ class Randomness:
         return None
 
     def _require_spread(self, term: Poly, variable: Atom, found: ConditionalLaw, given: Variables) -> None:
-        """An odd moment can vanish given the parents, and yet not exist. The next even one must be finite."""
-        order, stated = _order_of_growth(term, variable) or 0, found.statement.args[0]
-        if order % 2 and found.law.covariance.randoms - given and law_statements.ends(stated)[0] is None:
-            self.mean(trace(found.law.covariance) ** (order // 2 + 1), given)
+        """A moment can vanish given the parents, and not exist. An even one above it must be finite."""
+        (((scalars, word), _),) = term.terms.items()
+        stated, order = found.statement.args[0], _order_of_growth(term, variable)
+        low, _ = law_statements.ends(stated)
+        own = of_scalars(item for item in scalars if variable in item[0].randoms)
+        has_one_sign = low in (ZERO, ONE) or (not word and evident_sign(own) is not Sign.UNKNOWN)
+        if has_one_sign or order == 0 or found.parents <= given:
+            return
+        found.law.require_order(2)
+        if found.law.covariance.randoms - given:
+            if order is None:
+                raise Undecided(f"the mean of this function of {variable.data.name} may not exist")
+            bound = trace(found.law.covariance) ** ((order + 1) // 2)
+            rest = of_scalars(item for item in scalars if variable not in item[0].randoms)
+            self.mean(bound + bound * rest, given)
 
     def _require_no_heavy_tails(self, term: Poly, given: Variables) -> None:
         """A moment that is left as it is counts as finite."""
