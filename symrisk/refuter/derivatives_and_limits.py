@@ -153,7 +153,8 @@ def geometric_sum(scope: Valuation, term: Term) -> Array:
     index, body, first, last = term.args
     power = _varying_power(body, index)
     stand_in = build.symbol("a power", *power.shape)
-    linear = transform(unfold(body), lambda part: stand_in if part is power else part)
+    guarded = unfold(body, kept_styles=["guard"])  # a mass is 0 at an index outside its support
+    linear = transform(guarded, lambda part: stand_in if part is power else part)
     slopes = _affine_in(scope, stand_in, linear) if index not in linear.free else None
     if slopes is None or not all(scalars.is_zero(constant) for constant, _ in slopes):
         raise Undecided("a series is not geometric")
