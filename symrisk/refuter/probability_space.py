@@ -57,7 +57,9 @@ class ProbabilitySpace(Ring):
         places = range(len(self.sources), len(self.sources) + rows * columns)
         has_reciprocal = all(part.law.has_negative_moments for part in law)
         cells = [self.add(RandomSource(False, UNIT)) for _ in range(len(places) + has_reciprocal)]
-        self.variates.add(Variate(law, places, places.stop if has_reciprocal else None))
+        parents = self.used(*(value for part in law for value in part.parameters))
+        has_heavy_parent = any(map(self.variates.is_heavy, parents))
+        self.variates.add(Variate(law, places, places.stop if has_reciprocal else None, has_heavy_parent))
         return matrices.make(rows, columns, cells[: len(places)])
 
     def uses_variates(self, *values: Array) -> bool:

@@ -43,6 +43,7 @@ class Variate(NamedTuple):
     components: tuple[Component, ...]
     places: range
     reciprocal: int | None
+    has_heavy_parent: bool = False  # a parameter may lack moments
 
     @property
     def sources(self) -> list[int]:
@@ -75,6 +76,9 @@ class Variate(NamedTuple):
             orders, rest = self.orders(monomial)
             group = groups.setdefault(orders, {})
             group[rest] = group.get(rest, NIL) + weight
+        is_signed = self.has_heavy_parent and self.reciprocal is None
+        if is_signed and any(order % 2 for orders in groups for order in orders):
+            raise Undecided("an odd moment may not exist, though it does given the parameters")
         factors = {orders: ring.polynomial(terms, _degree(terms)) for orders, terms in groups.items()}
         return matrices.total(
             [rest * moment(self.components, k) for k, rest in factors.items() if not scalars.is_zero(rest)]
@@ -105,6 +109,14 @@ class Variates:
     def add(self, variate: Variate) -> None:
         self.all.append(variate)
         self.of_source.update(dict.fromkeys(variate.sources, variate))
+
+    def is_heavy(self, source: int) -> bool:
+        """Whether some of its moments may be infinite."""
+        variate = self.of_source.get(source)
+        if variate is None:
+            return False
+        is_t = any(part.name in ("t", "multivariate t") for part in variate.components)
+        return is_t or source == variate.reciprocal or variate.has_heavy_parent
 
     def ancestry(
         self, sources: Collection[int], used: Callable[..., list[int]], ends: Collection[int] = ()
