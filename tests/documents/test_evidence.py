@@ -158,3 +158,8 @@ def test_names_declared_in_comments_are_read_as_prove_reads_them(statuses, comme
 )
 def test_a_property_of_a_function_is_no_slip(checked, text):
     assert not alarms(checked(text))
+
+
+@pytest.mark.parametrize("frame", ["From @ we go on.", "The plain model has @."])
+def test_a_case_named_inside_a_sentence_is_no_error_under_comments(checked, frame):
+    assert not alarms(checked("% symrisk: c \\in \\mathbb{R}\n" + frame.replace("@", "$c = 0$"), "a.tex"))

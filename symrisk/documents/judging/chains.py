@@ -92,14 +92,9 @@ class Chain:
             return Ruling("skipped")
         if link.statement.trouble:
             return Ruling("unknown", Code.UNREADABLE(cause=link.statement.trouble))
-        is_literal = literal.is_declared(statement, formulas.commented) and link.role not in (
-            *_SUPPOSING,
-            Role.DENIED,
-        )
-        is_literal &= link.sign.meaning != ROUNDED
-        as_written = literal.as_written(link, formulas.comments) if is_literal or link.mark else None
-        if as_written and (is_literal or as_written.is_alarm):
-            return as_written
+        is_claim = bool(link.mark) or (link.role not in _SUPPOSING and link.sign.meaning != ROUNDED)
+        if is_claim and (found := literal.as_written(link, statement, formulas.comments, formulas.commented)):
+            return found
         if not isinstance(statement, Relation | Distributed):
             is_assumed = link.role in _SUPPOSING or link.role is Role.STATED and not link.is_goal
             return _ASSUMPTION if is_assumed else Ruling("unknown", Code.OPAQUE(part=link.right.written))
@@ -246,6 +241,8 @@ class Chain:
         is_stationary = Topic.STATIONARY in link.topics and link.is_first and ZERO in statement.args
         if link.role in _SUPPOSING or is_stationary:
             return _DEFINITION if trees.is_equation(statement) and trees.is_name(left) else _ASSUMPTION
+        if self._is_an_aside(link, statement):
+            return _ASSUMPTION
         is_naming = self._is_new(right) and not trees.names(right) & self.formulas.context.promised
         is_naming &= link.role is Role.STATED or not link.is_first
         if link.role is not Role.STATED and not is_naming:
@@ -263,6 +260,12 @@ class Chain:
             isinstance(part, Variable) and self._is_new(part) for part in left.arguments
         )
         return _ASSUMPTION if is_moment and not trees.is_about_chance(right) else ruling
+
+    def _is_an_aside(self, link: Link, statement: Expr) -> bool:
+        """Where comments give the setting, "OLS has W = I" inside a sentence names a case."""
+        is_inline = not link.statement.is_display and len(link.statement.chain.signs) == 1
+        is_named = trees.is_equation(statement) and trees.is_name(statement.args[0])
+        return is_inline and is_named and bool(self.formulas.comments.givens)
 
     def _is_new(self, name: Expr) -> bool:
         """Whether it is a name that no equation in force says anything of."""
