@@ -66,7 +66,7 @@ def test_lists_and_arrays():
         ([1j], "not the complex"),
         ([1, sp.I], r"X\[1\]: a value is complex"),
         ([a > 0], r"X\[0\] must be a scalar"),
-        (sp.Piecewise((a, a > 0), (0, True)), "Piecewise is outside the language"),
+        (sp.Piecewise((a, a > 0)), "a Piecewise needs a last piece"),
         (sp.Symbol("k", prime=True), "declared prime"),
         (a + sp.Symbol("a", real=True), "two different symbols have one name"),
     ],

@@ -8,7 +8,7 @@ import strategies as s
 from hypothesis import given
 
 from symrisk.errors import InputError
-from symrisk.language import ONE, Op, build, transform
+from symrisk.language import ONE, Op, build, subterms, transform
 from symrisk.printing import latex
 from symrisk.printing.structure import factors, summands
 from symrisk.reading import read_problem
@@ -35,6 +35,8 @@ def assert_reads_back(term, givens):
 @s.quick(300)
 @given(s.terms())
 def test_any_term(term):
+    if any(part.data in ("step", "iszero") for part in subterms(term)):
+        return  # it prints as an event with the sides in their usual order: see test_events.py
     assert_reads_back(
         term,
         (

@@ -173,6 +173,14 @@ def test_refusals(claim, words):
         read_problem(claim, [EVENTS, RANDOM, r"W \sim N(0, 1)"])
 
 
+@pytest.mark.parametrize("name", ["step", "iszero"])
+@pytest.mark.parametrize("argument", ["a", "-a", "1 - a", "a - 2b + 3", "-a - b"])
+def test_a_bare_indicator_reads_back_with_its_value(name, argument):
+    stated = read_problem(rf"\operatorname{{{name}}}({argument})")
+    read = root_goal(stated).context().read
+    assert read(read_problem(latex(stated.goal)).goal) == read(stated.goal)
+
+
 def test_an_undeclared_capital_is_an_event_and_the_verdict_says_so():
     verdict = symrisk.prove(r"P(A \cap B) \le P(A)")
     assert verdict.status == "proved" and verdict.defaults == ["A, B are events"]
