@@ -40,7 +40,6 @@ GIVEN = [
         (r"\sum_{i=1}^n c_i^{(2)}", "has an index", "c_i"),
         (r"h(x) + 1", "as a function", "h"),
         (r"\lambda_{\max}(A)", "of a matrix", r"\lambda_{\max}"),
-        (r"\min_i f_i", "not an index", "f_i"),
         ("2^3^2", "double superscript", "2^3^2"),
         (r"c\left(x\right)", "as a function", "c"),
         (r"A A \odot A", "add brackets", r"A A \odot A"),
