@@ -163,3 +163,24 @@ def test_a_property_of_a_function_is_no_slip(checked, text):
 @pytest.mark.parametrize("frame", ["From @ we go on.", "The plain model has @."])
 def test_a_case_named_inside_a_sentence_is_no_error_under_comments(checked, frame):
     assert not alarms(checked("% symrisk: c \\in \\mathbb{R}\n" + frame.replace("@", "$c = 0$"), "a.tex"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$\sum_i (u_i - \bar{u})^2 = \sum_i (u_i - \hat{u}_i)^2 + \sum_i (\hat{u}_i - \bar{u})^2$$",
+        r"Then $$V = Q_Z (s^2 I) Q_Z = s^2 Q_Z$$",
+    ],
+)
+def test_a_marked_name_that_nothing_defines_gives_no_error(checked, text):
+    assert not checked(text).flagged
+
+
+def test_an_outcome_does_not_refute_a_law(checked):
+    text = r"Take $q \in [0,1]$. Let $Z=1$ denote a hit and $Z=0$ a miss. Then $$Z \sim \mathrm{Bern}(q)$$"
+    assert not alarms(checked(text))
+
+
+@pytest.mark.parametrize(("product", "count"), [("15241000000", 0), ("15341000000", 1)])
+def test_a_round_figure_may_be_rounded(checked, product, count):
+    assert len(alarms(checked(rf"Then $$123456 \cdot 123456 = {product}$$"))) == count

@@ -44,10 +44,18 @@ def rounded(link: Link, trial: Trial) -> Ruling | None:
     )
     is_carried = has_rounded_inputs and gap <= _CARRIED_ERROR * abs(left)
     is_whole = _places(trial.goal.args[1]) == 0 and gap <= 0.5 and _is_fractional(trial.goal.args[0])
-    if is_cut or is_carried or is_whole or gap < 1e-9 * abs(left):
+    is_round = _is_round_figure(trial.statement.args[1], gap)
+    if is_cut or is_carried or is_whole or is_round or gap < 1e-9 * abs(left):
         return Ruling("unknown", Code.ROUNDING())
     is_percentage = abs(100 * left - right) <= 0.5 or abs(left - 100 * right) <= 0.5
     return Ruling("unknown", Code.OTHER_ARITHMETIC()) if is_percentage and left and right else None
+
+
+def _is_round_figure(side: Expr, gap: float) -> bool:
+    """Whether it is a whole number in thousands or more, and right up to its last zeros."""
+    text = trees.unsigned(side).at.text if _places(side) == 0 else ""
+    zeros = len(text) - len(text.rstrip("0"))
+    return zeros >= 3 and gap <= min(10**zeros / 2, _CARRIED_ERROR * int(text))
 
 
 def _is_fractional(side: Expr) -> bool:

@@ -28,6 +28,7 @@ from symrisk.reading.resolver.tree import (
     ZERO,
     Call,
     Constant,
+    Distributed,
     Expr,
     Moment,
     Operation,
@@ -98,6 +99,8 @@ def counts(evidence: Evidence, link: Link, context: Context) -> bool:
     has_values = any(fact.is_value or trees.is_number(trial.statement.args[-1]) for fact in trial.used)
     if has_values and not _values_are_near(trial, context):
         return False
+    if has_values and isinstance(trial.statement, Distributed):
+        return False  # X = 1 names an outcome, which says nothing against a law of X
     if sum(condition.claim is not None for condition in trial.conditions) > _MOST_CLAIMS:
         return False
     if edit is None:
@@ -227,6 +230,7 @@ def ruling(evidence: Evidence, link: Link, formulas: Formulas, may_be_misread: b
         or trial.conditions
         or _DOUBTS & link.topics
         or has_unread_grounds(link, trial, context)
+        or _may_have_unread_definition(trial, context)
     )
     if isinstance(trial.fit, Misfit):
         lines = _declared_shapes(trial, context)
@@ -252,6 +256,12 @@ def ruling(evidence: Evidence, link: Link, formulas: Formulas, may_be_misread: b
         else tuple(ordinary.fact.conditions[0].given for ordinary in evidence.hypotheses) or ("skip",),
         repaired=edit.goal if edit else None,
     )
+
+
+def _may_have_unread_definition(trial: Trial, context: Context) -> bool:
+    """A marked name such as ŷ or M_X is seldom arbitrary, so a counterexample may not choose its value."""
+    marked = (name for name in trees.names(trial.goal) if name.accents or name.labels)
+    return not all(map(context.is_fresh, marked))
 
 
 def _restates_a_name(link: Link, trial: Trial) -> bool:
