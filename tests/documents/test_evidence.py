@@ -184,3 +184,12 @@ def test_an_outcome_does_not_refute_a_law(checked):
 @pytest.mark.parametrize(("product", "count"), [("15241000000", 0), ("15341000000", 1)])
 def test_a_round_figure_may_be_rounded(checked, product, count):
     assert len(alarms(checked(rf"Then $$123456 \cdot 123456 = {product}$$"))) == count
+
+
+@pytest.mark.parametrize(("factor", "count"), [("2", 1), ("3", 0)])
+def test_a_sum_without_an_index_runs_over_the_one_that_follows(checked, factor, count):
+    assert len(checked(rf"Then $$\sum u_j + \sum u_i = {factor} \sum u_k$$").verified) == count
+
+
+def test_a_sum_without_an_index_is_not_guessed_among_several(statuses):
+    assert statuses(r"Then $$\sum (u_j - c) + \sum u_i = \sum (u_j - c + u_i)$$") == "unknown"

@@ -15,6 +15,15 @@ _UPRIGHT = r"\\(?:text\w*|intertext|tag\*?|math\w+|mbox|operatorname\*?)\s*\{[^{
 _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "nbsp": " "}
 
 _Spelling = tuple[str, str | Callable[[re.Match[str]], str]]
+
+
+def _indexed_sum(match: re.Match[str]) -> str:
+    """A sum without an index runs over the one that follows it. With several, it stays to be refused."""
+    scripts = re.findall(r"_\s*([ijklt]|\{[ijklt\d\s,+-]+\})", match[1])
+    letters = set(re.findall("[a-z]", "".join(scripts))) or {"i"}
+    return rf"\sum_{{{letters.pop()}}} " if len(letters) == 1 else match[0]
+
+
 _MARKUP: list[_Spelling] = [  # what Markdown and HTML have left in a formula
     (r"(?<!\\)\\([_^*])", r"\1"),
     (r"\\{4}", r"\\\\"),
@@ -36,7 +45,7 @@ _NOTATION: list[_Spelling] = [
         lambda match: rf"\mathrm{{{match[1]}}}" if match[1] else match[0],
     ),
     (r"\\partial\s*_", r"\\nabla_"),
-    (rf"\\sum{_END}(?!\s*[_^])", r"\\sum_{i} "),
+    (rf"\\sum{_END}(?!\s*[_^])(?=((?:(?!\\sum)[^=]){{0,200}}))", _indexed_sum),
     (r"(?<![\\A-Za-z{])arg\s*(min|max)", r"\\arg\1 "),
     (r"(?<=\}\{)arg\s*(min|max)", r"\\arg\1 "),
     (
