@@ -193,3 +193,8 @@ def test_a_sum_without_an_index_runs_over_the_one_that_follows(checked, factor, 
 
 def test_a_sum_without_an_index_is_not_guessed_among_several(statuses):
     assert statuses(r"Then $$\sum (u_j - c) + \sum u_i = \sum (u_j - c + u_i)$$") == "unknown"
+
+
+@pytest.mark.parametrize("claim", [r"\sum u_m v_m = u_m \sum v_m", r"\sum u v = u \sum v"])
+def test_no_factor_leaves_a_sum_over_an_index_that_was_not_written(checked, claim):
+    assert not checked(f"Then $${claim}$$").verified

@@ -18,9 +18,9 @@ _Spelling = tuple[str, str | Callable[[re.Match[str]], str]]
 
 
 def _indexed_sum(match: re.Match[str]) -> str:
-    """A sum without an index runs over the one that follows it. With several, it stays to be refused."""
-    scripts = re.findall(r"_\s*([ijklt]|\{[ijklt\d\s,+-]+\})", match[1])
-    letters = set(re.findall("[a-z]", "".join(scripts))) or {"i"}
+    """A bare sum runs over the index that follows it. With none or several, it is left to be refused."""
+    scripts = re.findall(r"_\s*([a-z]|\{[a-z\d\s,+-]+\})", match[1])
+    letters = set(re.findall("[a-z]", "".join(scripts)))
     return rf"\sum_{{{letters.pop()}}} " if len(letters) == 1 else match[0]
 
 
