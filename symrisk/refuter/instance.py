@@ -246,19 +246,14 @@ def _is_reciprocal(space: ProbabilitySpace, index: int) -> bool:
 def _entries_of(name: Term, variate: Variate) -> list[Term]:
     first = variate.components[0]
     rows, columns = first.law.shape(*first.parameters)
-    if name.is_scalar:
-        return [name]
-    return [
-        build.entry(name, build.number(i + 1), build.number(j + 1))
-        for i in range(rows)
-        for j in range(columns)
-    ]
+    return [name] if name.is_scalar else _entries(name, rows, columns)
 
 
 def _column_parts(name: Term, value: Array) -> list[Term]:
-    rows, columns = matrices.dimensions(value)
-    if name.is_column:
-        return [name]
+    return [name] if name.is_column else _entries(name, *matrices.dimensions(value))
+
+
+def _entries(name: Term, rows: int, columns: int) -> list[Term]:
     return [
         build.entry(name, build.number(i + 1), build.number(j + 1))
         for i in range(rows)
